@@ -1,0 +1,171 @@
+//! What the policy says about one tool call.
+
+use serde::{Deserialize, Serialize};
+
+/// Mildest first, so `max` picks the strictest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Risk {
+    Routine,
+    Unknown,
+    Dangerous,
+}
+
+impl Risk {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Routine => "routine",
+            Self::Unknown => "unknown",
+            Self::Dangerous => "dangerous",
+        }
+    }
+}
+
+/// A range of the command. An [`Assessment`] counts UTF-16 code units, as JavaScript does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EffectKind {
+    Read,
+    Write,
+    Delete,
+    /// Changes a file's mode or owner.
+    Permissions,
+    /// Fetches from, or queries, another machine.
+    Network,
+    /// Sends data to another machine.
+    Upload,
+    /// Moves or deletes a git ref.
+    GitRef,
+    Privilege,
+    /// Starts a program.
+    Program,
+    /// Runs a script, inline code or the project's own code.
+    Code,
+    /// A part that cannot be read.
+    Opaque,
+}
+
+impl EffectKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Delete => "delete",
+            Self::Permissions => "permissions",
+            Self::Network => "network",
+            Self::Upload => "upload",
+            Self::GitRef => "git-ref",
+            Self::Privilege => "privilege",
+            Self::Program => "program",
+            Self::Code => "code",
+            Self::Opaque => "opaque",
+        }
+    }
+}
+
+/// Where a path lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Zone {
+    Workspace,
+    Temp,
+    /// Anywhere else on this machine.
+    Outside,
+    /// On another machine or in a container.
+    Remote,
+    /// The path cannot be known from the text.
+    Unknown,
+}
+
+impl Zone {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Workspace => "workspace",
+            Self::Temp => "temp",
+            Self::Outside => "outside",
+            Self::Remote => "remote",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// One thing that the call may do.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Effect {
+    pub kind: EffectKind,
+    /// A resolved path or pattern, a host, a ref or a program. `…` stands for what cannot be known.
+    pub target: String,
+    /// Set when the target is a path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zone: Option<Zone>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<Span>,
+}
+
+/// Why a call is not routine.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Reason {
+    /// A stable id, such as `git.force-push`.
+    pub rule: &'static str,
+    pub risk: Risk,
+    /// One line in the user's terms, such as "deletes ~/Documents, outside the project".
+    pub message: String,
+    /// The path, program or flag that the message is about.
+    pub subject: String,
+    /// What the model can do instead.
+    pub instead: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<Span>,
+}
+
+/// A local file that was read to judge the call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Script {
+    pub path: String,
+    /// `None` if the file is missing, too large or not text.
+    pub text: Option<String>,
+}
+
+/// The risk is computed from the reasons, so the two cannot disagree.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Assessment {
+    pub effects: Vec<Effect>,
+    /// Strictest first.
+    pub reasons: Vec<Reason>,
+    /// The scripts, in any language, that the call names. An approval holds only while they stay the same.
+    pub scripts: Vec<Script>,
+    /// Where a persistent shell stands after the call; `None` once that cannot be known.
+    pub ends_in: Option<String>,
+}
+
+impl Assessment {
+    pub fn risk(&self) -> Risk {
+        self.reasons.iter().map(|reason| reason.risk).max().unwrap_or(Risk::Routine)
+    }
+
+    /// The text did not parse, or the arguments had the wrong types. No model may judge such a call.
+    pub fn malformed(&self) -> Option<&Reason> {
+        self.reason(&["shell.unparsed", "tool.bad-arguments"])
+    }
+
+    /// The call addresses DSH's own API, or a `dsh-warrant` command that changes state.
+    pub fn widens_own_rights(&self) -> Option<&Reason> {
+        self.reason(&["warrant.host-api", "warrant.command"])
+    }
+
+    /// The call changes this plugin's rules or store.
+    pub fn changes_warrant_files(&self) -> Option<&Reason> {
+        self.reason(&["warrant.files"])
+    }
+
+    fn reason(&self, rules: &[&str]) -> Option<&Reason> {
+        self.reasons.iter().find(|reason| rules.contains(&reason.rule))
+    }
+}

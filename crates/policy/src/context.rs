@@ -1,0 +1,67 @@
+//! The facts that a call is judged against.
+
+/// Where a call starts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Cwd {
+    #[default]
+    Workspace,
+    At(String),
+    /// A persistent shell went somewhere that the text did not show.
+    Lost,
+}
+
+/// Paths are absolute and need not exist.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    pub workspace: String,
+    pub home: String,
+    pub cwd: Cwd,
+    /// The checked-out branch. By default it is read from the repository.
+    pub branch: Option<String>,
+    /// By default `~/.dsh`.
+    pub dsh_home: Option<String>,
+    /// The temp folders, the one that `$TMPDIR` names first. By default the usual ones.
+    pub temp: Option<Vec<String>>,
+    /// The port of this DSH's web server, if it has one.
+    pub host_port: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Directory,
+    /// A symbolic link, with its target as stored.
+    Link(String),
+    /// A device, pipe or socket.
+    Special,
+}
+
+/// The policy's only view of the disk. Paths are absolute. No method may block.
+pub trait Files {
+    /// What is at `path`, without following a final link; `None` if nothing is.
+    fn kind(&self, path: &str) -> Option<FileKind>;
+
+    /// The content of a regular file of at most `max_bytes`, decoded as UTF-8 with replacement.
+    fn text(&self, path: &str, max_bytes: usize) -> Option<String>;
+
+    /// At most `limit` of the names in a directory.
+    fn names(&self, directory: &str, limit: usize) -> Vec<String>;
+}
+
+/// A disk with nothing on it.
+#[derive(Clone, Copy, Debug)]
+pub struct NoFiles;
+
+impl Files for NoFiles {
+    fn kind(&self, _: &str) -> Option<FileKind> {
+        None
+    }
+
+    fn text(&self, _: &str, _: usize) -> Option<String> {
+        None
+    }
+
+    fn names(&self, _: &str, _: usize) -> Vec<String> {
+        Vec::new()
+    }
+}
