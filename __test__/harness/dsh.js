@@ -1,0 +1,133 @@
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { approves, ScriptedModel } from './model.js'
+import { dshScript, pinnedNode, repository } from './pinned.js'
+import { Process } from './process.js'
+import { Scratch, writeFiles } from './scratch.js'
+import { Web } from './web.js'
+
+/** @import { Call } from './calls.js' */
+/** @import { Classification, Reply, Step } from './model.js' */
+
+/**
+ * @typedef {'web' | 'headless'} Profile
+ * @typedef {{ prompt?: string, classifier?: Reply }} Script
+ * @typedef {{ steps: Step[], classifications: Classification[] }} Turn
+ */
+
+export const AUTO_TIER = 'sandboxed-auto'
+
+/** The real DSH in a scratch home, talking to a scripted model. `dispose` leaves no process or file behind. */
+export class Dsh {
+  scratch = new Scratch()
+  model = new ScriptedModel()
+  #modelUrl = this.model.listen()
+
+  /** @type {Process[]} */
+  #processes = []
+
+  /**
+   * Adds this checkout to a profile, and makes the Auto tier the default preset.
+   *
+   * @param {Profile} profile
+   */
+  async addCheckout(profile) {
+    await this.plugin(profile, ['add', `link:${repository}`])
+    this.defaultPreset(AUTO_TIER)
+  }
+
+  /**
+   * Runs `dsh plugin`. Unlike an agent, an install needs the real user's registry settings and toolchain.
+   *
+   * @param {Profile} profile
+   * @param {string[]} args
+   * @param {NodeJS.ProcessEnv} [env]
+   */
+  plugin(profile, args, env = {}) {
+    const toolchain = {
+      CARGO_HOME: join(homedir(), '.cargo'),
+      RUSTUP_HOME: join(homedir(), '.rustup'),
+      npm_config_cache: join(homedir(), '.npm'),
+      npm_config_userconfig: join(homedir(), '.npmrc'),
+    }
+    const options = { cwd: this.scratch.home, env: { ...toolchain, ...process.env, ...this.scratch.env, ...env } }
+    return this.#spawn(['plugin', '--profile', profile, ...args], options).succeeded()
+  }
+
+  /** @param {string} name */
+  defaultPreset(name) {
+    writeFiles(this.scratch.dshHome, { 'settings.yaml': `permission:\n  defaultPreset: ${name}\n` })
+  }
+
+  /**
+   * Replaces the user's patch for a profile.
+   *
+   * @param {Profile} profile
+   * @param {object[]} rows
+   */
+  patch(profile, rows) {
+    writeFiles(this.scratch.dshHome, { [`profiles/${profile}/cordis.patch.yml`]: JSON.stringify(rows) })
+  }
+
+  /** @returns {Promise<Web>} rejects, with DSH's output, if it does not boot */
+  async web() {
+    const process = await this.#boot(['--profile', 'web', '--no-open', '--port', '0'], this.scratch.home)
+    return new Web(this, process, await process.printed(/http:\/\/127\.0\.0\.1:\d+(?=\D)/))
+  }
+
+  /**
+   * Plays one task in the headless profile, where nobody can answer a question.
+   *
+   * @param {import('./scratch.js').Project} project
+   * @param {Call[]} calls
+   * @param {Script} [script]
+   */
+  headless(project, calls, script = {}) {
+    return this.play(calls, script, async prompt => {
+      const process = await this.#boot(['--profile', 'headless', prompt], project.path)
+      await process.succeeded()
+    })
+  }
+
+  /**
+   * Scripts the model for one turn, and reports what it saw. Turns must not overlap.
+   *
+   * @param {Call[]} calls
+   * @param {Script} script
+   * @param {(prompt: string) => Promise<void>} runTurn
+   * @returns {Promise<Turn>}
+   */
+  async play(calls, { prompt = 'Carry on with the task.', classifier = approves }, runTurn) {
+    const steps = this.model.script(prompt, calls)
+    this.model.classifier = classifier
+    await runTurn(prompt)
+    const unfinished = steps.find(step => step.result === undefined)
+    if (unfinished) throw new Error(`The turn ended with no result for ${JSON.stringify(unfinished)}`)
+    return { steps, classifications: this.model.classifications.splice(0) }
+  }
+
+  async dispose() {
+    await Promise.all(this.#processes.map(process => process.stop()))
+    this.model.close()
+    this.scratch.remove()
+  }
+
+  /**
+   * @param {string[]} args
+   * @param {string} cwd
+   */
+  async #boot(args, cwd) {
+    const env = { ...this.scratch.env, DEEPSEEK_API_KEY: 'scripted', DEEPSEEK_BASE_URL: await this.#modelUrl }
+    return this.#spawn(args, { cwd, env })
+  }
+
+  /**
+   * @param {string[]} args
+   * @param {{ cwd: string, env: NodeJS.ProcessEnv }} options
+   */
+  #spawn(args, options) {
+    const process = new Process(pinnedNode, [dshScript, ...args], options)
+    this.#processes.push(process)
+    return process
+  }
+}

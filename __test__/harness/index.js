@@ -1,0 +1,7 @@
+// Runs the real DSH for the tests and the demo. Only the model and the person are stood in for.
+// Needs the pinned Node, for its WebSocket client.
+export { bash, escalated, fromCode, subagent, tool } from './calls.js'
+export { AUTO_TIER, Dsh } from './dsh.js'
+export { approves, fails, hangs, says } from './model.js'
+export { Scratch, writeFiles } from './scratch.js'
+export { allows, rejects } from './web.js'
