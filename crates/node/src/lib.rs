@@ -1,0 +1,12 @@
+//! The Node binding. It converts types and decides nothing.
+//!
+//! Every export is marked `catch_unwind`, since a panic that reaches Node aborts the process.
+
+pub mod assessment;
+pub mod audit;
+mod json;
+pub mod policy;
+
+fn js_error(error: impl ToString) -> napi::Error {
+    napi::Error::from_reason(error.to_string())
+}

@@ -1,0 +1,33 @@
+//! The one SQLite file that all DSH processes and the command line share. `docs/audit.md` defines its format.
+
+mod audit;
+mod database;
+mod mask;
+mod record;
+
+use std::path::PathBuf;
+
+pub use audit::Filter;
+pub use database::Store;
+pub use record::{Entry, Record};
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use the audit store {}: {problem}", path.display())]
+pub struct Error {
+    pub path: PathBuf,
+    pub problem: Problem,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("it has schema version {0} and this release reads up to {max}; upgrade dsh-warrant", max = database::VERSION)]
+    Newer(i32),
+    #[error("it is not a dsh-warrant store")]
+    Foreign,
+    #[error("it holds a damaged record: {0}")]
+    Record(#[from] serde_json::Error),
+    #[error(transparent)]
+    Sqlite(#[from] rusqlite::Error),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}

@@ -1,0 +1,87 @@
+//! The policy on a real disk, with its failures turned into assessments.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde_json::Value;
+use warrant_policy::{Assessment, ConfigError, Context, Files, Policy, Reason, Risk};
+
+use crate::disk::Disk;
+use crate::settings::Settings;
+
+/// Why a call could not be put to the policy, or got no answer from it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    TooLarge,
+    TooComplex,
+    /// Says what is wrong, such as "`tool` is not a string".
+    WrongType(String),
+    Panicked,
+}
+
+impl Unreadable {
+    fn reason(&self) -> Reason {
+        let (rule, risk, message, instead) = match self {
+            Self::TooLarge => (
+                "input.too-large",
+                Risk::Dangerous,
+                "is too large to check: the limit is 1 MB for a command and 4 MB for all arguments".to_owned(),
+                "split the work into smaller calls",
+            ),
+            Self::TooComplex => (
+                "input.too-complex",
+                Risk::Dangerous,
+                "has arguments that are too many or too deeply nested to check".to_owned(),
+                "split the work into smaller calls",
+            ),
+            Self::WrongType(problem) => (
+                "tool.bad-arguments",
+                Risk::Unknown,
+                format!("cannot be read: {problem}"),
+                "call the tool with the arguments that its schema describes",
+            ),
+            Self::Panicked => (
+                "engine.failed",
+                Risk::Dangerous,
+                "could not be checked, because of a fault in dsh-warrant".to_owned(),
+                "write the step in a simpler way",
+            ),
+        };
+        Reason { rule, risk, message, subject: String::new(), instead, span: None }
+    }
+
+    /// Never routine.
+    pub fn assessment(&self) -> Assessment {
+        Assessment { reasons: vec![self.reason()], ..Assessment::default() }
+    }
+}
+
+pub struct Assessor {
+    policy: Policy,
+    files: Box<dyn Files>,
+}
+
+impl Assessor {
+    pub fn new(settings: &Settings) -> Result<Self, ConfigError> {
+        Ok(Self { policy: Policy::new(&settings.policy)?, files: Box::new(Disk) })
+    }
+
+    /// Returns for any input, even if the policy panics.
+    pub fn assess(&self, tool: &str, arguments: &Value, context: &Context) -> Assessment {
+        catch_unwind(AssertUnwindSafe(|| self.policy.assess(tool, arguments, context, &*self.files)))
+            .unwrap_or_else(|_| Unreadable::Panicked.assessment())
+    }
+}
+
+impl fmt::Debug for Assessor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Assessor").finish_non_exhaustive()
+    }
+}
+
+/// The system's temp folder first, as that is the one `$TMPDIR` names.
+pub fn usual_temp_folders() -> Vec<String> {
+    let system = std::env::temp_dir().components().as_path().to_string_lossy().into_owned();
+    let others = ["/tmp", "/var/tmp"].into_iter().filter(|folder| *folder != system).map(str::to_owned);
+    std::iter::once(system.clone()).chain(others).collect()
+}

@@ -1,0 +1,132 @@
+//! `Policy`, the library's face.
+
+use napi::bindgen_prelude::Unknown;
+use napi::{Env, ValueType};
+use napi_derive::napi;
+use serde_json::Value;
+use warrant_engine::{self as engine, Assessor, Context, Cwd, Settings, Unreadable, usual_temp_folders};
+
+use crate::assessment::Assessment;
+use crate::{js_error, json};
+
+/// The keys of the `auto-approve` row. The first three bear on risk; the others are only checked.
+// This and the next two only declare types. The values are read by hand, so that errors can name the key.
+#[napi(object, object_from_js = false, object_to_js = false)]
+#[derive(Debug)]
+pub struct PolicyConfig {
+    /// Ids of danger rules to treat as unknown.
+    #[napi(ts_type = "readonly string[] | null")]
+    pub relaxed_rules: Option<Vec<String>>,
+    /// Case-insensitive regular expressions. A call whose arguments match one is dangerous.
+    #[napi(ts_type = "readonly string[] | null")]
+    pub extra_danger_patterns: Option<Vec<String>>,
+    /// The same as `extraDangerPatterns`.
+    #[napi(ts_type = "readonly string[] | null")]
+    pub danger_patterns: Option<Vec<String>>,
+    pub preset_name: Option<String>,
+    #[napi(ts_type = "string | null")]
+    pub provider: Option<String>,
+    #[napi(ts_type = "string | null")]
+    pub model: Option<String>,
+    #[napi(ts_type = "string | null")]
+    pub classifier_prompt: Option<String>,
+    pub timeout_ms: Option<f64>,
+    pub session_memory: Option<bool>,
+    pub session_memory_ttl_ms: Option<f64>,
+    pub routine_rules: Option<bool>,
+    pub check_sandboxed: Option<bool>,
+    pub max_user_message_chars: Option<f64>,
+}
+
+/// A call of any DSH tool.
+#[napi(object, object_from_js = false, object_to_js = false)]
+#[derive(Debug)]
+pub struct ToolCall {
+    /// Such as `bash`, `write` or `edit`.
+    pub tool: String,
+    /// The tool's own arguments, such as `{ command, workdir? }` for `bash`.
+    #[napi(ts_type = "unknown")]
+    pub arguments: Value,
+}
+
+/// Where a call would run. Paths are absolute and need not exist.
+#[napi(object, object_from_js = false, object_to_js = false)]
+#[derive(Debug)]
+pub struct AssessContext {
+    /// The project's folder.
+    pub workspace: String,
+    /// The user's home folder.
+    pub home: String,
+    /// The checked-out branch. By default it is read from the repository.
+    pub branch: Option<String>,
+    /// Where the call starts. By default the workspace.
+    pub cwd: Option<String>,
+    /// By default `~/.dsh`.
+    pub dsh_home: Option<String>,
+    /// By default the system's temp folder, `/tmp` and `/var/tmp`.
+    #[napi(ts_type = "string | readonly string[]")]
+    pub temp: Option<Vec<String>>,
+}
+
+/// Reads what a tool call does, without running it.
+#[napi]
+#[derive(Debug)]
+pub struct Policy {
+    assessor: Assessor,
+    temp: Vec<String>,
+}
+
+#[napi]
+impl Policy {
+    /// Throws on bad config, naming the key.
+    #[napi(constructor, catch_unwind, ts_args_type = "config?: PolicyConfig | null")]
+    pub fn new(env: Env, config: Option<Unknown>) -> napi::Result<Self> {
+        let settings = Settings::parse(&json::copy_config(&env, config)?).map_err(js_error)?;
+        Ok(Self { assessor: Assessor::new(&settings).map_err(js_error)?, temp: usual_temp_folders() })
+    }
+
+    /// Judges one call. Input that cannot be read is never routine.
+    /// Throws only if the context has an `authority`, which this release cannot check a call against.
+    #[napi(catch_unwind, ts_args_type = "call: ToolCall, context: AssessContext")]
+    pub fn assess(&self, env: Env, call: Unknown, context: Unknown) -> napi::Result<Assessment> {
+        if let Ok(authority) = json::property(&env, context, "authority")
+            && !matches!(authority.get_type()?, ValueType::Undefined | ValueType::Null)
+        {
+            return Err(js_error("authority: this release cannot check a call against a task's authority"));
+        }
+        Ok(self.read_and_assess(&env, call, context).unwrap_or_else(|problem| problem.assessment()).into())
+    }
+}
+
+impl Policy {
+    fn read_and_assess(&self, env: &Env, call: Unknown, context: Unknown) -> Result<engine::Assessment, Unreadable> {
+        let field = |object, name| json::copy(env, json::property(env, object, name)?);
+        let optional = |name| match field(context, name)? {
+            Value::Null => Ok(None),
+            value => text(value, name).map(Some),
+        };
+        let context = Context {
+            workspace: text(field(context, "workspace")?, "workspace")?,
+            home: text(field(context, "home")?, "home")?,
+            cwd: optional("cwd")?.map_or(Cwd::Workspace, Cwd::At),
+            branch: optional("branch")?,
+            dsh_home: optional("dshHome")?,
+            temp: Some(match field(context, "temp")? {
+                Value::Null => self.temp.clone(),
+                Value::Array(folders) => {
+                    folders.into_iter().map(|item| text(item, "temp")).collect::<Result<_, _>>()?
+                }
+                folder => vec![text(folder, "temp")?],
+            }),
+            host_port: None,
+        };
+        Ok(self.assessor.assess(&text(field(call, "tool")?, "tool")?, &field(call, "arguments")?, &context))
+    }
+}
+
+fn text(value: Value, name: &str) -> Result<String, Unreadable> {
+    match value {
+        Value::String(text) if !text.is_empty() || name == "branch" => Ok(text),
+        _ => Err(Unreadable::WrongType(format!("{name}: must be a string that is not empty"))),
+    }
+}

@@ -1,0 +1,158 @@
+//! Opening the file: permissions, schema version and locks.
+
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+
+use crate::{Error, Problem};
+
+pub(crate) const VERSION: i32 = 1;
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"WRNT");
+
+/// The longest that one operation waits for locks. It runs on the host's event loop.
+const LOCK_WAIT: Duration = Duration::from_millis(100);
+/// For this long after a failure nothing waits at all, so that the waits of one tool call cannot add up.
+const NO_WAIT_AFTER_FAILURE: Duration = Duration::from_secs(5);
+
+/// Connects on first use and again after any failure, so it recovers as soon as the cause goes.
+#[derive(Debug)]
+pub struct Store {
+    path: PathBuf,
+    open: Option<Open>,
+    failed_at: Option<Instant>,
+}
+
+#[derive(Debug)]
+struct Open {
+    connection: Connection,
+    file: FileId,
+}
+
+impl Store {
+    /// The store of one DSH home. Touches nothing yet.
+    pub fn at(dsh_home: &Path) -> Self {
+        Self { path: dsh_home.join("warrant").join("warrant.db"), open: None, failed_at: None }
+    }
+
+    /// Creates the store if there is none, and checks that it can be written.
+    pub fn prepare(&mut self) -> Result<(), Error> {
+        self.write(|_| Ok(()))
+    }
+
+    /// Runs `change` in a transaction that no other process can interleave with.
+    pub(crate) fn write<T>(&mut self, change: impl FnOnce(&Transaction) -> Result<T, Problem>) -> Result<T, Error> {
+        let failing = self.failed_at.is_some_and(|time| time.elapsed() < NO_WAIT_AFTER_FAILURE);
+        let deadline = Instant::now() + if failing { Duration::ZERO } else { LOCK_WAIT };
+        let result = self.write_by(deadline, change);
+        self.failed_at = result.is_err().then(Instant::now);
+        result.map_err(|problem| self.error(problem))
+    }
+
+    /// Runs `query` on a connection that can neither create nor change the store. `None` if there is no store yet.
+    pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Problem>) -> Result<Option<T>, Error> {
+        let read = || {
+            match file_id(&self.path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+                other => other?,
+            };
+            let connection = Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            connection.busy_timeout(LOCK_WAIT)?;
+            has_schema(&connection)?.then(|| query(&connection)).transpose()
+        };
+        read().map_err(|problem| self.error(problem))
+    }
+
+    fn write_by<T>(
+        &mut self,
+        deadline: Instant,
+        change: impl FnOnce(&Transaction) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
+        // Writes to a file that was deleted or replaced would succeed, and be lost.
+        let current = self.open.take().filter(|open| file_id(&self.path).is_ok_and(|file| file == open.file));
+        let mut open = current.map_or_else(|| connect(&self.path, deadline), Ok)?;
+
+        wait_until(&open.connection, deadline)?;
+        let transaction = open.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        // Checked under the lock each time, since another process may create or upgrade the schema.
+        if !has_schema(&transaction)? {
+            transaction.execute_batch(include_str!("schema.sql"))?;
+            transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+            transaction.pragma_update(None, "user_version", VERSION)?;
+        }
+        let result = change(&transaction)?;
+        transaction.commit()?;
+        self.open = Some(open);
+        Ok(result)
+    }
+
+    fn error(&self, problem: Problem) -> Error {
+        Error { path: self.path.clone(), problem }
+    }
+}
+
+fn connect(path: &Path, deadline: Instant) -> Result<Open, Problem> {
+    create_owner_only(path)?;
+    let file = file_id(path)?;
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    // Refuse a file that is not ours before the journal mode changes it.
+    wait_until(&connection, deadline)?;
+    has_schema(&connection)?;
+    wait_until(&connection, deadline)?;
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    connection.pragma_update(None, "synchronous", "NORMAL")?;
+    Ok(Open { connection, file })
+}
+
+fn wait_until(connection: &Connection, deadline: Instant) -> rusqlite::Result<()> {
+    connection.busy_timeout(deadline.saturating_duration_since(Instant::now()))
+}
+
+/// False for an empty database; an error for one that this release must leave alone.
+fn has_schema(connection: &Connection) -> Result<bool, Problem> {
+    let header = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+                  FROM pragma_application_id, pragma_user_version";
+    match connection.prepare_cached(header)?.query_row([], |row| <(i32, i32, i64)>::try_from(row))? {
+        (0, 0, 0) => Ok(false),
+        (APPLICATION_ID, VERSION, _) => Ok(true),
+        (APPLICATION_ID, version, _) if version > VERSION => Err(Problem::Newer(version)),
+        _ => Err(Problem::Foreign),
+    }
+}
+
+/// SQLite gives its side files the mode of the main one.
+fn create_owner_only(path: &Path) -> io::Result<()> {
+    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+        folder.mode(0o700);
+        file.mode(0o600);
+    }
+    if let Some(parent) = path.parent() {
+        folder.recursive(true).create(parent)?;
+    }
+    match file.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}
+
+/// Device and inode. Windows needs neither, as it does not let an open database be deleted.
+type FileId = Option<(u64, u64)>;
+
+fn file_id(path: &Path) -> io::Result<FileId> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        Ok(Some((metadata.dev(), metadata.ino())))
+    }
+    #[cfg(not(unix))]
+    Ok(None)
+}

@@ -1,0 +1,70 @@
+//! What the audit holds. Vocabularies are plain strings here, so that words added by a later release still load.
+
+use serde::{Deserialize, Serialize};
+
+use crate::mask::{clip, mask};
+
+const MAX_NAME_BYTES: usize = 256;
+const MAX_TEXT_BYTES: usize = 4096;
+const MAX_RULES: usize = 32;
+
+/// One decision, as it is handed to the store.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Entry {
+    /// Milliseconds since the Unix epoch.
+    pub time: i64,
+    pub session: String,
+    /// The session that a child agent works for; otherwise the same as `session`.
+    pub root_session: String,
+    pub turn: Option<u32>,
+    pub call: String,
+    pub workspace: String,
+    pub tool: String,
+    pub command: String,
+    /// Of the whole command, before masking.
+    pub sha256: String,
+    /// The sandbox mode that the call asks for.
+    pub escalation: Option<String>,
+    pub gate: String,
+    pub risk: String,
+    pub rules: Vec<String>,
+    pub outcome: String,
+    pub decided_by: Option<String>,
+    /// The line of the gate that applied.
+    pub cause: String,
+    pub why: String,
+    /// For an answer, the `seq` of its question.
+    pub answers: Option<i64>,
+}
+
+impl Entry {
+    /// Masks secrets, and bounds all text that a model can choose.
+    pub(crate) fn fit_to_keep(mut self) -> Self {
+        self.rules.truncate(MAX_RULES);
+        Self {
+            session: clip(&self.session, MAX_NAME_BYTES),
+            root_session: clip(&self.root_session, MAX_NAME_BYTES),
+            call: clip(&self.call, MAX_NAME_BYTES),
+            workspace: clip(&self.workspace, MAX_TEXT_BYTES),
+            tool: clip(&self.tool, MAX_NAME_BYTES),
+            command: mask(&self.command, MAX_TEXT_BYTES),
+            escalation: self.escalation.as_deref().map(|mode| mask(mode, MAX_NAME_BYTES)),
+            why: mask(&self.why, MAX_TEXT_BYTES),
+            ..self
+        }
+    }
+}
+
+/// An entry in its place in the chain.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    pub seq: i64,
+    /// The hash of the record before; 64 zeros for the first.
+    pub prev: String,
+    #[serde(flatten)]
+    pub entry: Entry,
+    /// SHA-256 of the stored JSON text of the other fields.
+    #[serde(skip)]
+    pub hash: String,
+}

@@ -1,0 +1,30 @@
+-- Schema version 1. `body` is the record and the only thing hashed. The other columns are views of it, so they
+-- cannot disagree with it, and a later release can add a field without touching the chain.
+CREATE TABLE audit (
+    seq          INTEGER PRIMARY KEY,
+    body         TEXT NOT NULL,
+    hash         TEXT NOT NULL,
+    time         INTEGER AS (json_extract(body, '$.time')),
+    session      TEXT AS (json_extract(body, '$.session')),
+    root_session TEXT AS (json_extract(body, '$.rootSession')),
+    workspace    TEXT AS (json_extract(body, '$.workspace')),
+    risk         TEXT AS (json_extract(body, '$.risk')),
+    outcome      TEXT AS (json_extract(body, '$.outcome')),
+    decided_by   TEXT AS (json_extract(body, '$.decidedBy'))
+) STRICT;
+
+CREATE INDEX audit_by_time ON audit (time);
+CREATE INDEX audit_by_session ON audit (session);
+CREATE INDEX audit_by_root_session ON audit (root_session);
+
+CREATE TRIGGER audit_is_never_edited BEFORE UPDATE ON audit
+BEGIN
+    SELECT RAISE(ABORT, 'audit records cannot be changed');
+END;
+
+-- Dropping the oldest records leaves a chain that still verifies. The newest stays, as it carries the counter.
+CREATE TRIGGER audit_shrinks_from_its_start BEFORE DELETE ON audit
+WHEN OLD.seq > (SELECT min(seq) FROM audit) OR OLD.seq = (SELECT max(seq) FROM audit)
+BEGIN
+    SELECT RAISE(ABORT, 'only the oldest audit records can be removed');
+END;
