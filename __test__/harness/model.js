@@ -8,7 +8,8 @@ import { json } from 'node:stream/consumers'
 /**
  * @typedef {{ role: string, content: string | null, tool_call_id?: string }} Message
  * @typedef {{ model: string, messages: Message[], tools?: unknown[] }} ChatRequest
- * @typedef {(response: ServerResponse) => void} Reply
+ * @typedef {(response: ServerResponse, question?: Classification['input']) => void} Reply
+ *   A classifier's reply is also given the question.
  * @typedef {{ model: string, system: string | null, input: Record<string, unknown> }} Classification
  *
  * @typedef {Call & { id: string, result?: string, child?: Step[] }} Step
@@ -39,7 +40,9 @@ export const says = (content, finishReason = 'stop') => streams({ role: 'assista
 export const approves = says('{"verdict":"approve"}')
 
 /** @type {Reply} */
-export const fails = response => response.writeHead(400).end('{"error":{"message":"scripted failure"}}')
+export const fails = response => {
+  response.writeHead(400).end('{"error":{"message":"scripted failure"}}')
+}
 
 /** @type {Reply} */
 export const hangs = () => {}
@@ -89,7 +92,10 @@ export class ScriptedModel {
     return steps
   }
 
-  /** @param {ChatRequest} request */
+  /**
+   * @param {ChatRequest} request
+   * @returns {Reply}
+   */
   #replyTo({ model, messages, tools }) {
     if (tools) return this.#nextStep(messages)
 
@@ -97,8 +103,9 @@ export class ScriptedModel {
     if (!question?.startsWith('{')) return says('A scripted task') // DSH wants a title for the session.
 
     const system = messages.find(({ role }) => role === 'system')?.content ?? null
-    this.classifications.push({ model, system, input: JSON.parse(question) })
-    return this.classifier
+    const input = JSON.parse(question)
+    this.classifications.push({ model, system, input })
+    return response => this.classifier(response, input)
   }
 
   /** @param {Message[]} messages */

@@ -1,0 +1,12 @@
+// `npm test`: the Rust tests, then Jest, which gets the arguments.
+import { run } from './lib/run.js'
+import { runOnPinnedNode, setUp } from './lib/setup.js'
+
+setUp()
+run('cargo', ['test', '--workspace', '--locked'])
+runOnPinnedNode([
+  '--experimental-vm-modules',
+  '--disable-warning=ExperimentalWarning',
+  'node_modules/jest/bin/jest.js',
+  ...process.argv.slice(2),
+])
