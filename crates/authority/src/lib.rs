@@ -1,0 +1,17 @@
+//! Who may allow a tool call. Everything here is pure: facts, state and the time come in as arguments.
+
+mod approval_gate;
+mod call;
+mod call_gate;
+mod cause;
+pub mod classifier;
+mod memory;
+mod standing;
+pub mod wording;
+
+pub use approval_gate::{ApprovalFacts, ApprovalRuling, approval_gate};
+pub use call::{Escalation, Fingerprint, ToolCall};
+pub use call_gate::{CallRuling, ENGINE_FAILED, call_gate};
+pub use cause::{Cause, Decider};
+pub use memory::Memory;
+pub use standing::{Standing, Tier, TierRules};

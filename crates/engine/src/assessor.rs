@@ -1,12 +1,12 @@
 //! The policy on a real disk, with its failures turned into assessments.
 
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::Value;
+use warrant_authority::ENGINE_FAILED;
 use warrant_policy::{Assessment, ConfigError, Context, Files, Policy, Reason, Risk};
 
-use crate::disk::Disk;
+use crate::machine::ThisMachine;
 use crate::settings::Settings;
 
 /// Why a call could not be put to the policy, or got no answer from it.
@@ -41,7 +41,7 @@ impl Unreadable {
                 "call the tool with the arguments that its schema describes",
             ),
             Self::Panicked => (
-                "engine.failed",
+                ENGINE_FAILED,
                 Risk::Dangerous,
                 "could not be checked, because of a fault in dsh-warrant".to_owned(),
                 "write the step in a simpler way",
@@ -56,26 +56,33 @@ impl Unreadable {
     }
 }
 
+#[derive(Debug)]
 pub struct Assessor {
     policy: Policy,
-    files: Box<dyn Files>,
 }
 
 impl Assessor {
     pub fn new(settings: &Settings) -> Result<Self, ConfigError> {
-        Ok(Self { policy: Policy::new(&settings.policy)?, files: Box::new(Disk) })
+        Ok(Self { policy: Policy::new(&settings.policy)? })
     }
 
     /// Returns for any input, even if the policy panics.
     pub fn assess(&self, tool: &str, arguments: &Value, context: &Context) -> Assessment {
-        catch_unwind(AssertUnwindSafe(|| self.policy.assess(tool, arguments, context, &*self.files)))
+        self.assess_on(&ThisMachine, tool, arguments, context)
+    }
+
+    pub(crate) fn assess_on(&self, files: &dyn Files, tool: &str, arguments: &Value, context: &Context) -> Assessment {
+        catch_unwind(AssertUnwindSafe(|| self.policy.assess(tool, arguments, context, files)))
             .unwrap_or_else(|_| Unreadable::Panicked.assessment())
     }
-}
 
-impl fmt::Debug for Assessor {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Assessor").finish_non_exhaustive()
+    /// The dangers in the reason given for an escalation.
+    pub(crate) fn assess_reason(&self, files: &dyn Files, reason: &str, context: &Context) -> Vec<Reason> {
+        catch_unwind(AssertUnwindSafe(|| self.policy.assess_reason(reason, context, files)))
+            .unwrap_or_else(|_| vec![Unreadable::Panicked.reason()])
+            .into_iter()
+            .map(|reason| Reason { risk: Risk::Dangerous, span: None, ..reason })
+            .collect()
     }
 }
 

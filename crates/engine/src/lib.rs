@@ -1,10 +1,30 @@
 //! Joins the policy and the gates to the disk. Nothing is allowed automatically until its record is stored.
+//!
+//! The host drives an [`Engine`] through the life of each tool call:
+//!
+//! 1. [`Engine::screen`] before it runs: pass, ask or deny.
+//! 2. [`Engine::guard`] as the last word before it runs.
+//! 3. [`Engine::request`] for each approval request, then [`Engine::classified`] and [`Engine::answered`] as told.
+//! 4. [`Engine::finish`] when it has a result.
 
+mod approvals;
 mod assessor;
-mod disk;
+mod audit;
+mod calls;
+mod engine;
+mod execution;
+mod facts;
+mod machine;
+mod report;
 mod settings;
 
+pub use approvals::{Step, Ticket};
 pub use assessor::{Assessor, Unreadable, usual_temp_folders};
+pub use calls::Screening;
+pub use engine::Engine;
+pub use facts::{Answer, Call, ExecutionId, Folders, Preset, Request, Session};
+pub use machine::{Machine, ThisMachine};
 pub use settings::Settings;
+pub use warrant_authority::classifier::Reply;
 pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Span};
 pub use warrant_store::{Filter, Record, Store};

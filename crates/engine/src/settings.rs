@@ -1,6 +1,7 @@
 //! The config of the `auto-approve` row, which `new Policy()` takes too.
 
 use serde_json::Value;
+use warrant_authority::TierRules;
 use warrant_policy::{Config, ConfigError};
 
 const DEFAULT_PRESET: &str = "sandboxed-auto";
@@ -15,9 +16,7 @@ pub struct Settings {
     pub classifier_prompt: Option<String>,
     pub session_memory: bool,
     pub session_memory_ttl_ms: u64,
-    pub routine_rules: bool,
-    pub check_sandboxed: bool,
-    pub max_user_message_chars: u64,
+    pub rules: TierRules,
     pub policy: Config,
     /// The old plugin let `dangerPatterns` replace its own list, and some set it to `[]` for that.
     sets_danger_patterns: bool,
@@ -30,9 +29,7 @@ impl Default for Settings {
             classifier_prompt: None,
             session_memory: true,
             session_memory_ttl_ms: 1_800_000,
-            routine_rules: true,
-            check_sandboxed: true,
-            max_user_message_chars: 2000,
+            rules: TierRules::default(),
             policy: Config::default(),
             sets_danger_patterns: false,
         }
@@ -57,9 +54,9 @@ impl Settings {
             "classifierPrompt" => self.classifier_prompt = field.text()?,
             "sessionMemory" => replace(&mut self.session_memory, field.flag()?),
             "sessionMemoryTtlMs" => replace(&mut self.session_memory_ttl_ms, field.count(MAX_SAFE_INTEGER)?),
-            "routineRules" => replace(&mut self.routine_rules, field.flag()?),
-            "checkSandboxed" => replace(&mut self.check_sandboxed, field.flag()?),
-            "maxUserMessageChars" => replace(&mut self.max_user_message_chars, field.count(MAX_SAFE_INTEGER)?),
+            "routineRules" => replace(&mut self.rules.routine_rules, field.flag()?),
+            "checkSandboxed" => replace(&mut self.rules.check_sandboxed, field.flag()?),
+            "maxUserMessageChars" => replace(&mut self.rules.max_user_message_chars, field.count(MAX_SAFE_INTEGER)?),
             "relaxedRules" => self.policy.relaxed_rules = field.list()?,
             "extraDangerPatterns" => self.policy.extra_danger_patterns = field.list()?,
             "dangerPatterns" => {

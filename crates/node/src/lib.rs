@@ -4,6 +4,8 @@
 
 pub mod assessment;
 pub mod audit;
+pub mod engine;
+pub mod host;
 mod json;
 pub mod policy;
 

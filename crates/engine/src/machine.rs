@@ -1,14 +1,51 @@
-//! The real file system, as the policy sees it.
+//! The file system and the clock.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::Read;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use warrant_policy::{FileKind, Files};
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Disk;
+/// All that the engine reads of the machine. Tests put their own in its place.
+pub trait Machine: Files + std::fmt::Debug {
+    /// Milliseconds since the Unix epoch.
+    fn now(&self) -> i64;
 
-impl Files for Disk {
+    /// Text that changes whenever the file does, for one whose content cannot be read. `None` if it is missing.
+    fn stamp(&self, path: &str) -> Option<String>;
+
+    /// Follows links.
+    fn is_directory(&self, path: &str) -> bool;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ThisMachine;
+
+impl Machine for ThisMachine {
+    fn now(&self) -> i64 {
+        let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        since_epoch.as_millis().try_into().unwrap_or(i64::MAX)
+    }
+
+    fn stamp(&self, path: &str) -> Option<String> {
+        let metadata = fs::metadata(path).ok()?;
+        // Unlike the modification time, the change time cannot be set back.
+        #[cfg(unix)]
+        let changed = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let changed = metadata.modified().ok();
+        Some(format!("{} {changed:?}", metadata.len()))
+    }
+
+    fn is_directory(&self, path: &str) -> bool {
+        fs::metadata(path).is_ok_and(|metadata| metadata.is_dir())
+    }
+}
+
+impl Files for ThisMachine {
     fn kind(&self, path: &str) -> Option<FileKind> {
         let kind = fs::symlink_metadata(path).ok()?.file_type();
         Some(if kind.is_symlink() {

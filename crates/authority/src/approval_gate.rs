@@ -1,0 +1,71 @@
+//! Gate 2, which sees approval requests and may answer a sandbox escalation in the person's place.
+
+use warrant_policy::{Assessment, Risk};
+
+use crate::classifier::Verdict;
+use crate::{CallRuling, Cause, Standing, Tier, TierRules, call_gate};
+
+#[derive(Clone, Copy, Debug)]
+pub struct ApprovalFacts<'a> {
+    pub standing: Standing,
+    /// Of the call whose escalation is requested, its reason included. `None` for any other request.
+    pub escalation: Option<&'a Assessment>,
+    /// The person approved this same execution, with its escalation, at gate 1.
+    pub just_approved: bool,
+    /// The newest message that the user wrote.
+    pub user_message: Option<&'a str>,
+    /// The identical call was approved earlier in this session.
+    pub remembered: bool,
+    /// `None` until the classifier has been consulted.
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum ApprovalRuling {
+    Allow(Cause),
+    Ask(Cause),
+    /// Consult the classifier, then come back with its verdict and fresh facts.
+    Classify,
+}
+
+/// The first line that applies decides. No line denies: refusing is left to the person.
+pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling {
+    use ApprovalRuling::{Allow, Ask, Classify};
+
+    let Some(assessment) = facts.escalation else { return Ask(Cause::NotAnEscalation) };
+    if facts.standing.tier == Tier::HostAuto {
+        return Ask(Cause::HostAuto);
+    }
+    if facts.just_approved {
+        return Allow(Cause::JustApproved);
+    }
+    if let CallRuling::Ask(cause) | CallRuling::Deny(cause) = call_gate(assessment, facts.standing, rules) {
+        return Ask(cause);
+    }
+    if assessment.risk() == Risk::Dangerous {
+        return Ask(Cause::Dangerous);
+    }
+    if assessment.malformed().is_some() {
+        return Ask(Cause::Malformed);
+    }
+    if facts.standing.tier != Tier::Auto {
+        return Ask(Cause::OtherPreset);
+    }
+    if facts.user_message.is_some_and(|message| message.chars().count() as u64 > rules.max_user_message_chars) {
+        return Ask(Cause::LongMessage);
+    }
+    if rules.routine_rules && assessment.risk() == Risk::Routine {
+        return Allow(Cause::Routine);
+    }
+    if facts.remembered {
+        return Allow(Cause::Remembered);
+    }
+    match facts.verdict {
+        None => Classify,
+        Some(Verdict::Approve) => Allow(Cause::ClassifierApproved),
+        Some(Verdict::Decline) => Ask(Cause::ClassifierDeclined),
+        Some(Verdict::Failed) => Ask(Cause::ClassifierFailed),
+        Some(Verdict::Stale) => Ask(Cause::Changed),
+    }
+}

@@ -1,0 +1,35 @@
+//! Gate 1, which sees every tool call. The sandbox confines file writes only, so much harm never asks for approval.
+
+use warrant_policy::{Assessment, Risk};
+
+use crate::{Cause, Standing, Tier, TierRules};
+
+/// The rule of an assessment that stands in for a policy that panicked.
+pub const ENGINE_FAILED: &str = "engine.failed";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum CallRuling {
+    /// No opinion. The sandbox and other plugins still have theirs.
+    Pass,
+    Ask(Cause),
+    Deny(Cause),
+}
+
+pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) -> CallRuling {
+    let confined = !standing.full_access;
+    let watched = matches!(standing.tier, Tier::Auto | Tier::Unknown);
+    let ask = |cause| if standing.can_ask { CallRuling::Ask(cause) } else { CallRuling::Deny(cause) };
+
+    if confined && assessment.widens_own_rights().is_some() {
+        CallRuling::Deny(Cause::OwnRights)
+    } else if (confined || watched) && assessment.reasons.iter().any(|reason| reason.rule == ENGINE_FAILED) {
+        ask(Cause::Fault)
+    } else if confined && assessment.changes_warrant_files().is_some() {
+        ask(Cause::WarrantFiles)
+    } else if watched && rules.check_sandboxed && assessment.risk() == Risk::Dangerous {
+        ask(Cause::Dangerous)
+    } else {
+        CallRuling::Pass
+    }
+}

@@ -1,0 +1,75 @@
+//! What the classifier is told, and what counts as its approval.
+
+use serde_json::json;
+use warrant_policy::Assessment;
+
+use crate::{Escalation, ToolCall};
+
+pub const PROMPT: &str = include_str!("classifier-prompt.txt");
+
+const MAX_MESSAGE_BYTES: usize = 128 * 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Approve,
+    Decline,
+    /// An error, a timeout, or a reply that is no verdict.
+    Failed,
+    /// The call is no longer the one that was judged.
+    Stale,
+}
+
+/// What came back from the model, reasoning left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    pub text: String,
+    pub called_tool: bool,
+    /// Why the stream did not finish normally, if it did not.
+    pub failure: Option<String>,
+}
+
+impl Reply {
+    /// The text is matched, not parsed: a JSON parser would also take escapes and repeated keys.
+    pub fn verdict(&self) -> Verdict {
+        let says = |verdict: &str| {
+            ["{", r#""verdict""#, ":", verdict, "}"]
+                .into_iter()
+                .try_fold(self.text.as_str(), |rest, token| rest.trim_start().strip_prefix(token))
+                .is_some_and(|rest| rest.trim().is_empty())
+        };
+        if self.called_tool || self.failure.is_some() {
+            Verdict::Failed
+        } else if says(r#""approve""#) {
+            Verdict::Approve
+        } else if says(r#""ask""#) {
+            Verdict::Decline
+        } else {
+            Verdict::Failed
+        }
+    }
+}
+
+/// The classifier's one message. `None` if it is too long: a verdict on part of a call would be worthless.
+pub fn message(
+    call: &ToolCall,
+    escalation: Escalation,
+    assessment: &Assessment,
+    workspace: &str,
+    user_message: Option<&str>,
+) -> Option<String> {
+    let effects = assessment.effects.iter();
+    let effects: Vec<_> = effects.map(|it| json!({ "kind": it.kind, "target": it.target, "zone": it.zone })).collect();
+    let concerns: Vec<_> = assessment.reasons.iter().map(|reason| &reason.message).collect();
+    let message = json!({
+        "toolName": call.tool,
+        "command": call.command(),
+        "toolArguments": call.arguments,
+        "justification": escalation.justification,
+        "targetSandboxMode": escalation.mode,
+        "workspacePath": workspace,
+        "effects": effects,
+        "concerns": concerns,
+        "latestUserMessage": user_message,
+    });
+    Some(message.to_string()).filter(|message| message.len() <= MAX_MESSAGE_BYTES)
+}

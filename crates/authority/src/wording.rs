@@ -1,0 +1,109 @@
+//! What the person and the model are told.
+
+use warrant_policy::{Assessment, Reason};
+
+use crate::{Cause, Escalation, Standing};
+
+const MAX_REASONS: usize = 5;
+const MAX_REASON_CHARS: usize = 300;
+const NO_WORKAROUND: &str = "Do not try to get the same effect another way.";
+
+/// The question on gate 1's card. It names the escalation, since approving it covers that too.
+pub fn question(assessment: &Assessment, escalation: Option<Escalation>) -> String {
+    let question = format!("dsh-warrant: this call {}.", findings(assessment));
+    match escalation {
+        Some(Escalation { mode, justification }) => format!(
+            "{question} Allowing it also widens its sandbox to {mode}. The agent says: {}",
+            visible(justification, MAX_REASON_CHARS)
+        ),
+        None => question,
+    }
+}
+
+/// The question for a call that could not be checked at all.
+pub const FAULT_QUESTION: &str = "dsh-warrant could not check this call, because of a fault of its own.";
+
+/// The refusal for a call that could not be checked at all.
+pub const FAULT_DENIAL: &str =
+    "dsh-warrant could not check this call, because of a fault of its own, so it did not run. Tell the user.";
+
+/// For the model, when a call is refused without asking anyone.
+pub fn denial(cause: Cause, assessment: &Assessment, standing: Standing) -> String {
+    let next = match cause {
+        Cause::Changed => return format!("dsh-warrant stopped this call: {}. Make the call again.", cause.in_words()),
+        Cause::OwnRights => "An agent may not change its own permissions. Tell the user what you need.",
+        Cause::NotAsked => "It needs the user's approval, and another plugin skipped the question. Tell the user.",
+        _ if standing.child => {
+            "It needs the user's approval, which a child agent cannot ask for. Hand this step to your parent agent."
+        }
+        _ => "It needs the user's approval, and this session cannot ask for it. Leave this step to the user.",
+    };
+    format!("dsh-warrant denied this call: it {}. {next} {}", findings(assessment), advice(assessment))
+}
+
+/// For the model, when a question was rejected or found nobody. The host tells it only that much.
+pub fn after_refusal(assessment: &Assessment) -> Option<String> {
+    let explain = || format!("dsh-warrant asked because this call {}. {}", findings(assessment), advice(assessment));
+    (!assessment.reasons.is_empty()).then(explain)
+}
+
+/// One bounded line on which control, invisible and direction-changing characters show as escapes.
+pub fn visible(text: &str, max_chars: usize) -> String {
+    let mut shown = String::new();
+    for (count, character) in text.chars().enumerate() {
+        if count == max_chars {
+            shown.push('…');
+            break;
+        }
+        match character {
+            '"' | '\'' | '\\' => shown.push(character),
+            // Hangul fillers count as letters, and draw nothing.
+            '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' => shown.extend(character.escape_unicode()),
+            _ => shown.extend(character.escape_debug()),
+        }
+    }
+    shown
+}
+
+/// The reasons that are worth a reader's time: the strictest, and any that concern this plugin itself.
+fn grounds(assessment: &Assessment) -> Vec<&Reason> {
+    let risk = assessment.risk();
+    let own = assessment.widens_own_rights().into_iter().chain(assessment.changes_warrant_files());
+    let mut grounds: Vec<&Reason> = Vec::new();
+    for reason in own.chain(assessment.reasons.iter().filter(|reason| reason.risk == risk)) {
+        if !grounds.iter().any(|known| known.message == reason.message) {
+            grounds.push(reason);
+        }
+    }
+    // One of each rule comes first, so that many findings of one kind cannot crowd out another kind.
+    let (mut first, mut repeats) = (Vec::<&Reason>::new(), Vec::new());
+    for reason in grounds {
+        if first.iter().any(|known| known.rule == reason.rule) { repeats.push(reason) } else { first.push(reason) }
+    }
+    first.extend(repeats);
+    first
+}
+
+fn findings(assessment: &Assessment) -> String {
+    let grounds = grounds(assessment);
+    let describe = |reason: &&Reason| format!("{} [{}]", visible(&reason.message, MAX_REASON_CHARS), reason.rule);
+    let mut findings: Vec<_> = grounds.iter().take(MAX_REASONS).map(describe).collect();
+    if grounds.len() > MAX_REASONS {
+        findings.push(format!("and {} more", grounds.len() - MAX_REASONS));
+    }
+    findings.join("; ")
+}
+
+fn advice(assessment: &Assessment) -> String {
+    let mut options = Vec::new();
+    for reason in grounds(assessment).into_iter().take(MAX_REASONS) {
+        if !reason.instead.is_empty() && !options.contains(&reason.instead) {
+            options.push(reason.instead);
+        }
+    }
+    if options.is_empty() {
+        NO_WORKAROUND.to_owned()
+    } else {
+        format!("{NO_WORKAROUND} Instead, {}.", options.join("; "))
+    }
+}

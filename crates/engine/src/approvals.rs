@@ -1,0 +1,218 @@
+//! Gate 2 at work: matching a request to its call, the classifier's turn, and the person's answer.
+
+use warrant_authority::classifier::{self, Reply, Verdict};
+use warrant_authority::{
+    ApprovalFacts, ApprovalRuling, CallRuling, Cause, Decider, Fingerprint, Tier, approval_gate, wording,
+};
+
+use crate::audit::{Case, Gate, Outcome, Question};
+use crate::execution::Stage;
+use crate::{Answer, Engine, ExecutionId, Request, Session};
+
+/// Names a request that waits for the classifier or the person.
+pub type Ticket = i64;
+
+/// What the host must do with an approval request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Step {
+    /// Allow it once. The record is already stored.
+    Allow,
+    /// Put it to the person, then call [`Engine::answered`].
+    Ask(Ticket),
+    /// Put it to the model, then call [`Engine::classified`].
+    Classify { ticket: Ticket, system: String, message: String },
+}
+
+#[derive(Debug)]
+pub(crate) enum Pending {
+    Classifier { escalation: Escalating, about: Fingerprint, case: Case },
+    Person { subject: Subject, question: Question },
+}
+
+/// A running call's request for its own escalation.
+#[derive(Debug)]
+pub(crate) struct Escalating {
+    execution: ExecutionId,
+    request: Request,
+    /// What the person approved at gate 1.
+    approved: Option<Fingerprint>,
+}
+
+/// What an answer applies to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Subject {
+    /// Gate 1's question.
+    Call(ExecutionId, Fingerprint),
+    /// An escalation in the Auto tier.
+    Escalation(ExecutionId, Fingerprint),
+    /// A request that is only recorded.
+    Other,
+}
+
+impl Engine {
+    /// Gate 2.
+    pub fn request(&mut self, request: Request, session: &Session) -> Step {
+        self.contain(|engine| engine.try_request(request, session)).unwrap_or_else(|| Step::Ask(self.next_ticket()))
+    }
+
+    /// Gate 2 again, with the classifier's reply and the facts as they are now. Never asks for another reply.
+    pub fn classified(&mut self, ticket: Ticket, reply: &Reply, session: &Session) -> Step {
+        let step = self.contain(|engine| match engine.pending.remove(&ticket)? {
+            Pending::Classifier { escalation, about, .. } => engine.decide(escalation, Some((reply, about)), session),
+            Pending::Person { .. } => None,
+        });
+        step.flatten().unwrap_or_else(|| Step::Ask(self.next_ticket()))
+    }
+
+    /// Records how a request ended. Returns the answer for the host: the same one, unless the person allowed
+    /// something that has changed since.
+    #[must_use]
+    pub fn answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
+        self.contain(|engine| engine.try_answered(ticket, answer, session)).unwrap_or(answer)
+    }
+
+    fn try_request(&mut self, request: Request, session: &Session) -> Step {
+        let mut namesakes = self.executions.iter().rev().filter(|(_, execution)| {
+            execution.session == session.id
+                && Some(&execution.id) == request.call.as_ref()
+                && execution.call.tool == request.tool
+        });
+        let Some((&id, execution)) = namesakes.next() else {
+            return self.ask(Case::of_request(session, &request), Cause::NotAnEscalation, Subject::Other);
+        };
+        // If two different calls run under one id, nothing says which of them is asking.
+        let ambiguous = namesakes.any(|(_, older)| older.has_started() && older.call != execution.call);
+        let is_own_escalation = execution.call.escalation().is_some_and(|it| it.reason() == request.reason);
+        let case = |gate| Case::of_call(gate, session, execution, &execution.reading.assessment);
+
+        match (&execution.stage, self.rule_on(execution, session)) {
+            (Stage::Questioned { question, about }, CallRuling::Ask(cause)) if request.reason.contains(question) => {
+                self.ask(case(Gate::Call), cause, Subject::Call(id, *about))
+            }
+            (&Stage::Running { approved }, _) if is_own_escalation && !ambiguous => self
+                .decide(Escalating { execution: id, request, approved }, None, session)
+                .unwrap_or_else(|| Step::Ask(self.next_ticket())),
+            _ => self.ask(case(Gate::Approval), Cause::NotAnEscalation, Subject::Other),
+        }
+    }
+
+    /// `reply` comes with the call as the classifier saw it. `None` if the call has ended.
+    fn decide(
+        &mut self,
+        escalating: Escalating,
+        reply: Option<(&Reply, Fingerprint)>,
+        session: &Session,
+    ) -> Option<Step> {
+        let Self { judge, executions, memories, .. } = self;
+        let Escalating { execution: id, request, approved } = &escalating;
+        let execution = executions.get_mut(id)?;
+        execution.stage = Stage::Escalated;
+        execution.reread(session, judge);
+
+        let about = execution.fingerprint();
+        let mut assessment = execution.reading.assessment.clone();
+        let dangers = judge.assessor.assess_reason(&*judge.machine, &request.reason, &execution.reading.context);
+        assessment.reasons.splice(..0, dangers);
+
+        let (now, settings) = (judge.machine.now(), &judge.settings);
+        let memory = memories.get(&session.id);
+        let facts = ApprovalFacts {
+            standing: judge.standing(session),
+            escalation: Some(&assessment),
+            just_approved: *approved == Some(about),
+            user_message: request.user_message.as_deref(),
+            remembered: memory.is_some_and(|memory| memory.recalls(about, now, settings.session_memory_ttl_ms)),
+            verdict: reply.map(|(reply, seen)| if seen == about { reply.verdict() } else { Verdict::Stale }),
+        };
+        let in_auto_tier = facts.standing.tier == Tier::Auto;
+        let subject = if in_auto_tier { Subject::Escalation(*id, about) } else { Subject::Other };
+        let case = Case::of_call(Gate::Approval, session, execution, &assessment)
+            .noting(reply.and_then(|(reply, _)| reply.failure.as_deref()));
+
+        Some(match approval_gate(&facts, settings.rules) {
+            ApprovalRuling::Allow(cause) => match self.audit.record(case.decided(Outcome::Allowed, cause, now)) {
+                Some(_) => {
+                    if cause.decider() == Decider::Classifier {
+                        self.remember(session, about, now);
+                    }
+                    Step::Allow
+                }
+                None => self.ask(case, Cause::Unrecorded, subject),
+            },
+            ApprovalRuling::Ask(cause) => self.ask(case, cause, subject),
+            ApprovalRuling::Classify => {
+                let (call, user_message) = (&execution.call, facts.user_message);
+                match classifier::message(call, call.escalation()?, &assessment, &session.workspace, user_message) {
+                    Some(message) => {
+                        let system = settings.classifier_prompt.as_deref().unwrap_or(classifier::PROMPT).to_owned();
+                        let ticket = self.wait_for(Pending::Classifier { escalation: escalating, about, case });
+                        Step::Classify { ticket, system, message }
+                    }
+                    None => self.ask(case, Cause::TooLongToClassify, subject),
+                }
+            }
+        })
+    }
+
+    /// The person is asked whether or not that could be recorded.
+    fn ask(&mut self, case: Case, cause: Cause, subject: Subject) -> Step {
+        let question = self.audit.ask(case, cause, self.judge.machine.now());
+        Step::Ask(self.wait_for(Pending::Person { subject, question }))
+    }
+
+    fn try_answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
+        let now = self.judge.machine.now();
+        let (subject, question) = match self.pending.remove(&ticket) {
+            Some(Pending::Person { subject, question }) => (subject, question),
+            Some(Pending::Classifier { case, .. }) => {
+                self.audit.record(case.abandoned(now));
+                return Answer::Cancelled;
+            }
+            None => return answer,
+        };
+        self.audit.record(question.answered(answer, now));
+
+        let (Subject::Call(id, about) | Subject::Escalation(id, about)) = subject else { return answer };
+        let Some(execution) = self.executions.get_mut(&id) else { return answer };
+        match (answer, subject) {
+            (Answer::Cancelled, _) => {}
+            (Answer::Rejected | Answer::Unavailable, _) => {
+                execution.feedback = wording::after_refusal(&execution.reading.assessment);
+                if let Some(memory) = self.memories.get_mut(&session.id) {
+                    memory.forget(about);
+                }
+            }
+            // The guard comes next, and checks that the call is still the one approved.
+            (Answer::Allowed, Subject::Call(..)) => execution.stage = Stage::Approved(about),
+            (Answer::Allowed, _) => {
+                execution.reread(session, &self.judge);
+                if execution.fingerprint() != about {
+                    let standing = self.judge.standing(session);
+                    execution.feedback = Some(wording::denial(Cause::Changed, &execution.reading.assessment, standing));
+                    self.audit.record(question.case.decided(Outcome::Denied, Cause::Changed, now));
+                    return Answer::Rejected;
+                }
+                self.remember(session, about, now);
+            }
+        }
+        answer
+    }
+
+    fn remember(&mut self, session: &Session, call: Fingerprint, now: i64) {
+        if self.judge.settings.session_memory {
+            self.memories.entry(session.id.clone()).or_default().remember(call, now);
+        }
+    }
+
+    fn wait_for(&mut self, pending: Pending) -> Ticket {
+        let ticket = self.next_ticket();
+        self.pending.insert(ticket, pending);
+        ticket
+    }
+
+    fn next_ticket(&mut self) -> Ticket {
+        self.last_ticket += 1;
+        self.last_ticket
+    }
+}

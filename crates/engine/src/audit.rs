@@ -1,0 +1,214 @@
+//! Turns decisions into audit entries, and the store's failures into warnings.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+use warrant_authority::{Cause, Decider, ToolCall};
+use warrant_policy::{Assessment, Risk};
+use warrant_store::{Entry, Store};
+
+use crate::execution::Execution;
+use crate::{Answer, Request, Session};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Gate {
+    Call,
+    Approval,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Outcome {
+    Allowed,
+    Denied,
+    Asked,
+    Rejected,
+    Cancelled,
+    Unavailable,
+}
+
+impl Gate {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Call => "call",
+            Self::Approval => "approval",
+        }
+    }
+}
+
+impl Outcome {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Allowed => "allowed",
+            Self::Denied => "denied",
+            Self::Asked => "asked",
+            Self::Rejected => "rejected",
+            Self::Cancelled => "cancelled",
+            Self::Unavailable => "unavailable",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Audit {
+    store: Store,
+    warnings: Vec<String>,
+    /// The store's last failure, so that one that lasts is logged once.
+    failure: Option<String>,
+}
+
+impl Audit {
+    pub fn open(dsh_home: &Path) -> Self {
+        let mut audit = Self { store: Store::at(dsh_home), warnings: Vec::new(), failure: None };
+        let prepared = audit.store.prepare();
+        audit.watch(prepared);
+        audit
+    }
+
+    /// The record's `seq`, or `None` if it could not be stored.
+    pub fn record(&mut self, entry: Entry) -> Option<i64> {
+        let appended = self.store.append(entry);
+        self.watch(appended)
+    }
+
+    pub fn ask(&mut self, case: Case, cause: Cause, now: i64) -> Question {
+        Question { seq: self.record(case.decided(Outcome::Asked, cause, now)), case, cause }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    fn watch<T>(&mut self, result: Result<T, warrant_store::Error>) -> Option<T> {
+        let failure = result.as_ref().err().map(ToString::to_string);
+        if failure != self.failure {
+            self.warn(match &failure {
+                Some(failure) => format!("{failure}. Until it works, nothing is recorded or approved automatically."),
+                None => "the audit store works again.".to_owned(),
+            });
+            self.failure = failure;
+        }
+        result.ok()
+    }
+}
+
+/// What all the records about one request have in common.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    entry: Entry,
+    findings: Vec<String>,
+}
+
+impl Case {
+    pub fn of_call(gate: Gate, session: &Session, execution: &Execution, assessment: &Assessment) -> Self {
+        let call = &execution.call;
+        let text = call.command().map_or_else(|| Cow::Owned(call.arguments.to_string()), Cow::Borrowed);
+        let entry = Entry {
+            sha256: hex::encode(Sha256::digest(text.as_bytes())),
+            command: file_of(call).map_or_else(|| text.into_owned(), str::to_owned),
+            escalation: call.escalation().map(|escalation| escalation.mode.to_owned()),
+            risk: assessment.risk().as_str().to_owned(),
+            rules: distinct(assessment.reasons.iter().map(|reason| reason.rule)),
+            ..entry(gate, session, &execution.id, &call.tool)
+        };
+        Self { entry, findings: distinct(assessment.reasons.iter().map(|reason| reason.message.as_str())) }
+    }
+
+    /// For a request that matches no call.
+    pub fn of_request(session: &Session, request: &Request) -> Self {
+        let call = request.call.as_deref().unwrap_or_default();
+        let entry =
+            Entry { risk: Risk::Unknown.as_str().to_owned(), ..entry(Gate::Approval, session, call, &request.tool) };
+        Self { entry, findings: Vec::new() }.noting(Some(&request.reason))
+    }
+
+    pub fn noting(mut self, note: Option<&str>) -> Self {
+        self.findings.splice(..0, note.filter(|note| !note.is_empty()).map(str::to_owned));
+        self
+    }
+
+    pub fn decided(&self, outcome: Outcome, cause: Cause, time: i64) -> Entry {
+        let findings = self.findings.join("; ");
+        Entry {
+            time,
+            outcome: outcome.as_str().to_owned(),
+            decided_by: Some(cause.decider().as_str().to_owned()),
+            cause: cause.as_str().to_owned(),
+            why: if findings.is_empty() {
+                cause.in_words().to_owned()
+            } else {
+                format!("{}: {findings}", cause.in_words())
+            },
+            ..self.entry.clone()
+        }
+    }
+
+    /// The call was cancelled while the classifier had it.
+    pub fn abandoned(&self, time: i64) -> Entry {
+        Entry { decided_by: None, ..self.decided(Outcome::Cancelled, Cause::ClassifierFailed, time) }
+    }
+}
+
+/// A case that is before the person.
+#[derive(Debug)]
+pub(crate) struct Question {
+    pub case: Case,
+    cause: Cause,
+    /// `None` if it could not be recorded.
+    seq: Option<i64>,
+}
+
+impl Question {
+    pub fn answered(&self, answer: Answer, time: i64) -> Entry {
+        let (outcome, decider) = match answer {
+            Answer::Allowed => (Outcome::Allowed, Some(Decider::Person)),
+            Answer::Rejected => (Outcome::Rejected, Some(Decider::Person)),
+            Answer::Cancelled => (Outcome::Cancelled, None),
+            Answer::Unavailable => (Outcome::Unavailable, None),
+        };
+        let decided_by = decider.map(|decider| decider.as_str().to_owned());
+        Entry { decided_by, answers: self.seq, ..self.case.decided(outcome, self.cause, time) }
+    }
+}
+
+fn entry(gate: Gate, session: &Session, call: &str, tool: &str) -> Entry {
+    Entry {
+        session: session.id.clone(),
+        root_session: session.root.clone(),
+        turn: session.turn,
+        workspace: session.workspace.clone(),
+        call: call.to_owned(),
+        tool: tool.to_owned(),
+        gate: gate.as_str().to_owned(),
+        ..Entry::default()
+    }
+}
+
+/// A file tool is recorded by its path alone, as no masking could make a file's content safe to keep.
+fn file_of(call: &ToolCall) -> Option<&str> {
+    match call.tool.as_str() {
+        "read" | "write" | "edit" => Some(call.text("file_path").unwrap_or_default()),
+        "str_replace_editor" => Some(call.text("path").unwrap_or_default()),
+        _ => None,
+    }
+}
+
+/// The first few that differ, in order.
+fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {
+    const MAX: usize = 32;
+    let mut kept: Vec<String> = Vec::new();
+    for text in texts {
+        if kept.len() < MAX && !kept.iter().any(|known| known == text) {
+            kept.push(text.to_owned());
+        }
+    }
+    kept
+}

@@ -1,0 +1,133 @@
+//! The engine's state, and its config.
+
+use std::collections::{BTreeMap, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use serde_json::Value;
+use warrant_authority::{Memory, Standing, Tier};
+use warrant_policy::{ConfigError, Context, Cwd};
+
+use crate::approvals::{Pending, Ticket};
+use crate::audit::Audit;
+use crate::execution::{Execution, Start};
+use crate::{Assessor, ExecutionId, Folders, Machine, Preset, Session, Settings, report};
+
+/// One per DSH process.
+#[derive(Debug)]
+pub struct Engine {
+    pub(crate) judge: Judge,
+    pub(crate) audit: Audit,
+    /// The calls that have started and have no result yet, oldest first.
+    pub(crate) executions: BTreeMap<ExecutionId, Execution>,
+    /// The requests that wait for the classifier or the person.
+    pub(crate) pending: HashMap<Ticket, Pending>,
+    pub(crate) last_ticket: Ticket,
+    pub(crate) memories: HashMap<String, Memory>,
+}
+
+/// All that it takes to read a call.
+#[derive(Debug)]
+pub(crate) struct Judge {
+    pub machine: Box<dyn Machine>,
+    pub assessor: Assessor,
+    pub settings: Settings,
+    /// Where each session's persistent shell stands, once it has run a command.
+    pub shells: HashMap<String, Cwd>,
+    folders: Folders,
+    has_auto_tier: bool,
+}
+
+impl Engine {
+    /// Starts with no Auto tier. A store that cannot be opened is a warning, not an error.
+    pub fn new(folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
+        let settings = Settings::default();
+        let assessor = Assessor::new(&settings)?;
+        Ok(Self {
+            audit: Audit::open(Path::new(&folders.dsh_home)),
+            judge: Judge { machine, assessor, settings, shells: HashMap::new(), folders, has_auto_tier: false },
+            executions: BTreeMap::new(),
+            pending: HashMap::new(),
+            last_ticket: 0,
+            memories: HashMap::new(),
+        })
+    }
+
+    /// Turns the Auto tier on, given the presets in the user's table. Bad config changes nothing.
+    pub fn enable_auto_tier(&mut self, config: &Value, presets: &[String]) -> Result<(), ConfigError> {
+        let mut settings = Settings::parse(config)?;
+        let notices = settings.adapt(presets);
+        self.configure(settings, true)?;
+        notices.into_iter().for_each(|notice| self.audit.warn(notice));
+        Ok(())
+    }
+
+    pub fn disable_auto_tier(&mut self) -> Result<(), ConfigError> {
+        self.configure(Settings::default(), false)
+    }
+
+    /// Drops what is held for a session whose agent is gone.
+    pub fn end_session(&mut self, session: &str) {
+        self.executions.retain(|_, execution| execution.session != session);
+        self.memories.remove(session);
+        self.judge.shells.remove(session);
+    }
+
+    /// The text of `/auto-report`.
+    pub fn report(&self, session: &str) -> Result<String, warrant_store::Error> {
+        report::of_session(self.audit.store(), session)
+    }
+
+    /// What should be logged since this was last called.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.audit.take_warnings()
+    }
+
+    fn configure(&mut self, settings: Settings, has_auto_tier: bool) -> Result<(), ConfigError> {
+        self.judge.assessor = Assessor::new(&settings)?;
+        self.judge.settings = settings;
+        self.judge.has_auto_tier = has_auto_tier;
+        // They were given under other rules.
+        self.memories.clear();
+        Ok(())
+    }
+
+    /// `None` if `step` panics. Each step grants last, so one that is cut short leaves nothing granted.
+    pub(crate) fn contain<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let result = catch_unwind(AssertUnwindSafe(|| step(self)));
+        if let Err(panic) = &result {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            self.audit.warn(format!("a check failed, and allowed nothing: {}", message.unwrap_or("no message")));
+        }
+        result.ok()
+    }
+}
+
+impl Judge {
+    pub fn standing(&self, session: &Session) -> Standing {
+        let tier = match &session.preset {
+            Preset::HostAuto => Tier::HostAuto,
+            _ if !self.has_auto_tier => Tier::Other,
+            Preset::Named(name) if *name == self.settings.preset_name => Tier::Auto,
+            Preset::Named(_) => Tier::Other,
+            Preset::Unknown => Tier::Unknown,
+        };
+        Standing { tier, full_access: session.full_access, can_ask: session.can_ask, child: session.child }
+    }
+
+    pub fn context(&self, session: &Session, start: Start) -> Context {
+        Context {
+            workspace: session.workspace.clone(),
+            home: self.folders.home.clone(),
+            cwd: match start {
+                Start::Workspace => Cwd::Workspace,
+                Start::PersistentShell => self.shells.get(&session.id).cloned().unwrap_or_default(),
+                Start::Unknown => Cwd::Lost,
+            },
+            branch: None,
+            dsh_home: Some(self.folders.dsh_home.clone()),
+            temp: Some(self.folders.temp.clone()),
+            host_port: session.host_port,
+        }
+    }
+}

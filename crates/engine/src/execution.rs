@@ -1,0 +1,128 @@
+//! One run of one tool call, from the first sight of it to its result.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use warrant_authority::{Fingerprint, ToolCall};
+use warrant_policy::{Assessment, Context};
+
+use crate::engine::Judge;
+use crate::{Call, Session, Unreadable};
+
+/// The steps of a call can follow each other without yielding to the event loop. So a reading that took this long…
+const SLOW_READING: Duration = Duration::from_millis(30);
+/// …is not repeated until it is this old.
+const FRESH_READING: Duration = Duration::from_millis(250);
+
+/// Where a call's relative paths start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    Workspace,
+    PersistentShell,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// Before the guard, with no question open.
+    Screened,
+    /// Gate 1 wants this put to the person, about the call as it then was.
+    Questioned {
+        question: String,
+        about: Fingerprint,
+    },
+    Approved(Fingerprint),
+    /// The refusal is already in the audit.
+    Denied(String),
+    /// Past the guard. The tool may now raise its escalation, which an approval at gate 1 covers.
+    Running {
+        approved: Option<Fingerprint>,
+    },
+    /// The escalation has been raised. A call has only one.
+    Escalated,
+}
+
+#[derive(Debug)]
+pub(crate) struct Execution {
+    pub session: String,
+    pub id: String,
+    pub call: ToolCall,
+    pub start: Start,
+    pub stage: Stage,
+    pub reading: Reading,
+    /// For the model, if the call ends in a refusal that the host does not explain.
+    pub feedback: Option<String>,
+    unreadable: Option<Unreadable>,
+}
+
+/// What the policy made of a call, at one moment.
+#[derive(Debug)]
+pub(crate) struct Reading {
+    pub context: Context,
+    pub assessment: Assessment,
+    took: Duration,
+    ended: Instant,
+}
+
+impl Execution {
+    pub fn new(call: Call, session: &Session, judge: &Judge) -> Self {
+        let Call { id, tool, arguments, parameters, .. } = call;
+        let unreadable = arguments.as_ref().err().cloned();
+        let mut call = ToolCall { tool, arguments: arguments.unwrap_or(Value::Null) };
+
+        // A tool ignores these where its schema lacks them, so they must not sway the decision either.
+        let lacks = |name: &str| parameters.as_ref().is_some_and(|known| !known.iter().any(|known| known == name));
+        let start = match parameters {
+            _ if !call.is_shell() => Start::Workspace,
+            None => Start::Unknown,
+            Some(_) if lacks("workdir") => Start::PersistentShell,
+            Some(_) => Start::Workspace,
+        };
+        if let Some(arguments) = call.arguments.as_object_mut() {
+            arguments.retain(|name, _| !(matches!(name.as_str(), "workdir" | "sandbox_permissions") && lacks(name)));
+        }
+
+        let reading = Reading::take(&call, unreadable.as_ref(), judge.context(session, start), judge);
+        Self {
+            session: session.id.clone(),
+            id,
+            call,
+            start,
+            stage: Stage::Screened,
+            reading,
+            feedback: None,
+            unreadable,
+        }
+    }
+
+    /// Reads the call again, as scripts, links and the branch can change while it waits.
+    pub fn reread(&mut self, session: &Session, judge: &Judge) {
+        if self.reading.took < SLOW_READING || self.reading.ended.elapsed() > FRESH_READING {
+            let context = judge.context(session, self.start);
+            self.reading = Reading::take(&self.call, self.unreadable.as_ref(), context, judge);
+        }
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of(&self.call, &self.reading.context, &self.reading.assessment)
+    }
+
+    pub fn has_started(&self) -> bool {
+        matches!(self.stage, Stage::Running { .. } | Stage::Escalated)
+    }
+}
+
+impl Reading {
+    fn take(call: &ToolCall, unreadable: Option<&Unreadable>, context: Context, judge: &Judge) -> Self {
+        let began = Instant::now();
+        let mut assessment = match unreadable {
+            Some(problem) => problem.assessment(),
+            None => judge.assessor.assess_on(&*judge.machine, &call.tool, &call.arguments, &context),
+        };
+        // A script that is too large to read must still void an approval when it changes.
+        for script in assessment.scripts.iter_mut().filter(|script| script.text.is_none()) {
+            script.text = judge.machine.stamp(&script.path);
+        }
+        Self { context, assessment, took: began.elapsed(), ended: Instant::now() }
+    }
+}

@@ -1,0 +1,69 @@
+//! What the host tells the engine.
+
+use serde_json::Value;
+
+use crate::Unreadable;
+
+/// Names one run of one call. Call ids cannot, as a model may repeat them. Later executions have higher ids.
+pub type ExecutionId = i64;
+
+#[derive(Clone, Debug)]
+pub struct Folders {
+    pub home: String,
+    pub dsh_home: String,
+    pub temp: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Preset {
+    Named(String),
+    /// The one that newer hosts reserve for a reviewer of their own.
+    HostAuto,
+    Unknown,
+}
+
+/// A session as it stands now. It is passed at each step, since the user can switch presets at any time.
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub id: String,
+    /// The session that a child agent works for; otherwise the same as `id`.
+    pub root: String,
+    pub child: bool,
+    pub turn: Option<u32>,
+    pub workspace: String,
+    /// The root session's.
+    pub preset: Preset,
+    pub full_access: bool,
+    pub can_ask: bool,
+    pub host_port: Option<u16>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub execution: ExecutionId,
+    pub id: String,
+    pub tool: String,
+    pub arguments: Result<Value, Unreadable>,
+    /// The arguments that the tool's schema names, if the host knows the tool.
+    pub parameters: Option<Vec<String>>,
+}
+
+/// An approval request. It carries no arguments, so it must be matched to a call.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub call: Option<String>,
+    pub tool: String,
+    pub reason: String,
+    /// The newest message that the user wrote, if it has text.
+    pub user_message: Option<String>,
+}
+
+/// How a question to the person ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Allowed,
+    Rejected,
+    Cancelled,
+    /// There was nobody to ask.
+    Unavailable,
+}

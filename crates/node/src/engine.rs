@@ -1,0 +1,109 @@
+//! `Engine`, which the rows drive. `warrant_engine::Engine` documents each step.
+
+use napi::Env;
+use napi::bindgen_prelude::Unknown;
+use napi_derive::napi;
+use warrant_engine::{Answer, Folders, ThisMachine, usual_temp_folders};
+
+use crate::host::{ApprovalStep, CallDecision, CallFacts, ClassifierReply, RequestFacts, SessionFacts};
+use crate::{js_error, json};
+
+/// Both gates and the audit, for one DSH process. Not part of the package's public API.
+#[napi]
+#[derive(Debug)]
+pub struct Engine(warrant_engine::Engine);
+
+#[napi]
+impl Engine {
+    /// A store that cannot be opened is a warning, not an error.
+    #[napi(constructor, catch_unwind)]
+    pub fn new(home: String, dsh_home: String) -> napi::Result<Self> {
+        let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
+        warrant_engine::Engine::new(folders, Box::new(ThisMachine)).map(Self).map_err(js_error)
+    }
+
+    /// Throws on bad config, naming the key, and then changes nothing.
+    #[napi(catch_unwind, ts_args_type = "config: PolicyConfig, presets: string[]")]
+    pub fn enable_auto_tier(&mut self, env: Env, config: Unknown, presets: Vec<String>) -> napi::Result<()> {
+        self.0.enable_auto_tier(&json::copy_config(&env, Some(config))?, &presets).map_err(js_error)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn disable_auto_tier(&mut self) -> napi::Result<()> {
+        self.0.disable_auto_tier().map_err(js_error)
+    }
+
+    /// Gate 1, while the host can still ask.
+    #[napi(catch_unwind)]
+    pub fn screen(&mut self, env: Env, call: CallFacts, session: SessionFacts) -> CallDecision {
+        self.0.screen(call.copy(&env), &session.into()).into()
+    }
+
+    /// Gate 1's last word: the refusal, if there is one.
+    #[napi(catch_unwind)]
+    pub fn guard(&mut self, env: Env, call: CallFacts, session: SessionFacts) -> Option<String> {
+        self.0.guard(call.copy(&env), &session.into())
+    }
+
+    /// Gate 2.
+    #[napi(catch_unwind)]
+    pub fn request(&mut self, request: RequestFacts, session: SessionFacts) -> ApprovalStep {
+        self.0.request(request.into(), &session.into()).into()
+    }
+
+    /// Gate 2 again, with the classifier's reply.
+    #[napi(catch_unwind)]
+    pub fn classified(&mut self, ticket: i64, reply: ClassifierReply, session: SessionFacts) -> ApprovalStep {
+        self.0.classified(ticket, &reply.into(), &session.into()).into()
+    }
+
+    /// Records how a request ended, and returns the outcome for the host.
+    #[napi(
+        catch_unwind,
+        ts_args_type = "ticket: number, outcome: string, session: SessionFacts",
+        ts_return_type = "'allowed-once' | 'rejected' | 'cancelled' | 'unavailable'"
+    )]
+    pub fn answered(&mut self, ticket: i64, outcome: String, session: SessionFacts) -> &'static str {
+        let answer = match outcome.as_str() {
+            "allowed-once" => Answer::Allowed,
+            "rejected" => Answer::Rejected,
+            "cancelled" => Answer::Cancelled,
+            _ => Answer::Unavailable,
+        };
+        match self.0.answered(ticket, answer, &session.into()) {
+            Answer::Allowed => "allowed-once",
+            Answer::Rejected => "rejected",
+            Answer::Cancelled => "cancelled",
+            Answer::Unavailable => "unavailable",
+        }
+    }
+
+    /// What to add to a failed call's result.
+    #[napi(catch_unwind)]
+    pub fn feedback(&self, execution: i64) -> Option<String> {
+        self.0.feedback(execution).map(str::to_owned)
+    }
+
+    /// Releases a call. `output` is the end of its result, and is left out if it failed.
+    #[napi(catch_unwind)]
+    pub fn finish(&mut self, execution: i64, output: Option<String>) {
+        self.0.finish(execution, output.as_deref());
+    }
+
+    #[napi(catch_unwind)]
+    pub fn end_session(&mut self, session: String) {
+        self.0.end_session(&session);
+    }
+
+    /// The text of `/auto-report`. Throws if the store cannot be read.
+    #[napi(catch_unwind)]
+    pub fn report(&self, session: String) -> napi::Result<String> {
+        self.0.report(&session).map_err(js_error)
+    }
+
+    /// What should be logged since this was last called.
+    #[napi(catch_unwind)]
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.0.take_warnings()
+    }
+}

@@ -1,0 +1,77 @@
+// Makes the classifier's model call. The engine writes the prompt and reads the reply.
+import { randomUUID } from 'node:crypto'
+import { unlessAborted } from './abort.js'
+import { messageOf } from './process.js'
+
+/** @import { Chunk, Classify, Context } from './types.js' */
+/** @import { ClassifierReply } from '../native/index.js' */
+
+/** Far more than a verdict takes. It ends a stream that would not stop. */
+const MAX_REPLY_CHARS = 4096
+
+/**
+ * @param {Context} ctx
+ * @param {{ provider?: string | null, model?: string | null, timeoutMs: number }} config
+ * @param {AbortSignal} loaded aborts when the row unloads
+ * @returns {Classify}
+ */
+export function classifier(ctx, config, loaded) {
+  return async (prompt, cancel) => {
+    const call = new AbortController()
+    const signal = AbortSignal.any([call.signal, loaded, ...(cancel ? [cancel] : [])])
+    const timer = setTimeout(() => call.abort(new Error(`no reply within ${config.timeoutMs} ms`)), config.timeoutMs)
+    try {
+      return await unlessAborted(consult(ctx, config, prompt, signal), signal)
+    } catch (error) {
+      return { text: '', calledTool: false, failure: messageOf(error) }
+    } finally {
+      clearTimeout(timer)
+      call.abort()
+    }
+  }
+}
+
+/**
+ * @param {Context} ctx
+ * @param {{ provider?: string | null, model?: string | null }} config
+ * @param {{ system: string, message: string }} prompt
+ * @param {AbortSignal} signal
+ */
+async function consult(ctx, config, { system, message }, signal) {
+  const llm = ctx.get('llm')
+  const fallback = ctx.get('agentDefaultModel')?.currentSelection()
+  const provider = config.provider ?? fallback?.provider
+  const model = config.model ?? fallback?.model
+  if (!llm || !provider || !model) throw new Error('no model is configured')
+
+  // Left alone, a model reasons at length. But DSH refuses an effort that the model does not list.
+  const { reasoning } = await llm.resolveModelInfo(provider, model, signal)
+  const effort = reasoning?.efforts.some(({ id }) => id === 'off') ? { reasoningEffort: 'off' } : {}
+  const content = [{ type: 'text', text: message }]
+  const messages = [{ id: randomUUID(), role: 'user', content, source: { kind: 'plugin', plugin: 'dsh-warrant' } }]
+  return collect(llm.stream({ provider, model, system, messages, signal, ...effort }), signal)
+}
+
+/**
+ * @param {AsyncIterable<Chunk>} stream
+ * @param {AbortSignal} signal
+ * @returns {Promise<ClassifierReply>}
+ */
+async function collect(stream, signal) {
+  /** @type {Map<number | undefined, string>} */
+  const blocks = new Map()
+  let calledTool = false
+  for await (const { type, index, text, block, blockType, reason } of stream) {
+    signal.throwIfAborted()
+    if (type === 'text-delta') blocks.set(index, (blocks.get(index) ?? '') + text)
+    if (type === 'block-end' && block?.type === 'text') blocks.set(index, block.text ?? '')
+    calledTool ||= type === 'tool-call-delta' || (blockType ?? block?.type) === 'tool-call'
+
+    const reply = [...blocks.values()].join('')
+    if (reply.length > MAX_REPLY_CHARS) throw new Error('the reply is too long')
+    if (type !== 'finish') continue
+    if (reason?.kind === 'stop') return { text: reply, calledTool }
+    throw new Error(reason?.failure?.message ?? `the reply ended with ${reason?.kind}`)
+  }
+  throw new Error('the reply was cut off')
+}

@@ -1,0 +1,65 @@
+// The DSH process: its home, its log, its rows and its slash commands.
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+
+/** @import { Context } from './types.js' */
+
+/** @param {Context} ctx */
+export function dshHome(ctx) {
+  return ctx.get('dshHomePath')?.() ?? resolve(process.env.DSH_HOME || join(homedir(), '.dsh'))
+}
+
+/**
+ * DSH's logger prints nowhere unless a plugin exports it, so warnings go to standard error too.
+ * @param {Context} ctx
+ * @param {string} message
+ */
+export function warn(ctx, message) {
+  ctx.logger.warn('%s', message)
+  process.stderr.write(`dsh-warrant: ${message}\n`)
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error)
+}
+
+/**
+ * Whether the profile has the row switched on, loaded yet or not.
+ * @param {Context} ctx
+ * @param {{ id: string, name: string }} row
+ */
+export function isRowEnabled(ctx, { id, name }) {
+  const entries = [...(ctx.get('loader')?.entries() ?? [])]
+  return entries.some(({ options, disabled }) => (options.id === id || options.name === name) && !disabled)
+}
+
+/**
+ * Calls `listener` after a row has been edited, disabled or removed.
+ * @param {Context} ctx
+ * @param {() => void} listener
+ */
+export function onRowsChanged(ctx, listener) {
+  ctx.on('loader/partial-dispose', listener)
+}
+
+/**
+ * Adds a slash command, in profiles that have them. `run` gets the session's id.
+ * @param {Context} ctx
+ * @param {{ name: string, description: string, run(session: string): string }} command
+ */
+export function registerCommand(ctx, { name, description, run }) {
+  ctx.inject(['commands'], ({ commands }) => {
+    commands.register({
+      name,
+      description,
+      handler({ agent }) {
+        try {
+          return { kind: 'success', text: run(agent.session.id) }
+        } catch (error) {
+          return { kind: 'error', text: messageOf(error) }
+        }
+      },
+    })
+  })
+}

@@ -1,0 +1,94 @@
+// Reads the facts that the engine needs from DSH's sessions.
+
+/** @import { Block, Context, Session } from './types.js' */
+/** @import { SessionFacts } from '../native/index.js' */
+
+/**
+ * @param {Context} ctx
+ * @param {Session | undefined} session absent for a call that a plugin makes with no agent
+ * @returns {SessionFacts}
+ */
+export function sessionFacts(ctx, session) {
+  const root = session && rootOf(ctx, session)
+  const presets = ctx.get('permissionPresets')
+  const preset = root && !isChild(root) ? presets?.current(root.events) : undefined
+  const sandbox = ctx.get('sandboxPolicy')?.resolve({ session })
+  return {
+    id: session?.id ?? '',
+    root: root?.id ?? '',
+    child: session !== undefined && isChild(session),
+    turn: session?.events.findLast((event) => event.type === 'turn/start')?.data.turn,
+    workspace: sandbox?.workspaceRoot ?? session?.header.cwd ?? process.cwd(),
+    preset,
+    hostAuto: preset === 'auto' && reservesAuto(ctx),
+    fullAccess: sandbox?.mode === 'danger-full-access',
+    canAsk: session !== undefined && ctx.get('approval')?.effectivePolicy(session) === 'ask',
+    hostPort: ctx.get('webServer')?.port,
+  }
+}
+
+/**
+ * The text of the newest message that the user wrote. An older one never stands in for one that has no text.
+ * @param {Session} session
+ */
+export function latestUserMessage(session) {
+  // A child's prompt is marked as the user's, though a model wrote it.
+  if (isChild(session)) return undefined
+  const message = session.events.findLast(({ type, data }) => type === 'user/message' && data.source?.kind === 'user')
+  return textOf(message?.data.content ?? []) || undefined
+}
+
+/** @param {readonly Block[]} blocks */
+export function textOf(blocks) {
+  return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
+}
+
+/**
+ * The presets that the user's table defines.
+ * @param {Context} ctx
+ */
+export function presetNames(ctx) {
+  return ctx.permissionPresets.names.filter((name) => name !== 'auto' || !reservesAuto(ctx))
+}
+
+/**
+ * @param {Context} ctx
+ * @param {(session: string) => void} listener
+ */
+export function onSessionEnd(ctx, listener) {
+  ctx.on('agent/disposed', ({ agent }) => listener(agent.session.id))
+  ctx.on('session/disposed', (session) => listener(session.id))
+}
+
+/**
+ * A session that the user forked has a parent too, but is no child.
+ * @param {Session} session
+ */
+function isChild(session) {
+  return session.header.origin === 'subagent'
+}
+
+/**
+ * The furthest ancestor that is loaded. That is still a child if its parent is gone.
+ * @param {Context} ctx
+ * @param {Session} session
+ */
+function rootOf(ctx, session) {
+  const lineage = new Set([session])
+  let root = session
+  while (isChild(root)) {
+    const parent = ctx.get('sessions')?.get(root.header.parentSession ?? '')
+    if (parent === undefined || lineage.has(parent)) break
+    lineage.add(parent)
+    root = parent
+  }
+  return root
+}
+
+/**
+ * Newer hosts keep the name `auto` for a reviewer of their own.
+ * @param {Context} ctx
+ */
+function reservesAuto(ctx) {
+  return ctx.get('permissionPresets')?.registerAuto !== undefined
+}

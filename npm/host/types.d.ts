@@ -1,0 +1,128 @@
+// The parts of DSH that this plugin uses. They are declared here because importing a host package would tie the
+// plugin to one host version.
+import type { ClassifierReply, Engine, PolicyConfig } from '../native/index.js'
+
+export type Dispose = () => void
+
+/** Never rejects: a failure is a reply too. */
+export type Classify = (prompt: { system: string; message: string }, cancel?: AbortSignal) => Promise<ClassifierReply>
+
+/** What the hooks share. */
+export interface Gates {
+  engine: Engine
+  classify: Classify
+  logWarnings(): void
+}
+
+/** `ctx.warrant`, for this package's own rows. */
+export interface WarrantService {
+  enableAutoTier(config: PolicyConfig, presets: string[], classify: Classify): Dispose
+}
+
+export interface Block {
+  type: string
+  text?: string
+}
+
+export interface SessionEvent {
+  type: string
+  data: { turn?: number; source?: { kind: string }; content?: Block[] }
+}
+
+export interface Session {
+  id: string
+  header: { cwd?: string; origin?: string; parentSession?: string }
+  events: readonly SessionEvent[]
+}
+
+export interface Agent {
+  session: Session
+}
+
+export interface Execution {
+  name: string
+  callId: string
+  arguments: unknown
+  agent?: Agent
+}
+
+export interface ToolResult {
+  isError: boolean
+  content: readonly Block[]
+}
+
+export interface PreDecision {
+  kind: string
+  reason?: string
+}
+
+export interface PostDecision {
+  kind: string
+  feedback?: readonly Block[]
+  content?: readonly Block[]
+  additionalContexts?: unknown[]
+}
+
+export interface ApprovalRequest {
+  agent: Agent
+  toolName: string
+  callId?: string
+  reason?: string
+  signal?: AbortSignal
+}
+
+export interface Chunk {
+  type: string
+  index?: number
+  text?: string
+  blockType?: string
+  block?: Block
+  reason?: { kind: string; failure?: { message?: string } }
+}
+
+export interface Llm {
+  stream(options: object): AsyncIterable<Chunk>
+  resolveModelInfo(
+    provider: string,
+    model: string,
+    signal: AbortSignal,
+  ): Promise<{ reasoning?: { efforts: { id: string }[] } }>
+}
+
+export interface Services {
+  agentDefaultModel: { currentSelection(): { provider: string; model: string } }
+  approval: { effectivePolicy(session: Session): string }
+  commands: { register(command: { name: string; description: string; handler(call: { agent: Agent }): object }): void }
+  dshHomePath: () => string
+  llm: Llm
+  loader: { entries(): Iterable<{ disabled: boolean; options: { id: string; name: string } }> }
+  permissionPresets: { names: string[]; current(events: readonly SessionEvent[]): string; registerAuto?: unknown }
+  sandboxPolicy: { resolve(request: { session?: Session }): { mode: string; workspaceRoot: string } }
+  sessions: { get(id: string): Session | undefined }
+  tools: {
+    get(name: string, agent?: Agent): { parameters?: { properties?: object } } | undefined
+    guard(guard: (execution: Execution) => string | undefined): Dispose
+  }
+  warrant: WarrantService
+  webServer: { port?: number }
+}
+
+export interface Events {
+  'agent/disposed'(event: { agent: Agent }): void
+  'approval/request'(request: ApprovalRequest, next: () => Promise<string>): Promise<string>
+  'loader/partial-dispose'(): void
+  'session/disposed'(session: Session): void
+  'tools/post-execute'(execution: Execution, result: ToolResult, next: () => Promise<PostDecision>): Promise<PostDecision>
+  'tools/pre-execute'(execution: Execution, next: () => Promise<PreDecision>): Promise<PreDecision>
+  'tools/result'(execution: Execution, result: ToolResult): void
+}
+
+/** A service can be read as a property only by a row that injects it. */
+export interface Context extends Services {
+  logger: { warn(format: string, ...values: unknown[]): void }
+  effect(setUp: () => Dispose): void
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+  inject(names: (keyof Services)[], apply: (ctx: Context) => void): void
+  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): Dispose
+  provide(name: string, value: unknown): Dispose
+}

@@ -1,0 +1,2 @@
+export { Policy } from './native/index.js'
+export { default } from './rows/warrant.js'

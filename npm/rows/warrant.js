@@ -1,0 +1,86 @@
+// The root row: one engine, both gates, the audit and `/auto-report`.
+import { homedir } from 'node:os'
+import z from '@deepseek-ai/schemastery'
+import { answerApprovals } from '../host/approvals.js'
+import { watchCalls } from '../host/calls.js'
+import { dshHome, isRowEnabled, onRowsChanged, registerCommand, warn } from '../host/process.js'
+import { onSessionEnd } from '../host/sessions.js'
+import { Engine } from '../native/index.js'
+
+/** @import { Classify, Context, Gates, WarrantService } from '../host/types.js' */
+
+const AUTO_APPROVE_ROW = { id: 'auto-approve', name: 'dsh-warrant/auto-approve' }
+
+/** @type {Classify} */
+const noClassifier = async () => ({ text: '', calledTool: false, failure: 'the auto-approve row is not loaded' })
+
+/**
+ * Synchronous, so that the guard is in place before anything that waits for this row.
+ * @param {Context} ctx
+ * @param {object} [config]
+ */
+function apply(ctx, config) {
+  const [unknownKey] = Object.keys(config ?? {})
+  if (unknownKey !== undefined) throw new Error(`${unknownKey}: is not a known key of the warrant row`)
+
+  const engine = new Engine(homedir(), dshHome(ctx))
+  /** @type {Gates} */
+  const gates = {
+    engine,
+    classify: noClassifier,
+    logWarnings() {
+      for (const warning of engine.takeWarnings()) warn(ctx, warning)
+    },
+  }
+  gates.logWarnings()
+
+  watchCalls(ctx, gates)
+  answerApprovals(ctx, gates)
+  onSessionEnd(ctx, (session) => engine.endSession(session))
+  registerCommand(ctx, {
+    name: 'auto-report',
+    description: 'List what was allowed, asked and denied in this session, and by whom',
+    run: (session) => engine.report(session),
+  })
+  provideServices(ctx, gates)
+}
+
+/**
+ * Provides `warrant` for the feature rows, and then `warrantReady`, which the agent loop waits for.
+ * @param {Context} ctx
+ * @param {Gates} gates
+ */
+function provideServices(ctx, gates) {
+  let ready = false
+  const release = () => {
+    // Never withdrawn, as that would stop every running agent.
+    if (!ready) ctx.provide('warrantReady', true)
+    ready = true
+  }
+
+  // A row whose config is being edited unloads and loads again. Its tier stays on in between, so no call slips by.
+  const followRow = () => {
+    if (gates.classify !== noClassifier || isRowEnabled(ctx, AUTO_APPROVE_ROW)) return
+    gates.engine.disableAutoTier()
+    release()
+  }
+
+  /** @type {WarrantService} */
+  const service = {
+    enableAutoTier(config, presets, classify) {
+      gates.engine.enableAutoTier(config, presets)
+      gates.classify = classify
+      gates.logWarnings()
+      release()
+      return () => {
+        if (gates.classify === classify) gates.classify = noClassifier
+        followRow()
+      }
+    },
+  }
+  ctx.provide('warrant', service)
+  onRowsChanged(ctx, followRow)
+  followRow()
+}
+
+export default { name: 'warrant', inject: ['tools'], Config: z.object({}), apply }
