@@ -28,7 +28,7 @@ export function answerApprovals(ctx, gates) {
     'approval/request',
     async (request, next) => {
       const { agent, signal } = request
-      const step = await decide(request).catch((error) => warn(ctx, `a check failed: ${messageOf(error)}`))
+      const step = await decide(request).catch(error => warn(ctx, `a check failed: ${messageOf(error)}`))
       logWarnings()
       if (step === undefined) return next()
       if (step.kind === 'allow') return 'allowed-once'

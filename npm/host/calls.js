@@ -14,7 +14,7 @@ export function watchCalls(ctx, { engine, logWarnings }) {
   const idOf = numbering()
 
   /** @param {Execution} execution */
-  const factsOf = (execution) => {
+  const factsOf = execution => {
     const { name, callId, agent } = execution
     const schema = ctx.tools.get(name, agent)?.parameters?.properties
     const parameters = schema && Object.keys(schema)
@@ -22,7 +22,7 @@ export function watchCalls(ctx, { engine, logWarnings }) {
     return /** @type {const} */ ([call, sessionFacts(ctx, agent?.session)])
   }
 
-  ctx.tools.guard((execution) => {
+  ctx.tools.guard(execution => {
     const refusal = engine.guard(...factsOf(execution))
     logWarnings()
     // Only `undefined` lets a call pass.

@@ -6,7 +6,8 @@ import { join, resolve } from 'node:path'
 
 /** @param {Context} ctx */
 export function dshHome(ctx) {
-  return ctx.get('dshHomePath')?.() ?? resolve(process.env.DSH_HOME || join(homedir(), '.dsh'))
+  const { DSH_HOME } = process.env
+  return ctx.get('dshHomePath')?.() ?? resolve(DSH_HOME || join(homedir(), '.dsh'))
 }
 
 /**

@@ -17,7 +17,7 @@ export function sessionFacts(ctx, session) {
     id: session?.id ?? '',
     root: root?.id ?? '',
     child: session !== undefined && isChild(session),
-    turn: session?.events.findLast((event) => event.type === 'turn/start')?.data.turn,
+    turn: session?.events.findLast(event => event.type === 'turn/start')?.data.turn,
     workspace: sandbox?.workspaceRoot ?? session?.header.cwd ?? process.cwd(),
     preset,
     hostAuto: preset === 'auto' && reservesAuto(ctx),
@@ -40,7 +40,7 @@ export function latestUserMessage(session) {
 
 /** @param {readonly Block[]} blocks */
 export function textOf(blocks) {
-  return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
+  return blocks.flatMap(block => (block.type === 'text' ? [block.text] : [])).join('\n')
 }
 
 /**
@@ -48,7 +48,7 @@ export function textOf(blocks) {
  * @param {Context} ctx
  */
 export function presetNames(ctx) {
-  return ctx.permissionPresets.names.filter((name) => name !== 'auto' || !reservesAuto(ctx))
+  return ctx.permissionPresets.names.filter(name => name !== 'auto' || !reservesAuto(ctx))
 }
 
 /**
@@ -57,7 +57,7 @@ export function presetNames(ctx) {
  */
 export function onSessionEnd(ctx, listener) {
   ctx.on('agent/disposed', ({ agent }) => listener(agent.session.id))
-  ctx.on('session/disposed', (session) => listener(session.id))
+  ctx.on('session/disposed', session => listener(session.id))
 }
 
 /**

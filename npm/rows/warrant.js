@@ -36,11 +36,11 @@ function apply(ctx, config) {
 
   watchCalls(ctx, gates)
   answerApprovals(ctx, gates)
-  onSessionEnd(ctx, (session) => engine.endSession(session))
+  onSessionEnd(ctx, session => engine.endSession(session))
   registerCommand(ctx, {
     name: 'auto-report',
     description: 'List what was allowed, asked and denied in this session, and by whom',
-    run: (session) => engine.report(session),
+    run: session => engine.report(session),
   })
   provideServices(ctx, gates)
 }

@@ -72,7 +72,7 @@ impl Cause {
             Self::NotAsked => {
                 ("not-asked", Rule, "it needs the user's approval, and another plugin skipped the question")
             }
-            Self::Changed => ("changed", Rule, "a script or path that it uses changed while it waited for approval"),
+            Self::Changed => ("changed", Rule, "a script, path or setting changed while it waited"),
             Self::NotAnEscalation => ("not-an-escalation", Rule, "not the sandbox escalation of a known call"),
             Self::HostAuto => ("host-auto", Rule, "the host's own reviewer is on"),
             Self::JustApproved => ("just-approved", Person, "the user has just approved this call and its escalation"),

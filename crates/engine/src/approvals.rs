@@ -110,10 +110,9 @@ impl Engine {
         execution.stage = Stage::Escalated;
         execution.reread(session, judge);
 
-        let about = execution.fingerprint();
-        let mut assessment = execution.reading.assessment.clone();
-        let dangers = judge.assessor.assess_reason(&*judge.machine, &request.reason, &execution.reading.context);
-        assessment.reasons.splice(..0, dangers);
+        execution.reason_dangers =
+            judge.assessor.assess_reason(&*judge.machine, &request.reason, &execution.reading.context);
+        let (about, assessment) = (execution.fingerprint(), execution.assessment());
 
         let (now, settings) = (judge.machine.now(), &judge.settings);
         let memory = memories.get(&session.id);
@@ -178,7 +177,7 @@ impl Engine {
         match (answer, subject) {
             (Answer::Cancelled, _) => {}
             (Answer::Rejected | Answer::Unavailable, _) => {
-                execution.feedback = wording::after_refusal(&execution.reading.assessment);
+                execution.feedback = wording::after_refusal(&execution.assessment());
                 if let Some(memory) = self.memories.get_mut(&session.id) {
                     memory.forget(about);
                 }

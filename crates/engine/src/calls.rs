@@ -60,7 +60,10 @@ impl Engine {
         let id = call.execution;
         let mut execution = Execution::new(call, session, &self.judge);
         let screening = match self.rule_on(&execution, session) {
-            CallRuling::Pass => Screening::Pass,
+            CallRuling::Pass => {
+                execution.stage = Stage::Passed;
+                Screening::Pass
+            }
             CallRuling::Deny(cause) => Screening::Deny(self.deny(&mut execution, session, cause)),
             CallRuling::Ask(_) => {
                 let question = wording::question(&execution.reading.assessment, execution.call.escalation());
@@ -85,7 +88,9 @@ impl Engine {
             (Stage::Denied(refusal), _) => Err(refusal.clone()),
             (_, CallRuling::Deny(cause)) => Err(self.deny(&mut execution, session, cause)),
             (&Stage::Approved(about), _) if about == execution.fingerprint() => Ok(Some(about)),
-            (Stage::Approved(_), _) => Err(self.deny(&mut execution, session, Cause::Changed)),
+            (Stage::Approved(_), _) | (Stage::Passed, CallRuling::Ask(_)) => {
+                Err(self.deny(&mut execution, session, Cause::Changed))
+            }
             (_, CallRuling::Ask(_)) => Err(self.deny(&mut execution, session, Cause::NotAsked)),
             (_, CallRuling::Pass) => Ok(None),
         };

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use warrant_authority::{Fingerprint, ToolCall};
-use warrant_policy::{Assessment, Context};
+use warrant_policy::{Assessment, Context, Reason};
 
 use crate::engine::Judge;
 use crate::{Call, Session, Unreadable};
@@ -24,8 +24,9 @@ pub(crate) enum Start {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Stage {
-    /// Before the guard, with no question open.
-    Screened,
+    Unscreened,
+    /// Gate 1 had no opinion.
+    Passed,
     /// Gate 1 wants this put to the person, about the call as it then was.
     Questioned {
         question: String,
@@ -50,6 +51,8 @@ pub(crate) struct Execution {
     pub start: Start,
     pub stage: Stage,
     pub reading: Reading,
+    /// The dangers in the reason that it gave for its escalation.
+    pub reason_dangers: Vec<Reason>,
     /// For the model, if the call ends in a refusal that the host does not explain.
     pub feedback: Option<String>,
     unreadable: Option<Unreadable>,
@@ -88,8 +91,9 @@ impl Execution {
             id,
             call,
             start,
-            stage: Stage::Screened,
+            stage: Stage::Unscreened,
             reading,
+            reason_dangers: Vec::new(),
             feedback: None,
             unreadable,
         }
@@ -101,6 +105,13 @@ impl Execution {
             let context = judge.context(session, self.start);
             self.reading = Reading::take(&self.call, self.unreadable.as_ref(), context, judge);
         }
+    }
+
+    /// The assessment of the call and of its reason together.
+    pub fn assessment(&self) -> Assessment {
+        let mut assessment = self.reading.assessment.clone();
+        assessment.reasons.splice(..0, self.reason_dangers.iter().cloned());
+        assessment
     }
 
     pub fn fingerprint(&self) -> Fingerprint {

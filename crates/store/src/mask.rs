@@ -1,21 +1,35 @@
 //! Keeps secrets, and unbounded text, out of the store.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
 const MASK: &str = "***";
+const MIN_REPEATED_BYTES: usize = 4;
 
 /// How far past the kept text a secret is followed, so that one which straddles the cut is still recognised.
 const LOOKAHEAD_BYTES: usize = 4096;
 
-/// One shell word or JSON value. A quote that is never closed runs to the end.
-const VALUE: &str = r#"(?:\\"(?:[^\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\.)*"?|'[^']*'?|\\.|[^\s"'\\;&|])+"#;
+/// One shell word or JSON value.
+const VALUE: &str = concat!(
+    // It starts with a quoted string, which runs to the end if it is never closed, or with a plain character.
+    r#"(?:\\"(?:[^\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\.)*"?|'[^']*'?|\\.|[^\s"'\\;&|])"#,
+    // A later quote that does not close within the word belongs to the text around it.
+    r#"(?:\\.|[^\s"'\\;&|]|"[^"\s]*"|'[^'\s]*')*"#,
+);
+
+/// Further arguments of the same command.
+const ARGUMENTS: &str = r#"(?:"[^"]*"|'[^']*'|\\\n|[^\n|;&])*?"#;
 
 /// A name that announces a secret.
-const NAME: &str = r"(?:[\w.-]*(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|private|account)[_-]?key)(?:[_.-][\w.-]*|key|string)?|[\w.-]*[_.-](?:key|pass|pwd|pat|auth)|pass|auth)";
+const NAME: &str = concat!(
+    r"(?:[\w.-]*(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|private|account)[_-]?key)",
+    r"(?:[_.-][\w.-]*|key|string)?",
+    r"|[\w.-]*[_.-](?:key|pass|pwd|pat|auth)|pass|auth)",
+);
 
-/// In each pattern, the one group is the secret.
+/// In each pattern, the first group that matches is the secret.
 const PATTERNS: &[&str] = &[
     // Private keys.
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+?(?:-----END [A-Z ]*-----|$))",
@@ -25,7 +39,8 @@ const PATTERNS: &[&str] = &[
     r#"[?&](?:key|sig|signature|x-amz-signature|code)=([^\s&"']+)"#,
     r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)",
     // Headers.
-    r#"\b(?:authorization|cookie)\\?["']?[ \t]*:[ \t]*\\?["']?([^"'\n]+)"#,
+    r#"\bauthorization\\?["']?[ \t]*:[ \t]*\\?["']?([^"'\n;&|]+)"#,
+    r#"\bcookie\\?["']?[ \t]*:[ \t]*\\?["']?([^"'\n]+)"#,
     r"\bbearer[ \t]+([\w.~+/=-]{8,})",
     // Assignments, JSON and YAML fields, and long flags.
     r"\b{NAME}=({VALUE})",
@@ -33,17 +48,21 @@ const PATTERNS: &[&str] = &[
     r"(?:^|\s)--?{NAME}[ \t]+({VALUE})",
     r"\b(?:set|setx|setenv)[ \t]+\S*?{NAME}[ \t]+({VALUE})",
     // Short flags, which mean a password only to some programs.
-    r#"\b(?:curl|wget|https?)\b(?:[^\n|;&]|\\\n)*?\s(?:-[a-z]*u|-a|--user|--proxy-user)[ =]*(?:"[^":]*:([^"]*)|'[^':]*:([^']*)|[^\s:]*:({VALUE}))"#,
-    r"\bcurl\b(?:[^\n|;&]|\\\n)*?\s(?:(?-i:-b)|--cookie)[ =]+({VALUE})",
-    r"\b(?:mysql|mariadb)\w*\b(?:[^\n|;&]|\\\n)*?\s(?-i:-p)({VALUE})",
-    r"\b(?:sshpass|login|mongo\w*)\b(?:[^\n|;&]|\\\n)*?\s(?-i:-p)[ \t]*({VALUE})",
-    r"\bsqlcmd\b(?:[^\n|;&]|\\\n)*?\s(?-i:-P)[ \t]*({VALUE})",
-    r"\bredis-cli\b(?:[^\n|;&]|\\\n)*?\s-a[ \t]+({VALUE})",
+    concat!(
+        r"\b(?:curl|wget|https?)\b{ARGUMENTS}\s(?:-[a-z]*u|-a|--user|--proxy-user)[ =]*",
+        r#"(?:"[^":]*:([^"]*)|'[^':]*:([^']*)|[^\s:]*:({VALUE}))"#,
+    ),
+    r"\bcurl\b{ARGUMENTS}\s(?:(?-i:-b)|--cookie)[ =]+({VALUE})",
+    r"\b(?:mysql|mariadb)\w*\b{ARGUMENTS}\s(?-i:-p)({VALUE})",
+    r"\b(?:sshpass|login|mongo\w*)\b{ARGUMENTS}\s(?-i:-p)[ \t]*({VALUE})",
+    r"\bsqlcmd\b{ARGUMENTS}\s(?-i:-P)[ \t]*({VALUE})",
+    r"\bredis-cli\b{ARGUMENTS}\s-a[ \t]+({VALUE})",
     // A password piped to a program, or given in SQL.
     r"\b(?:echo|printf)[ \t]+([^\n|]+?)[ \t]*\|[^\n|]*(?:sudo[ \t]+(?-i:-S)|--password-stdin|--with-token|chpasswd)",
     r"\b(?:identified[ \t]+by|password)[ \t]+('[^']*')",
     // Tokens that are known by their shape.
-    r"(?-i)\b((?:gh[pousr]_|github_pat_|glpat-|npm_|pypi-|hf_|xox[a-z]-|sk-|[sr]k_(?:live|test)_|AIza|ya29\.)[\w-]{16,})",
+    r"(?-i)\b((?:gh[pousr]_|github_pat_|glpat-|pypi-|xox[a-z]-|sk-|[sr]k_(?:live|test)_|AIza|ya29\.)[\w-]{16,})",
+    r"(?-i)\b((?:npm|hf)_[A-Za-z0-9]{30,})",
     r"(?-i)\b((?:AKIA|ASIA)[A-Z0-9]{16})\b",
     r"(?-i)\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
 ];
@@ -51,26 +70,25 @@ const PATTERNS: &[&str] = &[
 /// Matching bytes with ASCII classes keeps these quick to compile, which the first record of a process pays for.
 static SECRETS: LazyLock<Result<Vec<Regex>, regex::Error>> = LazyLock::new(|| {
     let compile = |pattern: &&str| {
-        let pattern = pattern.replace("{NAME}", NAME).replace("{VALUE}", VALUE);
+        let pattern = pattern.replace("{NAME}", NAME).replace("{VALUE}", VALUE).replace("{ARGUMENTS}", ARGUMENTS);
         RegexBuilder::new(&pattern).unicode(false).case_insensitive(true).dot_matches_new_line(true).build()
     };
     PATTERNS.iter().map(compile).collect()
 });
 
-/// The first `max_bytes` of `text`, with each secret replaced by `***`.
-pub(crate) fn mask(text: &str, max_bytes: usize) -> String {
-    let Ok(patterns) = SECRETS.as_ref() else { return MASK.to_owned() };
-    let examined = text.as_bytes().get(..max_bytes + LOOKAHEAD_BYTES).unwrap_or(text.as_bytes());
-    let secrets: Vec<_> = patterns
-        .iter()
-        .flat_map(|pattern| pattern.captures_iter(examined))
-        .filter_map(|groups| groups.iter().skip(1).flatten().next().map(|secret| secret.range()))
-        .collect();
+/// The first `max_bytes` of `text`, with each secret replaced by `***`: those it shows, and those already `known`.
+pub(crate) fn mask(text: &str, max_bytes: usize, known: &[&str]) -> String {
+    let examined = examined(text, max_bytes);
+    let repeats = known.iter().flat_map(|secret| examined.match_indices(secret));
+    let mut hidden = vec![false; examined.len()];
+    for secret in find(examined).into_iter().chain(repeats.map(|(at, secret)| at..at + secret.len())) {
+        hidden.get_mut(secret).unwrap_or_default().fill(true);
+    }
 
     let mut masked = String::new();
     let mut was_secret = false;
     for (at, character) in text.char_indices().take_while(|(at, _)| *at < max_bytes) {
-        let is_secret = secrets.iter().any(|secret| secret.contains(&at));
+        let is_secret = hidden.get(at) != Some(&false);
         match (is_secret, was_secret) {
             (false, _) => masked.push(character),
             (true, false) => masked.push_str(MASK),
@@ -82,6 +100,27 @@ pub(crate) fn mask(text: &str, max_bytes: usize) -> String {
         masked.push('…');
     }
     masked
+}
+
+/// The secrets that [`mask`] finds, unquoted. Very short ones are left out, as they would match ordinary words.
+pub(crate) fn secrets_in(text: &str, max_bytes: usize) -> Vec<&str> {
+    let secrets = find(examined(text, max_bytes)).into_iter().filter_map(|secret| text.get(secret));
+    let mut secrets: Vec<_> = secrets.map(|secret| secret.trim_matches(['"', '\''])).collect();
+    secrets.retain(|secret| secret.len() >= MIN_REPEATED_BYTES);
+    secrets.sort_unstable();
+    secrets.dedup();
+    secrets
+}
+
+fn examined(text: &str, max_bytes: usize) -> &str {
+    text.get(..text.floor_char_boundary(max_bytes + LOOKAHEAD_BYTES)).unwrap_or_default()
+}
+
+fn find(text: &str) -> Vec<Range<usize>> {
+    // Without the patterns, anything could be a secret.
+    let Ok(patterns) = SECRETS.as_ref() else { return std::iter::once(0..text.len()).collect() };
+    let matches = patterns.iter().flat_map(|pattern| pattern.captures_iter(text.as_bytes()));
+    matches.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range())).collect()
 }
 
 /// The first `max_bytes` of `text`.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::mask::{clip, mask};
+use crate::mask::{clip, mask, secrets_in};
 
 const MAX_NAME_BYTES: usize = 256;
 const MAX_TEXT_BYTES: usize = 4096;
@@ -48,9 +48,10 @@ impl Entry {
             call: clip(&self.call, MAX_NAME_BYTES),
             workspace: clip(&self.workspace, MAX_TEXT_BYTES),
             tool: clip(&self.tool, MAX_NAME_BYTES),
-            command: mask(&self.command, MAX_TEXT_BYTES),
-            escalation: self.escalation.as_deref().map(|mode| mask(mode, MAX_NAME_BYTES)),
-            why: mask(&self.why, MAX_TEXT_BYTES),
+            command: mask(&self.command, MAX_TEXT_BYTES, &[]),
+            escalation: self.escalation.as_deref().map(|mode| clip(mode, MAX_NAME_BYTES)),
+            // A message can quote a password without the words around it that give it away.
+            why: mask(&self.why, MAX_TEXT_BYTES, &secrets_in(&self.command, MAX_TEXT_BYTES)),
             ..self
         }
     }

@@ -1,0 +1,182 @@
+//! The order of both gates, and the laws that hold whatever the facts are.
+#![cfg(test)]
+
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use proptest::test_runner::RngSeed;
+use warrant_authority::classifier::Verdict;
+use warrant_authority::{
+    ApprovalFacts, ApprovalRuling, CallRuling, Cause, ENGINE_FAILED, Standing, Tier, TierRules, approval_gate,
+    call_gate,
+};
+use warrant_policy::{Assessment, Reason, Risk};
+
+type Finding = (&'static str, Risk);
+
+const UNKNOWN: Finding = ("program.unknown", Risk::Unknown);
+const UNPARSED: Finding = ("shell.unparsed", Risk::Unknown);
+const BAD_ARGUMENTS: Finding = ("tool.bad-arguments", Risk::Unknown);
+const FORCE_PUSH: Finding = ("git.force-push", Risk::Dangerous);
+const HOST_API: Finding = ("warrant.host-api", Risk::Dangerous);
+const OUR_FILES: Finding = ("warrant.files", Risk::Dangerous);
+const PANIC: Finding = (ENGINE_FAILED, Risk::Dangerous);
+
+const AUTO: Standing = Standing { tier: Tier::Auto, full_access: false, can_ask: true, child: false };
+const OTHER: Standing = Standing { tier: Tier::Other, ..AUTO };
+const FULL_ACCESS: Standing = Standing { full_access: true, can_ask: false, ..OTHER };
+const CHILD: Standing = Standing { can_ask: false, child: true, ..AUTO };
+
+fn assessment(findings: &[Finding]) -> Assessment {
+    let reason =
+        |&(rule, risk)| Reason { rule, risk, message: rule.into(), subject: "".into(), instead: "", span: None };
+    Assessment { reasons: findings.iter().map(reason).collect(), ..Assessment::default() }
+}
+
+#[test]
+fn gate_1_in_order() {
+    use CallRuling::{Ask, Deny, Pass};
+    let cases: [(&[Finding], _, _); 11] = [
+        (&[FORCE_PUSH, OUR_FILES, HOST_API], AUTO, Deny(Cause::OwnRights)),
+        (&[HOST_API], OTHER, Deny(Cause::OwnRights)),
+        (&[PANIC], OTHER, Ask(Cause::Fault)),
+        (&[OUR_FILES], OTHER, Ask(Cause::WarrantFiles)),
+        (&[FORCE_PUSH, OUR_FILES, HOST_API, PANIC], FULL_ACCESS, Pass),
+        (&[FORCE_PUSH], AUTO, Ask(Cause::Dangerous)),
+        (&[FORCE_PUSH], CHILD, Deny(Cause::Dangerous)),
+        (&[FORCE_PUSH], Standing { tier: Tier::Unknown, ..CHILD }, Deny(Cause::Dangerous)),
+        (&[FORCE_PUSH], OTHER, Pass),
+        (&[UNKNOWN, UNPARSED], AUTO, Pass),
+        (&[], CHILD, Pass),
+    ];
+    for (findings, standing, ruling) in cases {
+        assert_eq!(call_gate(&assessment(findings), standing, TierRules::default()), ruling, "{findings:?}");
+    }
+    let escalations_only = TierRules { check_sandboxed: false, ..TierRules::default() };
+    assert_eq!(call_gate(&assessment(&[FORCE_PUSH]), AUTO, escalations_only), Pass);
+}
+
+/// Starts with every line applying, and takes them away from the top.
+#[test]
+fn gate_2_in_order() {
+    use ApprovalRuling::{Allow, Ask, Classify};
+    let [dangerous, unparsed, routine] = [&[FORCE_PUSH, UNPARSED][..], &[UNPARSED], &[]].map(assessment);
+    let (over_limit, at_limit) = ("😀".repeat(2001), "😀".repeat(2000));
+    let mut rules = TierRules::default();
+    let mut facts = ApprovalFacts {
+        standing: Standing { tier: Tier::HostAuto, ..AUTO },
+        escalation: None,
+        just_approved: true,
+        user_message: Some(&over_limit),
+        remembered: true,
+        verdict: Some(Verdict::Approve),
+    };
+
+    assert_eq!(approval_gate(&facts, rules), Ask(Cause::NotAnEscalation));
+    facts.escalation = Some(&dangerous);
+    assert_eq!(approval_gate(&facts, rules), Ask(Cause::HostAuto));
+    facts.standing = OTHER;
+    assert_eq!(approval_gate(&facts, rules), Allow(Cause::JustApproved));
+    facts.just_approved = false;
+    assert_eq!(approval_gate(&facts, rules), Ask(Cause::Dangerous));
+    facts.escalation = Some(&unparsed);
+    assert_eq!(approval_gate(&facts, rules), Ask(Cause::Malformed));
+    facts.escalation = Some(&routine);
+    assert_eq!(approval_gate(&facts, rules), Ask(Cause::OtherPreset));
+    facts.standing = AUTO;
+    assert_eq!(approval_gate(&facts, rules), Ask(Cause::LongMessage));
+    facts.user_message = Some(&at_limit);
+    assert_eq!(approval_gate(&facts, rules), Allow(Cause::Routine));
+    rules.routine_rules = false;
+    assert_eq!(approval_gate(&facts, rules), Allow(Cause::Remembered));
+    facts.remembered = false;
+    assert_eq!(approval_gate(&facts, rules), Allow(Cause::ClassifierApproved));
+    facts.verdict = None;
+    assert_eq!(approval_gate(&facts, rules), Classify);
+}
+
+/// Anything that can surround a call, short of the person's own approval.
+#[derive(Clone, Debug)]
+struct World {
+    standing: Standing,
+    rules: TierRules,
+    findings: Vec<Finding>,
+    user_message: Option<String>,
+    remembered: bool,
+    verdict: Option<Verdict>,
+}
+
+impl World {
+    fn with(mut self, finding: Finding) -> Self {
+        self.findings.push(finding);
+        self
+    }
+
+    fn gate_1(&self) -> CallRuling {
+        call_gate(&assessment(&self.findings), self.standing, self.rules)
+    }
+
+    fn gate_2_asks(&self, captured: bool) -> bool {
+        let Self { standing, remembered, verdict, .. } = *self;
+        let assessment = assessment(&self.findings);
+        let (escalation, user_message) = (captured.then_some(&assessment), self.user_message.as_deref());
+        let facts = ApprovalFacts { standing, escalation, just_approved: false, user_message, remembered, verdict };
+        matches!(approval_gate(&facts, self.rules), ApprovalRuling::Ask(_))
+    }
+}
+
+prop_compose! {
+    fn worlds()(
+        tier in prop_oneof![3 => Just(Tier::Auto), 1 => select(&[Tier::HostAuto, Tier::Other, Tier::Unknown])],
+        [full_access, can_ask, child, routine_rules, check_sandboxed, remembered] in any::<[bool; 6]>(),
+        max_user_message_chars in 1..20u64,
+        findings in subsequence(&[UNKNOWN, UNPARSED, FORCE_PUSH, HOST_API, OUR_FILES], 0..=2),
+        user_message in proptest::option::of("[a-z]{0,9}"),
+        verdict in proptest::option::of(select(&[Verdict::Approve, Verdict::Decline, Verdict::Failed])),
+    ) -> World {
+        let standing = Standing { tier, full_access, can_ask, child };
+        let rules = TierRules { routine_rules, check_sandboxed, max_user_message_chars };
+        World { standing, rules, findings, user_message, remembered, verdict }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn law_1_a_missing_fact_never_allows(mut world in worlds()) {
+        prop_assert!(world.gate_2_asks(false));
+        world.standing.tier = Tier::Unknown;
+        prop_assert!(world.gate_2_asks(true));
+    }
+
+    #[test]
+    fn law_1_a_call_that_was_not_read_never_passes(world in worlds(), error in select(&[UNPARSED, BAD_ARGUMENTS, PANIC])) {
+        prop_assert!(world.clone().with(error).gate_2_asks(true));
+        if world.standing.tier == Tier::Auto || !world.standing.full_access {
+            prop_assert_ne!(world.with(PANIC).gate_1(), CallRuling::Pass);
+        }
+    }
+
+    #[test]
+    fn law_1_a_failed_classifier_never_allows(world in worlds(), verdict in select(&[Verdict::Failed, Verdict::Stale])) {
+        let world = World { remembered: false, verdict: Some(verdict), ..world.with(UNKNOWN) };
+        prop_assert!(world.gate_2_asks(true));
+    }
+
+    #[test]
+    fn law_4_danger_goes_to_a_person(world in worlds()) {
+        let world = world.with(FORCE_PUSH);
+        prop_assert!(world.gate_2_asks(true));
+        if world.standing.tier == Tier::Auto && world.rules.check_sandboxed {
+            prop_assert_ne!(world.gate_1(), CallRuling::Pass);
+        }
+    }
+
+    #[test]
+    fn a_session_that_cannot_ask_is_never_asked(mut world in worlds()) {
+        world.standing.can_ask = false;
+        prop_assert!(!matches!(world.gate_1(), CallRuling::Ask(_)));
+    }
+}

@@ -1,0 +1,53 @@
+#![cfg(test)]
+
+use serde_json::{Value, json};
+use warrant_authority::{Fingerprint, Memory, ToolCall};
+use warrant_policy::{Assessment, Context, Cwd, Script};
+
+fn fingerprint(arguments: Value, cwd: Cwd, script: &str) -> Fingerprint {
+    let scripts = vec![Script { path: "/project/run.py".to_owned(), text: Some(script.to_owned()) }];
+    let context = Context { workspace: "/project".to_owned(), cwd, ..Context::default() };
+    let call = ToolCall { tool: "bash".to_owned(), arguments };
+    Fingerprint::of(&call, &context, &Assessment { scripts, ..Assessment::default() })
+}
+
+fn call(number: usize) -> Fingerprint {
+    fingerprint(json!({ "command": number }), Cwd::Workspace, "")
+}
+
+#[test]
+fn a_call_is_the_same_only_if_just_its_wording_differs() {
+    let with = |name: &str, value: &str, cwd, script| {
+        let mut arguments = json!({ "command": "python run.py", "sandbox_permissions": "workspace-write" });
+        arguments[name] = value.into();
+        fingerprint(arguments, cwd, script)
+    };
+    let original = with("description", "Run it", Cwd::Workspace, "a");
+
+    assert_eq!(original, with("justification", "Other words", Cwd::Workspace, "a"));
+    let others = [
+        with("command", "python run.py --all", Cwd::Workspace, "a"),
+        with("sandbox_permissions", "danger-full-access", Cwd::Workspace, "a"),
+        with("workdir", "sub", Cwd::Workspace, "a"),
+        with("description", "Run it", Cwd::At("/elsewhere".to_owned()), "a"),
+        with("description", "Run it", Cwd::Workspace, "b"),
+    ];
+    assert!(!others.contains(&original));
+}
+
+#[test]
+fn an_approval_holds_from_when_it_was_given_until_its_time_is_up() {
+    let mut memory = Memory::default();
+    memory.remember(call(1), 1000);
+
+    assert_eq!([999, 1000, 1099, 1100].map(|now| memory.recalls(call(1), now, 100)), [false, true, true, false]);
+    assert!(!memory.recalls(call(2), 1000, 100));
+}
+
+#[test]
+fn a_full_memory_drops_its_oldest_approval() {
+    let mut memory = Memory::default();
+    (0..=256).for_each(|number| memory.remember(call(number), 0));
+
+    assert_eq!([0, 1, 256].map(|number| memory.recalls(call(number), 0, 1)), [false, true, true]);
+}
