@@ -1,18 +1,41 @@
 //! A tool call, the escalation that it carries, and what makes two calls the same.
 
+use std::cell::OnceCell;
+
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use warrant_policy::{Assessment, Context, Cwd};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct ToolCall {
-    pub tool: String,
-    pub arguments: Value,
+    tool: String,
+    arguments: Value,
+    /// Arguments can run to megabytes, so they are serialised once at most.
+    substance: OnceCell<Substance>,
+}
+
+/// The arguments as compact JSON with sorted keys, less the model's own account of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Substance {
+    pub sha256: [u8; 32],
+    pub bytes: usize,
 }
 
 impl ToolCall {
+    pub fn new(tool: String, arguments: Value) -> Self {
+        Self { tool, arguments, substance: OnceCell::new() }
+    }
+
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    pub fn arguments(&self) -> &Value {
+        &self.arguments
+    }
+
     pub fn is_shell(&self) -> bool {
-        matches!(self.tool.as_str(), "bash" | "pwsh")
+        is_shell(&self.tool)
     }
 
     /// The text that a shell tool runs.
@@ -29,10 +52,20 @@ impl ToolCall {
         self.arguments.get(argument)?.as_str()
     }
 
-    /// The model's own account of the call, which changes nothing that it does.
-    fn is_wording(&self, argument: &str) -> bool {
-        argument == "justification" || (argument == "description" && self.is_shell())
+    pub fn substance(&self) -> Substance {
+        *self.substance.get_or_init(|| {
+            let mut arguments = self.arguments.clone();
+            if let Some(named) = arguments.as_object_mut() {
+                named.retain(|name, _| name != "justification" && !(name == "description" && self.is_shell()));
+            }
+            let json = arguments.to_string();
+            Substance { sha256: Sha256::digest(&json).into(), bytes: json.len() }
+        })
     }
+}
+
+pub fn is_shell(tool: &str) -> bool {
+    matches!(tool, "bash" | "pwsh")
 }
 
 /// A request to run one call with a wider sandbox.
@@ -58,10 +91,6 @@ pub struct Fingerprint([u8; 32]);
 
 impl Fingerprint {
     pub fn of(call: &ToolCall, context: &Context, assessment: &Assessment) -> Self {
-        let arguments = match call.arguments.as_object() {
-            Some(arguments) => json!(arguments.iter().filter(|(name, _)| !call.is_wording(name)).collect::<Vec<_>>()),
-            None => json!({ "value": call.arguments }),
-        };
         let cwd = match &context.cwd {
             Cwd::Workspace => Some(&context.workspace),
             Cwd::At(directory) => Some(directory),
@@ -69,7 +98,7 @@ impl Fingerprint {
         };
         let scripts: Vec<_> = assessment.scripts.iter().map(|script| (&script.path, &script.text)).collect();
         let reasons: Vec<_> = assessment.reasons.iter().map(|reason| (reason.rule, &reason.subject)).collect();
-        let facts = json!([call.tool, arguments, context.workspace, cwd, scripts, reasons]);
+        let facts = json!([call.tool, call.substance().sha256, context.workspace, cwd, scripts, reasons]);
         Self(Sha256::digest(facts.to_string()).into())
     }
 }

@@ -57,13 +57,16 @@ pub fn message(
     workspace: &str,
     user_message: Option<&str>,
 ) -> Option<String> {
+    if call.substance().bytes + escalation.justification.len() > MAX_MESSAGE_BYTES {
+        return None;
+    }
     let effects = assessment.effects.iter();
     let effects: Vec<_> = effects.map(|it| json!({ "kind": it.kind, "target": it.target, "zone": it.zone })).collect();
     let concerns: Vec<_> = assessment.reasons.iter().map(|reason| &reason.message).collect();
     let message = json!({
-        "toolName": call.tool,
+        "toolName": call.tool(),
         "command": call.command(),
-        "toolArguments": call.arguments,
+        "toolArguments": call.arguments(),
         "justification": escalation.justification,
         "targetSandboxMode": escalation.mode,
         "workspacePath": workspace,

@@ -10,7 +10,7 @@ mod standing;
 pub mod wording;
 
 pub use approval_gate::{ApprovalFacts, ApprovalRuling, approval_gate};
-pub use call::{Escalation, Fingerprint, ToolCall};
+pub use call::{Escalation, Fingerprint, Substance, ToolCall, is_shell};
 pub use call_gate::{CallRuling, ENGINE_FAILED, call_gate};
 pub use cause::{Cause, Decider};
 pub use memory::Memory;

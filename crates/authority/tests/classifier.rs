@@ -13,7 +13,7 @@ fn reply(text: &str) -> Reply {
 
 fn message(command: &str) -> Option<String> {
     let arguments = json!({ "command": command, "sandbox_permissions": "danger-full-access", "justification": "Why" });
-    let call = ToolCall { tool: "bash".to_owned(), arguments };
+    let call = ToolCall::new("bash".to_owned(), arguments);
     let effect = Effect { kind: EffectKind::Write, target: "/out".to_owned(), zone: Some(Zone::Outside), span: None };
     let assessment = Assessment { effects: vec![effect], ..Assessment::default() };
     classifier::message(&call, call.escalation().unwrap(), &assessment, "/project", None)

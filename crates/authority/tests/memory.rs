@@ -7,7 +7,7 @@ use warrant_policy::{Assessment, Context, Cwd, Script};
 fn fingerprint(arguments: Value, cwd: Cwd, script: &str) -> Fingerprint {
     let scripts = vec![Script { path: "/project/run.py".to_owned(), text: Some(script.to_owned()) }];
     let context = Context { workspace: "/project".to_owned(), cwd, ..Context::default() };
-    let call = ToolCall { tool: "bash".to_owned(), arguments };
+    let call = ToolCall::new("bash".to_owned(), arguments);
     Fingerprint::of(&call, &context, &Assessment { scripts, ..Assessment::default() })
 }
 

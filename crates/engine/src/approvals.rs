@@ -1,9 +1,7 @@
 //! Gate 2 at work: matching a request to its call, the classifier's turn, and the person's answer.
 
 use warrant_authority::classifier::{self, Reply, Verdict};
-use warrant_authority::{
-    ApprovalFacts, ApprovalRuling, CallRuling, Cause, Decider, Fingerprint, Tier, approval_gate, wording,
-};
+use warrant_authority::{ApprovalFacts, ApprovalRuling, CallRuling, Cause, Fingerprint, Tier, approval_gate, wording};
 
 use crate::audit::{Case, Gate, Outcome, Question};
 use crate::execution::Stage;
@@ -76,13 +74,14 @@ impl Engine {
         let mut namesakes = self.executions.iter().rev().filter(|(_, execution)| {
             execution.session == session.id
                 && Some(&execution.id) == request.call.as_ref()
-                && execution.call.tool == request.tool
+                && execution.call.tool() == request.tool
         });
         let Some((&id, execution)) = namesakes.next() else {
             return self.ask(Case::of_request(session, &request), Cause::NotAnEscalation, Subject::Other);
         };
         // If two different calls run under one id, nothing says which of them is asking.
-        let ambiguous = namesakes.any(|(_, older)| older.has_started() && older.call != execution.call);
+        let ambiguous =
+            namesakes.any(|(_, older)| older.has_started() && older.call.substance() != execution.call.substance());
         let is_own_escalation = execution.call.escalation().is_some_and(|it| it.reason() == request.reason);
         let case = |gate| Case::of_call(gate, session, execution, &execution.reading.assessment);
 
@@ -130,15 +129,15 @@ impl Engine {
             .noting(reply.and_then(|(reply, _)| reply.failure.as_deref()));
 
         Some(match approval_gate(&facts, settings.rules) {
-            ApprovalRuling::Allow(cause) => match self.audit.record(case.decided(Outcome::Allowed, cause, now)) {
-                Some(_) => {
-                    if cause.decider() == Decider::Classifier {
-                        self.remember(session, about, now);
-                    }
-                    Step::Allow
+            ApprovalRuling::Allow(cause) => {
+                if self.audit.record(case.decided(Outcome::Allowed, cause, now)).is_none() {
+                    return Some(self.ask(case, Cause::Unrecorded, subject));
                 }
-                None => self.ask(case, Cause::Unrecorded, subject),
-            },
+                if cause == Cause::ClassifierApproved {
+                    self.remember(session, about, now);
+                }
+                Step::Allow
+            }
             ApprovalRuling::Ask(cause) => self.ask(case, cause, subject),
             ApprovalRuling::Classify => {
                 let (call, user_message) = (&execution.call, facts.user_message);

@@ -1,6 +1,5 @@
 //! Turns decisions into audit entries, and the store's failures into warnings.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
@@ -110,14 +109,14 @@ pub(crate) struct Case {
 impl Case {
     pub fn of_call(gate: Gate, session: &Session, execution: &Execution, assessment: &Assessment) -> Self {
         let call = &execution.call;
-        let text = call.command().map_or_else(|| Cow::Owned(call.arguments.to_string()), Cow::Borrowed);
+        let sha256 = call.command().map_or_else(|| call.substance().sha256, |command| Sha256::digest(command).into());
         let entry = Entry {
-            sha256: hex::encode(Sha256::digest(text.as_bytes())),
-            command: file_of(call).map_or_else(|| text.into_owned(), str::to_owned),
+            sha256: hex::encode(sha256),
+            command: call.command().or(file_of(call)).map_or_else(|| call.arguments().to_string(), str::to_owned),
             escalation: call.escalation().map(|escalation| escalation.mode.to_owned()),
             risk: assessment.risk().as_str().to_owned(),
             rules: distinct(assessment.reasons.iter().map(|reason| reason.rule)),
-            ..entry(gate, session, &execution.id, &call.tool)
+            ..entry(gate, session, &execution.id, call.tool())
         };
         Self { entry, findings: distinct(assessment.reasons.iter().map(|reason| reason.message.as_str())) }
     }
@@ -194,7 +193,7 @@ fn entry(gate: Gate, session: &Session, call: &str, tool: &str) -> Entry {
 
 /// A file tool is recorded by its path alone, as no masking could make a file's content safe to keep.
 fn file_of(call: &ToolCall) -> Option<&str> {
-    match call.tool.as_str() {
+    match call.tool() {
         "read" | "write" | "edit" => Some(call.text("file_path").unwrap_or_default()),
         "str_replace_editor" => Some(call.text("path").unwrap_or_default()),
         _ => None,

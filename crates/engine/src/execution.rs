@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use warrant_authority::{Fingerprint, ToolCall};
+use warrant_authority::{Fingerprint, ToolCall, is_shell};
 use warrant_policy::{Assessment, Context, Reason};
 
 use crate::engine::Judge;
@@ -71,20 +71,21 @@ impl Execution {
     pub fn new(call: Call, session: &Session, judge: &Judge) -> Self {
         let Call { id, tool, arguments, parameters, .. } = call;
         let unreadable = arguments.as_ref().err().cloned();
-        let mut call = ToolCall { tool, arguments: arguments.unwrap_or(Value::Null) };
+        let mut arguments = arguments.unwrap_or(Value::Null);
 
         // A tool ignores these where its schema lacks them, so they must not sway the decision either.
         let lacks = |name: &str| parameters.as_ref().is_some_and(|known| !known.iter().any(|known| known == name));
         let start = match parameters {
-            _ if !call.is_shell() => Start::Workspace,
+            _ if !is_shell(&tool) => Start::Workspace,
             None => Start::Unknown,
             Some(_) if lacks("workdir") => Start::PersistentShell,
             Some(_) => Start::Workspace,
         };
-        if let Some(arguments) = call.arguments.as_object_mut() {
+        if let Some(arguments) = arguments.as_object_mut() {
             arguments.retain(|name, _| !(matches!(name.as_str(), "workdir" | "sandbox_permissions") && lacks(name)));
         }
 
+        let call = ToolCall::new(tool, arguments);
         let reading = Reading::take(&call, unreadable.as_ref(), judge.context(session, start), judge);
         Self {
             session: session.id.clone(),
@@ -128,7 +129,7 @@ impl Reading {
         let began = Instant::now();
         let mut assessment = match unreadable {
             Some(problem) => problem.assessment(),
-            None => judge.assessor.assess_on(&*judge.machine, &call.tool, &call.arguments, &context),
+            None => judge.assessor.assess_on(&*judge.machine, call.tool(), call.arguments(), &context),
         };
         // A script that is too large to read must still void an approval when it changes.
         for script in assessment.scripts.iter_mut().filter(|script| script.text.is_none()) {

@@ -8,11 +8,11 @@ use warrant_engine::Unreadable;
 /// Also what stops a cycle.
 const MAX_DEPTH: usize = 64;
 const MAX_VALUES: usize = 50_000;
-const MAX_UTF16_UNITS: usize = 4 << 20;
+const MAX_TEXT_BYTES: usize = 4 << 20;
 
 /// As in JSON, an `undefined` property is left out. A lone surrogate becomes U+FFFD, as it does when Node spawns.
 pub(crate) fn copy(env: &Env, value: Unknown) -> Result<Value, Unreadable> {
-    guarded(env, || Budget { values: MAX_VALUES, text: MAX_UTF16_UNITS }.copy(value, MAX_DEPTH))
+    guarded(env, || Budget { values: MAX_VALUES, text: MAX_TEXT_BYTES }.copy(value, MAX_DEPTH))
 }
 
 /// One property of what should be an object.
@@ -89,10 +89,13 @@ impl Budget {
     }
 
     fn text(&mut self, value: Unknown) -> Result<String, Failure> {
-        // The length is known without reading the string.
-        let length = JsString::from_unknown(value)?.utf16_len()?;
-        self.text = self.text.checked_sub(length).ok_or(Failure::Unreadable(Unreadable::TooLarge))?;
-        Ok(String::from_unknown(value)?)
+        // This length is known without reading the string, and is never more than the length in UTF-8.
+        if JsString::from_unknown(value)?.utf16_len()? > self.text {
+            return Err(Failure::Unreadable(Unreadable::TooLarge));
+        }
+        let text = String::from_unknown(value)?;
+        self.text = self.text.checked_sub(text.len()).ok_or(Failure::Unreadable(Unreadable::TooLarge))?;
+        Ok(text)
     }
 
     fn array(&mut self, array: Object, depth: usize) -> Result<Value, Failure> {
