@@ -18,7 +18,11 @@ const MAX_REPLY_CHARS = 4096
 export function classifier(ctx, config, loaded) {
   return async (prompt, cancel) => {
     const call = new AbortController()
-    const signal = AbortSignal.any([call.signal, loaded, ...(cancel ? [cancel] : [])])
+    const signal = AbortSignal.any([call.signal, loaded])
+    // The turn's own abort reason must not reach `fetch`, which adds a stack to it. DSH then cannot log the turn's end.
+    const onCancel = () => call.abort(new Error('the call was cancelled'))
+    if (cancel?.aborted) onCancel()
+    cancel?.addEventListener('abort', onCancel, { signal })
     const timer = setTimeout(() => call.abort(new Error(`no reply within ${config.timeoutMs} ms`)), config.timeoutMs)
     try {
       return await unlessAborted(consult(ctx, config, prompt, signal), signal)
