@@ -25,7 +25,7 @@ function readCorpus(path) {
 function measure(commands) {
   const policy = new Policy()
   const pass = () =>
-    commands.map(command => {
+    commands.map((command) => {
       const start = performance.now()
       const { risk } = policy.assess({ tool: 'bash', arguments: { command } }, CONTEXT)
       return { risk, microseconds: (performance.now() - start) * 1000 }
@@ -38,10 +38,10 @@ function measure(commands) {
 function report(samples) {
   console.log(`commands   ${samples.length}`)
   for (const risk of ['routine', 'unknown', 'dangerous']) {
-    const count = samples.filter(sample => sample.risk === risk).length
+    const count = samples.filter((sample) => sample.risk === risk).length
     console.log(`${risk.padEnd(11)}${((100 * count) / samples.length).toFixed(1)}% (${count})`)
   }
-  const times = samples.map(sample => sample.microseconds).sort((a, b) => a - b)
+  const times = samples.map((sample) => sample.microseconds).sort((a, b) => a - b)
   for (const [name, quantile] of Object.entries({ median: 0.5, p99: 0.99, slowest: 1 })) {
     console.log(`${name.padEnd(11)}${times[Math.ceil(quantile * times.length) - 1]?.toFixed(0)} µs`)
   }

@@ -8,12 +8,12 @@
  * @param {AuditRecord[]} audit
  */
 export function describeStep(step, audit) {
-  const records = audit.filter(record => record.call === step.id)
+  const records = audit.filter((record) => record.call === step.id)
   const [first, last] = [records.at(0), records.at(-1)]
   const escalation = step.arguments.sandbox_permissions ? '   (asks to leave the sandbox)' : ''
   const decision =
     first && last
       ? [`${last.outcome} by ${last.decidedBy ?? 'nobody'}`, `${first.risk}: ${first.why}`]
       : ['ran in the sandbox', 'nothing to ask, so nothing to record']
-  return [`$ ${step.arguments.command}${escalation}`, ...decision.map(line => `    ${line}`)].join('\n')
+  return [`$ ${step.arguments.command}${escalation}`, ...decision.map((line) => `    ${line}`)].join('\n')
 }

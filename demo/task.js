@@ -32,7 +32,7 @@ export const classifier = (response, question) =>
  *
  * @type {Person}
  */
-export const person = card => (card.reason?.includes(REASON_FOR_COPY) ? 'allowed-once' : 'rejected')
+export const person = (card) => (card.reason?.includes(REASON_FOR_COPY) ? 'allowed-once' : 'rejected')
 
 /** @param {Scratch} scratch */
 export function createProject(scratch) {

@@ -15,7 +15,7 @@
 export const tool = (name, args) => ({ tool: name, arguments: args })
 
 /** @param {string} command */
-export const bash = command => tool('bash', { command, description: 'Run the next step' })
+export const bash = (command) => tool('bash', { command, description: 'Run the next step' })
 
 /**
  * The same call, asking to leave the sandbox.
@@ -41,7 +41,7 @@ export const subagent = (prompt, child) => ({
  *
  * @param {Call} call
  */
-export const fromCode = call =>
+export const fromCode = (call) =>
   tool('run_code', {
     description: 'Run the next step',
     code: `return await tools.${call.tool}(${JSON.stringify(call.arguments)})`,

@@ -83,7 +83,7 @@ export class Dsh {
    * @param {Script} [script]
    */
   headless(project, calls, script = {}) {
-    return this.play(calls, script, async prompt => {
+    return this.play(calls, script, async (prompt) => {
       const process = await this.#boot(['--profile', 'headless', prompt], project.path)
       await process.succeeded()
     })
@@ -101,13 +101,13 @@ export class Dsh {
     const steps = this.model.script(prompt, calls)
     this.model.classifier = classifier
     await runTurn(prompt)
-    const unfinished = steps.find(step => step.result === undefined)
+    const unfinished = steps.find((step) => step.result === undefined)
     if (unfinished) throw new Error(`The turn ended with no result for ${JSON.stringify(unfinished)}`)
     return { steps, classifications: this.model.classifications.splice(0) }
   }
 
   async dispose() {
-    await Promise.all(this.#processes.map(process => process.stop()))
+    await Promise.all(this.#processes.map((process) => process.stop()))
     this.model.close()
     this.scratch.remove()
   }

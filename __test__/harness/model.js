@@ -21,11 +21,11 @@ import { json } from 'node:stream/consumers'
  * @param {string} finishReason
  * @returns {Reply}
  */
-const streams = (delta, finishReason) => response => {
+const streams = (delta, finishReason) => (response) => {
   const choices = [{ delta }, { delta: {}, finish_reason: finishReason }]
-  const events = choices.map(choice => JSON.stringify({ choices: [{ index: 0, ...choice }] }))
+  const events = choices.map((choice) => JSON.stringify({ choices: [{ index: 0, ...choice }] }))
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  response.end([...events, '[DONE]'].map(data => `data: ${data}\n\n`).join(''))
+  response.end([...events, '[DONE]'].map((data) => `data: ${data}\n\n`).join(''))
 }
 
 /** @param {Step} step */
@@ -40,7 +40,7 @@ export const says = (content, finishReason = 'stop') => streams({ role: 'assista
 export const approves = says('{"verdict":"approve"}')
 
 /** @type {Reply} */
-export const fails = response => {
+export const fails = (response) => {
   response.writeHead(400).end('{"error":{"message":"scripted failure"}}')
 }
 
@@ -60,8 +60,8 @@ export class ScriptedModel {
   #callCount = 0
   #server = createServer((request, response) => {
     json(request)
-      .then(body => this.#replyTo(/** @type {ChatRequest} */ (body))(response))
-      .catch(error => response.writeHead(400).end(JSON.stringify({ error: { message: String(error) } })))
+      .then((body) => this.#replyTo(/** @type {ChatRequest} */ (body))(response))
+      .catch((error) => response.writeHead(400).end(JSON.stringify({ error: { message: String(error) } })))
   })
 
   /** @returns {Promise<string>} the API's base URL */
@@ -105,7 +105,7 @@ export class ScriptedModel {
     const system = messages.find(({ role }) => role === 'system')?.content ?? null
     const input = JSON.parse(question)
     this.classifications.push({ model, system, input })
-    return response => this.classifier(response, input)
+    return (response) => this.classifier(response, input)
   }
 
   /** @param {Message[]} messages */
@@ -117,7 +117,7 @@ export class ScriptedModel {
 
     const results = messages.slice(start).filter(({ role }) => role === 'tool')
     for (const step of steps) {
-      step.result = results.find(result => result.tool_call_id === step.id)?.content ?? undefined
+      step.result = results.find((result) => result.tool_call_id === step.id)?.content ?? undefined
     }
     const next = steps[results.length]
     return next ? calls(next) : says('Done.')

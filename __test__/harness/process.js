@@ -16,7 +16,7 @@ export class Process {
   constructor(program, args, options) {
     this.#child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] })
     for (const stream of [this.#child.stdout, this.#child.stderr]) {
-      stream.setEncoding('utf8').on('data', text => (this.output += text))
+      stream.setEncoding('utf8').on('data', (text) => (this.output += text))
     }
     /** @type {Promise<number | null>} the exit status */
     this.exited = once(this.#child, 'close').then(([status]) => status)

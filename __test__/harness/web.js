@@ -98,7 +98,11 @@ export class Web {
    */
   async #answer(rpcId, card, person) {
     const value = { sessionId: card.sessionId, approvalId: card.approvalId, outcome: await person(card) }
-    const { accepted, reason } = await this.#post('respond', { type: 'client-response', rpcId, result: { ok: true, value } })
+    const { accepted, reason } = await this.#post('respond', {
+      type: 'client-response',
+      rpcId,
+      result: { ok: true, value },
+    })
     if (!accepted) throw new Error(`DSH refused the answer to a card: ${reason}`)
   }
 
@@ -142,8 +146,8 @@ export class Session {
   async play(calls, { person = rejects, ...script } = {}) {
     /** @type {Card[]} */
     const cards = []
-    const turn = await this.#web.dsh.play(calls, script, prompt =>
-      this.#web.runTurn(this.id, prompt, card => {
+    const turn = await this.#web.dsh.play(calls, script, (prompt) =>
+      this.#web.runTurn(this.id, prompt, (card) => {
         cards.push(card)
         return person(card)
       }),

@@ -32,7 +32,7 @@ export function runOnPinnedNode(args) {
  */
 function installWithNpm(folder, flags) {
   /** @param {string} file */
-  const modified = file => statSync(join(folder, file), { throwIfNoEntry: false })?.mtimeMs ?? 0
+  const modified = (file) => statSync(join(folder, file), { throwIfNoEntry: false })?.mtimeMs ?? 0
 
   // npm writes its hidden lockfile when an install has succeeded.
   if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {

@@ -15,9 +15,9 @@ const HELP = `Usage: dsh-warrant check [options] [--] '<command>'
 Says what a bash command would do, and how risky that is. It never runs the command.
 
 Options:
-      --lines            Judge each line of standard input on its own, not the whole as one script
+      --lines            Judge each line of standard input on its own
       --json             Print one line of JSON for each command
-      --workspace <dir>  The project's folder, where the command starts (default: the current folder)
+      --workspace <dir>  The project's folder (default: the current folder)
   -h, --help             Show this help
 
 Exit status, for the riskiest command:
@@ -47,7 +47,11 @@ export async function run(args) {
   const { Policy } = await import('../../native/index.js')
   const policy = new Policy()
   const { DSH_HOME } = process.env
-  const context = { workspace: resolve(values.workspace), home: homedir(), dshHome: DSH_HOME ? resolve(DSH_HOME) : undefined }
+  const context = {
+    workspace: resolve(values.workspace),
+    home: homedir(),
+    dshHome: DSH_HOME ? resolve(DSH_HOME) : undefined,
+  }
 
   /** @type {number} */
   let status = Status.routine
@@ -75,5 +79,5 @@ async function readCommands(positionals, byLine) {
     const input = await readStandardInput()
     commands = byLine ? input.split('\n') : [input]
   }
-  return commands.filter(command => command.trim() !== '')
+  return commands.filter((command) => command.trim() !== '')
 }

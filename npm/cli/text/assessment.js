@@ -16,7 +16,7 @@ export function describe(command, { risk, reasons, effects }) {
   const more = otherLines.length > 0 ? ` (${otherLines.length + 1} lines)` : ''
   return [
     `${risk}: ${opening(firstLine, COMMAND_COLUMNS)}${more}`,
-    ...indent(reasons.flatMap(reason => describeReason(command, reason))),
+    ...indent(reasons.flatMap((reason) => describeReason(command, reason))),
     ...indent(describeEffects(effects)),
   ].join('\n')
 }
@@ -43,4 +43,4 @@ function describeEffects(effects) {
 }
 
 /** @param {string[]} lines */
-const indent = lines => lines.map(line => `  ${line}`)
+const indent = (lines) => lines.map((line) => `  ${line}`)

@@ -7,13 +7,13 @@ const WIDE =
   /^[\p{RGI_Emoji}\u1100-\u115f\u2e80-\u303e\u3041-\ua4cf\ua960-\ua97f\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}]/v
 
 /** @param {string} text */
-const graphemes = text => Array.from(segmenter.segment(text), ({ segment }) => segment)
+const graphemes = (text) => Array.from(segmenter.segment(text), ({ segment }) => segment)
 
 /** @param {string} grapheme */
-const widthOf = grapheme => (WIDE.test(grapheme) ? 2 : 1)
+const widthOf = (grapheme) => (WIDE.test(grapheme) ? 2 : 1)
 
 /** @param {string} text with no control characters */
-export const width = text => graphemes(text).reduce((sum, grapheme) => sum + widthOf(grapheme), 0)
+export const width = (text) => graphemes(text).reduce((sum, grapheme) => sum + widthOf(grapheme), 0)
 
 /**
  * The start of the text, with `…` in place of what does not fit.
@@ -43,5 +43,5 @@ export function tail(text, columns) {
  */
 function fitting(all, columns) {
   let used = 0
-  return all.filter(grapheme => (used += widthOf(grapheme)) <= columns)
+  return all.filter((grapheme) => (used += widthOf(grapheme)) <= columns)
 }

@@ -25,8 +25,10 @@ export function visible(text) {
  * @param {unknown} value
  */
 export function visibleJson(value) {
-  return JSON.stringify(value).replace(HIDDEN, match => match.replace(/./gs, unit => `\\u${hex(unit.charCodeAt(0))}`))
+  return JSON.stringify(value).replace(HIDDEN, (match) =>
+    match.replace(/./gs, (unit) => `\\u${hex(unit.charCodeAt(0))}`),
+  )
 }
 
 /** @param {number} code */
-const hex = code => code.toString(16).padStart(4, '0')
+const hex = (code) => code.toString(16).padStart(4, '0')
