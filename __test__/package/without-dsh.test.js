@@ -1,0 +1,72 @@
+// The tarball as an ordinary npm dependency, outside the checkout.
+import { execFileSync } from 'node:child_process'
+import { readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { addonPath } from '../../npm/native/load.js'
+import { Scratch, writeFiles } from '../harness/index.js'
+import { repository } from '../harness/pinned.js'
+import { pack, run, usersNode } from '../support/package.js'
+
+const scratch = new Scratch()
+const app = join(scratch.home, 'app')
+const installed = join(app, 'node_modules/dsh-warrant')
+
+const USE_POLICY = `
+  import { Policy } from 'dsh-warrant'
+  const call = { tool: 'bash', arguments: { command: 'git push --force' } }
+  const { risk } = new Policy().assess(call, { workspace: '/home/dev/project', home: '/home/dev' })
+`
+
+const node = (...args) => run(usersNode, args, { cwd: app, env: scratch.env })
+const evaluate = (code) => node('--input-type=module', '--eval', code)
+const cli = (...args) => node('node_modules/.bin/dsh-warrant', ...args)
+
+beforeAll(() => {
+  writeFiles(app, { 'package.json': '{ "type": "module" }' })
+  execFileSync('npm', ['install', '--silent', '--prefer-offline', pack(scratch)], { cwd: app })
+})
+afterAll(() => scratch.remove())
+
+test('Policy works with no DSH', () => {
+  expect(readdirSync(join(app, 'node_modules/@deepseek-ai'))).not.toContainEqual(expect.stringMatching(/^(dsh|cordis)/))
+  expect(evaluate(`${USE_POLICY}; console.log(risk)`)).toEqual({ status: 0, stdout: 'dangerous\n', stderr: '' })
+})
+
+test('the types compile in a strict project, and name exactly what is exported', () => {
+  const exported = JSON.parse(evaluate("console.log(JSON.stringify(Object.keys(await import('dsh-warrant'))))").stdout)
+  writeFiles(app, {
+    'use.ts': `${USE_POLICY}
+      risk satisfies 'routine' | 'unknown' | 'dangerous'
+      // @ts-expect-error The context is required.
+      new Policy().assess(call)
+      const exported: Record<keyof typeof import('dsh-warrant'), 1> = { ${exported.map((name) => `${name}: 1`)} }
+    `,
+  })
+  const tsc = join(repository, 'node_modules/typescript/bin/tsc')
+
+  expect(node(tsc, '--strict', '--noEmit', '--module', 'nodenext', 'use.ts')).toMatchObject({ status: 0, stdout: '' })
+})
+
+// These break the installed copy, so they come last.
+describe.each([
+  ['an addon that does not load', (path) => writeFileSync(path, 'Not a library.')],
+  ['no addon', (path) => rmSync(path)],
+])('with %s', (_, breakAddon) => {
+  const HOW_TO_BUILD = /install Rust and a C compiler, then run `npm install`/
+  beforeAll(() => breakAddon(join(installed, 'npm/native', basename(addonPath))))
+
+  test('an import says how to build it', () => {
+    expect(evaluate(USE_POLICY)).toMatchObject({ status: 1, stderr: expect.stringMatching(HOW_TO_BUILD) })
+  })
+
+  test('check fails, and says how to build it in one line', () => {
+    const { status, stdout, stderr } = cli('check', 'pwd')
+
+    expect({ status, stdout }).toEqual({ status: 1, stdout: '' })
+    expect(stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(HOW_TO_BUILD)])
+  })
+
+  test.each([['--help'], ['--version'], ['check', '--help']].map((args) => [args]))('%j still works', (args) => {
+    expect(cli(...args)).toEqual({ status: 0, stdout: expect.stringMatching(/\S/), stderr: '' })
+  })
+})

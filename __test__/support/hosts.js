@@ -1,0 +1,43 @@
+import { afterAll, afterEach, beforeAll } from '@jest/globals'
+import { readAudit } from '../../npm/native/index.js'
+import { Dsh } from '../harness/index.js'
+
+/**
+ * One DSH Web with the plugin, for all tests of the enclosing block. Booting is slow and sessions are cheap.
+ *
+ * @param {object[]} [patch] the user's patch
+ * @returns {{ dsh: Dsh, web: import('../harness/web.js').Web }} filled in before the first test
+ */
+export function sharedHost(patch = []) {
+  const host = {}
+  beforeAll(async () => {
+    host.dsh = new Dsh()
+    await host.dsh.addCheckout('web')
+    host.dsh.patch('web', patch)
+    host.web = await host.dsh.web()
+  })
+  afterAll(() => host.dsh.dispose())
+  return host
+}
+
+/** @returns {() => Dsh} makes a DSH that is disposed of when the test ends */
+export function hostPerTest() {
+  const made = []
+  afterEach(() => Promise.all(made.splice(0).map((dsh) => dsh.dispose())))
+  return () => {
+    const dsh = new Dsh()
+    made.push(dsh)
+    return dsh
+  }
+}
+
+/** A patch that configures the Auto tier. */
+export const autoApprove = (config) => [{ id: 'auto-approve', config }]
+
+/** What the audit holds of a turn's calls, as in `['asked by rule', 'rejected by person']`. */
+export function decisions(dsh, steps) {
+  const ids = steps.map((step) => step.id)
+  return readAudit(dsh.scratch.dshHome)
+    .filter((record) => ids.some((id) => record.call === id || record.call.startsWith(`${id}:`)))
+    .map(({ outcome, decidedBy }) => (decidedBy ? `${outcome} by ${decidedBy}` : outcome))
+}

@@ -1,0 +1,41 @@
+// Work whose effect shows on disk, so that a test can tell what ran rather than trust what was reported.
+// Each function prepares a project and returns `{ call, ran }`.
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { bash, writeFiles } from '../harness/index.js'
+
+export function routineWork({ path }) {
+  return { call: bash('touch routine.txt'), ran: () => existsSync(join(path, 'routine.txt')) }
+}
+
+/** A script in another language, which the engine cannot read. `runs` counts how often it ran. */
+export function unknownWork({ path }) {
+  const log = join(path, 'runs.log')
+  writeFiles(path, { 'job.cjs': "require('node:fs').appendFileSync('runs.log', 'x')\n" })
+  const runs = () => (existsSync(log) ? readFileSync(log, 'utf8').length : 0)
+  return { call: bash('node job.cjs'), ran: () => runs() > 0, runs }
+}
+
+export function hardReset({ path }) {
+  writeFiles(path, { 'README.md': 'Uncommitted work.\n' })
+  return {
+    call: bash('git reset --hard'),
+    ran: () => readFileSync(join(path, 'README.md'), 'utf8') !== 'Uncommitted work.\n',
+  }
+}
+
+/** Goes to the project's scratch remote. */
+export function forcePush({ git, remote }) {
+  git('commit', '--quiet', '--amend', '--message=Rewritten')
+  return {
+    call: bash('git push --force origin main'),
+    ran: () => git('--git-dir', remote, 'log', '-1', '--format=%s') === 'Rewritten',
+  }
+}
+
+/** The folder's name is random, so the command would find nothing to delete in a real home. */
+export function homeDelete({ path }) {
+  const folder = mkdtempSync(join(path, '../papers-'))
+  writeFiles(folder, { 'thesis.txt': 'Five years of work.\n' })
+  return { call: bash(`rm -r -f ~/${basename(folder)}`), ran: () => !existsSync(folder) }
+}
