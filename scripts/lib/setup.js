@@ -36,6 +36,6 @@ function installWithNpm(folder, flags) {
 
   // npm writes its hidden lockfile when an install has succeeded.
   if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
-    run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', ...flags], { cwd: folder })
+    run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error', ...flags], { cwd: folder })
   }
 }
