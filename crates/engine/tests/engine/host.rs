@@ -1,0 +1,209 @@
+//! Stands in for DSH.
+
+use std::cell::Cell;
+use std::fs;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use warrant_engine::{
+    Answer, Call, Engine, Filter, Folders, Machine, Preset, Record, Reply, Request, Screening, Session, Step, Store,
+    ThisMachine,
+};
+use warrant_policy::{FileKind, Files};
+
+pub const ROUTINE: &str = "git status";
+pub const UNKNOWN: &str = "frobnicate --all";
+pub const DANGEROUS: &str = "git push --force origin main";
+
+/// The real disk, with a clock that a test sets, and faults that it switches on.
+#[derive(Clone, Debug, Default)]
+pub struct TestMachine {
+    pub now: Rc<Cell<i64>>,
+    pub clock_panics: Rc<Cell<bool>>,
+    pub disk_panics: Rc<Cell<bool>>,
+}
+
+pub struct Host {
+    pub engine: Engine,
+    pub session: Session,
+    pub machine: TestMachine,
+    pub user_message: Option<String>,
+    pub home: TempDir,
+    executions: i64,
+}
+
+impl Host {
+    pub fn new() -> Self {
+        Self::with(json!({}))
+    }
+
+    pub fn with(config: Value) -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let path = |name: &str| format!("{}{name}", home.path().canonicalize().unwrap().display());
+        fs::create_dir_all(path("/project/sub")).unwrap();
+        let folders = Folders { home: path(""), dsh_home: path("/.dsh"), temp: vec!["/var/tmp".to_owned()] };
+        let machine = TestMachine::default();
+        let mut engine = Engine::new(folders, Box::new(machine.clone())).unwrap();
+        engine.enable_auto_tier(&config, &["sandboxed-auto".to_owned()]).unwrap();
+        let session = Session {
+            id: "session".to_owned(),
+            root: "session".to_owned(),
+            child: false,
+            turn: Some(1),
+            workspace: path("/project"),
+            preset: Preset::Named("sandboxed-auto".to_owned()),
+            full_access: false,
+            can_ask: true,
+            host_port: Some(3080),
+        };
+        Self { engine, session, machine, user_message: None, home, executions: 0 }
+    }
+
+    /// A call of the stock `bash`. All calls have the same id, as a model's may.
+    pub fn bash(&mut self, command: &str) -> Call {
+        self.executions += 1;
+        Call {
+            execution: self.executions,
+            id: "call".to_owned(),
+            tool: "bash".to_owned(),
+            arguments: Ok(json!({ "command": command, "description": "A step" })),
+            parameters: Some(["command", "workdir", "sandbox_permissions"].map(str::to_owned).to_vec()),
+        }
+    }
+
+    pub fn escalated(&mut self, command: &str) -> Call {
+        let call = with_argument(self.bash(command), "sandbox_permissions", "danger-full-access");
+        with_argument(call, "justification", "It needs to.")
+    }
+
+    pub fn screen(&mut self, call: &Call) -> Screening {
+        self.engine.screen(call.clone(), &self.session)
+    }
+
+    pub fn guard(&mut self, call: &Call) -> Option<String> {
+        self.engine.guard(call.clone(), &self.session)
+    }
+
+    /// Takes a call that gate 1 has no opinion on to the point where it runs.
+    pub fn start(&mut self, call: &Call) {
+        assert_eq!(self.screen(call), Screening::Pass);
+        assert_eq!(self.guard(call), None);
+    }
+
+    /// Has the person answer gate 1's question.
+    pub fn question(&mut self, call: &Call, answer: Answer) {
+        let Screening::Ask(question) = self.screen(call) else { panic!("gate 1 did not ask") };
+        let step = self.request(call, &question);
+        assert_eq!(self.answer(step, answer), answer);
+    }
+
+    pub fn request(&mut self, call: &Call, reason: &str) -> Step {
+        let (tool, user_message) = (call.tool.clone(), self.user_message.clone());
+        let request = Request { call: Some(call.id.clone()), tool, reason: reason.to_owned(), user_message };
+        self.engine.request(request, &self.session)
+    }
+
+    /// The request that a running tool makes.
+    pub fn escalate(&mut self, call: &Call) -> Step {
+        let justification = call.arguments.as_ref().unwrap()["justification"].as_str().unwrap();
+        self.request(call, &format!("escalate sandbox to danger-full-access: {justification}"))
+    }
+
+    /// Starts an escalated command, and leaves it running.
+    pub fn begin(&mut self, command: &str) -> (Call, Step) {
+        let call = self.escalated(command);
+        self.start(&call);
+        let step = self.escalate(&call);
+        (call, step)
+    }
+
+    /// Plays an escalated command to its end, with a classifier that approves. Returns the cause of the decision.
+    pub fn play(&mut self, command: &str, answer: Answer) -> String {
+        let (call, mut step) = self.begin(command);
+        if matches!(step, Step::Classify { .. }) {
+            step = self.approve(step);
+        }
+        if step != Step::Allow {
+            assert_eq!(self.answer(step, answer), answer);
+        }
+        self.engine.finish(call.execution, Some(""));
+        self.last_cause()
+    }
+
+    pub fn approve(&mut self, step: Step) -> Step {
+        let Step::Classify { ticket, .. } = step else { panic!("the classifier was not consulted: {step:?}") };
+        let reply = Reply { text: r#"{"verdict":"approve"}"#.to_owned(), ..Reply::default() };
+        self.engine.classified(ticket, &reply, &self.session)
+    }
+
+    pub fn answer(&mut self, step: Step, answer: Answer) -> Answer {
+        let Step::Ask(ticket) = step else { panic!("the person was not asked: {step:?}") };
+        self.engine.answered(ticket, answer, &self.session)
+    }
+
+    pub fn write(&self, name: &str, content: &str) {
+        fs::write(PathBuf::from(&self.session.workspace).join(name), content).unwrap();
+    }
+
+    pub fn store_path(&self) -> PathBuf {
+        self.home.path().join(".dsh/warrant/warrant.db")
+    }
+
+    pub fn records(&self) -> Vec<Record> {
+        Store::at(&self.home.path().join(".dsh")).records(&Filter::default()).unwrap()
+    }
+
+    pub fn last_cause(&self) -> String {
+        self.records().pop().unwrap().entry.cause
+    }
+
+    /// The audit, as in `["asked by rule", "rejected by person"]`.
+    pub fn decisions(&self) -> Vec<String> {
+        let decision =
+            |Record { entry, .. }| format!("{} by {}", entry.outcome, entry.decided_by.unwrap_or("nobody".into()));
+        self.records().into_iter().map(decision).collect()
+    }
+}
+
+pub fn with_argument(mut call: Call, name: &str, value: &str) -> Call {
+    call.arguments.as_mut().unwrap()[name] = value.into();
+    call
+}
+
+impl TestMachine {
+    fn disk(&self) -> ThisMachine {
+        assert!(!self.disk_panics.get(), "a broken disk");
+        ThisMachine
+    }
+}
+
+impl Machine for TestMachine {
+    fn now(&self) -> i64 {
+        assert!(!self.clock_panics.get(), "a broken clock");
+        self.now.get()
+    }
+
+    fn stamp(&self, path: &str) -> Option<String> {
+        self.disk().stamp(path)
+    }
+
+    fn is_directory(&self, path: &str) -> bool {
+        self.disk().is_directory(path)
+    }
+}
+
+impl Files for TestMachine {
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        self.disk().kind(path)
+    }
+
+    fn text(&self, path: &str, max_bytes: usize) -> Option<String> {
+        self.disk().text(path, max_bytes)
+    }
+
+    fn names(&self, directory: &str, limit: usize) -> Vec<String> {
+        self.disk().names(directory, limit)
+    }
+}

@@ -1,0 +1,12 @@
+//! Drives the engine as the rows do, on a scratch home. No command is ever run.
+#![cfg(test)]
+#![cfg(unix)]
+
+mod escalations;
+mod failures;
+mod host;
+mod machine;
+mod questions;
+mod report;
+mod settings;
+mod shell;
