@@ -1,0 +1,218 @@
+//! Lowers statements.
+
+use shuck_ast as ast;
+
+use super::Source;
+use crate::{Assigned, Assignment, Command, Modifier, Node, Part, Redirect, RedirectKind, RunsIf, Word};
+
+impl Source<'_> {
+    pub(super) fn sequence(self, sequence: &ast::StmtSeq) -> Node {
+        Node::Sequence(sequence.stmts.iter().map(|statement| self.statement(statement)).collect())
+    }
+
+    fn statement(self, statement: &ast::Stmt) -> Node {
+        let mut node = self.command(statement);
+        if !statement.redirects.is_empty() {
+            let redirects = statement.redirects.iter().flat_map(|redirect| self.redirects(redirect)).collect();
+            node = Node::Redirected { body: Box::new(node), redirects };
+        }
+        if statement.negated {
+            node = Node::Not(Box::new(node));
+        }
+        if matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))) {
+            node = Node::Subshell(Box::new(node));
+        }
+        node
+    }
+
+    fn command(self, statement: &ast::Stmt) -> Node {
+        match &statement.command {
+            ast::Command::Simple(simple) => {
+                let name = Some(&simple.name).filter(|name| name.span.start != name.span.end);
+                let words = name.into_iter().chain(&simple.args).flat_map(|word| self.words(word)).collect();
+                self.simple(&simple.assignments, words, Vec::new(), simple.span)
+            }
+            ast::Command::Builtin(builtin) => self.jump(builtin),
+            ast::Command::Decl(declaration) => self.declaration(declaration),
+            ast::Command::Binary(binary) => self.chain(binary),
+            ast::Command::Compound(compound) => self.compound(compound, statement.span),
+            ast::Command::Function(function) => match function.header.entries.as_slice() {
+                [ast::FunctionHeaderEntry { static_name: Some(name), .. }] => {
+                    Node::Function { name: name.to_string(), body: self.statement(&function.body).into() }
+                }
+                _ => self.unparsed(function.span, vec![self.statement(&function.body)]),
+            },
+            ast::Command::AnonymousFunction(function) => {
+                self.unparsed(function.span, vec![self.statement(&function.body)])
+            }
+        }
+    }
+
+    pub(super) fn unparsed(self, span: ast::Span, readable: Vec<Node>) -> Node {
+        Node::Unparsed { span: self.span(span), readable }
+    }
+
+    fn simple(self, prefix: &[ast::Assignment], words: Vec<Word>, declared: Vec<Assignment>, span: ast::Span) -> Node {
+        let assignments = prefix.iter().map(|assignment| self.assignment(assignment)).collect();
+        Node::Command(Command { assignments, words, declared, span: self.span(span) })
+    }
+
+    fn keyword(self, text: &str, span: ast::Span) -> Word {
+        Word::of(Part::Text { text: text.to_owned(), quoted: true }, self.span(span))
+    }
+
+    fn jump(self, builtin: &ast::BuiltinCommand) -> Node {
+        let (name, first, rest, prefix, span) = match builtin {
+            ast::BuiltinCommand::Break(it) => ("break", &it.depth, &it.extra_args, &it.assignments, it.span),
+            ast::BuiltinCommand::Continue(it) => ("continue", &it.depth, &it.extra_args, &it.assignments, it.span),
+            ast::BuiltinCommand::Return(it) => ("return", &it.code, &it.extra_args, &it.assignments, it.span),
+            ast::BuiltinCommand::Exit(it) => ("exit", &it.code, &it.extra_args, &it.assignments, it.span),
+        };
+        let arguments = first.iter().chain(rest).map(|word| self.word(word));
+        self.simple(prefix, std::iter::once(self.keyword(name, span)).chain(arguments).collect(), Vec::new(), span)
+    }
+
+    fn declaration(self, declaration: &ast::DeclClause) -> Node {
+        let mut words = vec![self.keyword(&declaration.variant, declaration.variant_span)];
+        let mut declared = Vec::new();
+        for operand in &declaration.operands {
+            match operand {
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.extend(self.words(word)),
+                ast::DeclOperand::Assignment(assignment) => declared.push(self.assignment(assignment)),
+                ast::DeclOperand::Name(variable) => {
+                    words.push(self.keyword(&variable.name, variable.span));
+                    words.extend(self.subscript(variable.subscript.as_deref()));
+                }
+            }
+        }
+        self.simple(&declaration.assignments, words, declared, declaration.span)
+    }
+
+    fn assignment(self, assignment: &ast::Assignment) -> Assignment {
+        let mut subscripts: Vec<Word> = self.subscript(assignment.target.subscript.as_deref()).into_iter().collect();
+        let mut values = Vec::new();
+        match &assignment.value {
+            ast::AssignmentValue::Scalar(word) => values.push(self.word(word)),
+            ast::AssignmentValue::Compound(array) => {
+                for element in &array.elements {
+                    let (key, value) = match element {
+                        ast::ArrayElem::Sequential(value) => (None, value),
+                        ast::ArrayElem::Keyed { key, value } | ast::ArrayElem::KeyedAppend { key, value } => {
+                            (Some(key), value)
+                        }
+                    };
+                    subscripts.extend(self.subscript(key));
+                    values.extend(self.words(&value.word));
+                }
+            }
+        }
+        let value = match assignment.value {
+            _ if !subscripts.is_empty() => Assigned::Elements(subscripts.into_iter().chain(values).collect()),
+            ast::AssignmentValue::Scalar(_) => Assigned::Scalar(values.pop().unwrap_or_default()),
+            ast::AssignmentValue::Compound(_) => Assigned::Array(values),
+        };
+        let name = assignment.target.name.to_string();
+        Assignment { name, value, append: assignment.append, span: self.span(assignment.span) }
+    }
+
+    /// The parser nests a chain to the left, one level for each link.
+    fn chain(self, mut binary: &ast::BinaryCommand) -> Node {
+        let is_pipe = |op| matches!(op, ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll);
+        let pipeline = is_pipe(binary.op);
+        let mut links = Vec::new();
+        loop {
+            let runs_if = if binary.op == ast::BinaryOp::Or { RunsIf::Failed } else { RunsIf::Succeeded };
+            links.push((runs_if, self.statement(&binary.right)));
+            let left = &*binary.left;
+            match &left.command {
+                ast::Command::Binary(inner)
+                    if is_pipe(inner.op) == pipeline && !left.negated && left.redirects.is_empty() =>
+                {
+                    binary = inner;
+                }
+                _ => break,
+            }
+        }
+        links.push((RunsIf::Always, self.statement(&binary.left)));
+        links.reverse();
+        if pipeline { Node::Pipeline(links.into_iter().map(|(_, node)| node).collect()) } else { Node::Chain(links) }
+    }
+
+    fn compound(self, compound: &ast::CompoundCommand, span: ast::Span) -> Node {
+        use ast::CompoundCommand as Compound;
+        let boxed = |sequence| Box::new(self.sequence(sequence));
+        match compound {
+            Compound::If(it) => {
+                let later = it.elif_branches.iter().map(|(condition, body)| (condition, body));
+                let branches = std::iter::once((&it.condition, &it.then_branch)).chain(later);
+                Node::If {
+                    branches: branches.map(|(test, body)| (self.sequence(test), self.sequence(body))).collect(),
+                    otherwise: it.else_branch.as_ref().map(boxed),
+                }
+            }
+            Compound::For(it) => match it.targets.as_slice() {
+                [ast::ForTarget { name: Some(name), .. }] => self.for_loop(name, it.words.as_deref(), &it.body),
+                _ => self.unparsed(span, vec![self.sequence(&it.body)]),
+            },
+            Compound::Select(it) => self.unparsed(span, vec![self.for_loop(&it.variable, Some(&it.words), &it.body)]),
+            Compound::ArithmeticFor(it) => {
+                let clause = |ast: &Option<_>, span| Node::Test(self.arithmetic_clause(ast.as_ref(), span));
+                let body = Node::Sequence(vec![self.sequence(&it.body), clause(&it.step_ast, it.step_span)]);
+                let condition = Box::new(clause(&it.condition_ast, it.condition_span));
+                Node::Sequence(vec![clause(&it.init_ast, it.init_span), Node::While { condition, body: body.into() }])
+            }
+            Compound::While(it) => Node::While { condition: boxed(&it.condition), body: boxed(&it.body) },
+            Compound::Until(it) => {
+                Node::While { condition: Box::new(Node::Not(boxed(&it.condition))), body: boxed(&it.body) }
+            }
+            Compound::Case(it) => {
+                let patterns = it.cases.iter().flat_map(|arm| &arm.patterns).map(|pattern| self.pattern(pattern));
+                let test = Node::Test(std::iter::once(self.word(&it.word)).chain(patterns).collect());
+                Node::Sequence(vec![test, Node::Case(it.cases.iter().map(|arm| self.sequence(&arm.body)).collect())])
+            }
+            Compound::Subshell(body) => Node::Subshell(boxed(body)),
+            Compound::BraceGroup(body) => self.sequence(body),
+            Compound::Arithmetic(it) => Node::Test(self.arithmetic_clause(it.expr_ast.as_ref(), it.expr_span)),
+            Compound::Time(it) => Node::Sequence(it.command.iter().map(|timed| self.statement(timed)).collect()),
+            Compound::Conditional(it) => Node::Test(self.conditional(&it.expression)),
+            Compound::Coproc(it) => self.unparsed(span, vec![Node::Subshell(Box::new(self.statement(&it.body)))]),
+            Compound::Repeat(_) | Compound::Foreach(_) | Compound::Always(_) => self.unparsed(span, Vec::new()),
+        }
+    }
+
+    fn for_loop(self, variable: &str, items: Option<&[ast::Word]>, body: &ast::StmtSeq) -> Node {
+        let arguments = || Part::Variable { name: "@".to_owned(), modifier: Modifier::Plain, quoted: true };
+        let items = match items {
+            Some(items) => items.iter().flat_map(|item| self.words(item)).collect(),
+            None => vec![Word::of(arguments(), self.span(body.span))],
+        };
+        Node::For { variable: variable.to_owned(), items, body: Box::new(self.sequence(body)) }
+    }
+
+    /// More than one only where braces make the target ambiguous.
+    fn redirects(self, redirect: &ast::Redirect) -> Vec<Redirect> {
+        use ast::RedirectKind as Kind;
+        let kind = match redirect.kind {
+            Kind::Output | Kind::Clobber | Kind::OutputBoth => RedirectKind::Write,
+            Kind::Append => RedirectKind::Append,
+            Kind::Input => RedirectKind::Read,
+            Kind::ReadWrite => RedirectKind::ReadWrite,
+            Kind::HereDoc | Kind::HereDocStrip | Kind::HereString => RedirectKind::Text,
+            Kind::DupOutput => RedirectKind::CopyOutput,
+            Kind::DupInput => RedirectKind::CopyInput,
+        };
+        let targets = match &redirect.target {
+            ast::RedirectTarget::Heredoc(heredoc) => vec![self.heredoc(heredoc)],
+            // The parser spells `&>>` as two redirects, and the second has no source.
+            ast::RedirectTarget::Word(word) if word.span.start == word.span.end && kind == RedirectKind::CopyOutput => {
+                Vec::new()
+            }
+            ast::RedirectTarget::Word(word) if kind == RedirectKind::Text => vec![self.word(word)],
+            ast::RedirectTarget::Word(word) => self.words(word),
+        };
+        // `{name}<file` takes the first free descriptor from 10 up.
+        let descriptor = redirect.fd_var.as_ref().map_or(redirect.fd, |_| Some(10));
+        let span = self.span(redirect.span);
+        targets.into_iter().map(|target| Redirect { kind, descriptor, target, span }).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! Bash, read by shuck-parser behind a fence.
+//!
+//! The parser can be slow on nested input, and can report a clean parse while leaving code as text. So large input
+//! gets a deadline, and the lowering checks each word against its source.
+
+mod braces;
+mod commands;
+mod expansions;
+mod words;
+
+use std::cell::Cell;
+use std::time::Instant;
+
+use shuck_parser::parser::{ParseResult, Parser};
+use shuck_parser::{ShellDialect, ShellProfile};
+
+use crate::{Limit, Node, Span, run_before};
+
+const MAX_NESTING: usize = 24;
+const MAX_PARSER_STEPS: usize = 200_000;
+
+/// Text within both bounds parses in milliseconds on a small stack, so it is not worth a thread.
+const INLINE_BYTES: usize = 1024;
+const INLINE_OPENERS: usize = 8;
+
+/// Parses `text` as `bash -c` would. What does not parse comes back as [`Node::Unparsed`].
+pub fn parse_bash(text: &str, deadline: Instant) -> Result<Node, Limit> {
+    let openers = || text.bytes().filter(|byte| b"({[`".contains(byte)).count();
+    if text.len() <= INLINE_BYTES && openers() <= INLINE_OPENERS {
+        return parse_here(text, deadline);
+    }
+    let text = text.to_owned();
+    run_before(deadline, move || parse_here(&text, deadline)).unwrap_or(Err(Limit::Time))
+}
+
+fn parse_here(text: &str, deadline: Instant) -> Result<Node, Limit> {
+    let budget = Budget { deadline, words: Cell::new(0), exceeded: Cell::new(None), misread_braces: Cell::new(false) };
+    let node = Source { text, stands_at: None, depth: 0, budget: &budget }.script();
+    budget.exceeded.get().map_or(Ok(node), Err)
+}
+
+struct Budget {
+    deadline: Instant,
+    /// How many words brace expansion has made.
+    words: Cell<usize>,
+    exceeded: Cell<Option<Limit>>,
+    /// The parser took `{a; b}` for one word, where the shell sees two commands.
+    misread_braces: Cell<bool>,
+}
+
+/// Text that is being lowered into the syntax model.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    text: &'a str,
+    /// For text cut out of another, the span that all its nodes take.
+    stands_at: Option<Span>,
+    depth: usize,
+    budget: &'a Budget,
+}
+
+impl Source<'_> {
+    fn script(self) -> Node {
+        let Some(parsed) = self.parse() else { return Node::Sequence(Vec::new()) };
+        let body = self.sequence(&parsed.file.body);
+        let respelled = self.respelled();
+        // A NUL ends the text for the shell but not for the parser.
+        if parsed.is_ok() && respelled.is_none() && !self.text.contains('\0') {
+            return body;
+        }
+        let span = self.stands_at.unwrap_or(Span { start: 0, end: self.text.len() });
+        let mut readable = vec![body];
+        readable.extend(respelled.map(|text| self.nested(&text, span)));
+        if self.text.trim_end().contains('\n') {
+            readable.push(self.line_by_line());
+        }
+        Node::Unparsed { span, readable }
+    }
+
+    /// The text spelled so that the parser reads it as the shell does, where the two are known to differ.
+    fn respelled(self) -> Option<String> {
+        if self.text.contains("$\\\n") {
+            Some(self.text.replace("\\\n", ""))
+        } else if self.depth == 0 && self.budget.misread_braces.get() {
+            Some(self.text.replace('{', "\\{").replace("$\\{", "${"))
+        } else {
+            None
+        }
+    }
+
+    fn line_by_line(self) -> Node {
+        let mut start = 0;
+        let lines = self.text.split_inclusive('\n').filter_map(|text| {
+            let span = Span { start, end: start + text.trim_end().len() };
+            start += text.len();
+            let line = Source { text, stands_at: Some(self.stands_at.unwrap_or(span)), ..self };
+            Some(line.sequence(&line.parse()?.file.body))
+        });
+        Node::Sequence(lines.collect())
+    }
+
+    /// Parses text that the parser left unread, such as the body of backticks.
+    fn nested(self, text: &str, span: Span) -> Node {
+        Source { text, stands_at: Some(span), depth: self.depth + 1, ..self }.script()
+    }
+
+    fn parse(self) -> Option<ParseResult> {
+        if self.depth > MAX_NESTING {
+            self.exceed(Limit::Nesting);
+        } else if Instant::now() > self.budget.deadline {
+            self.exceed(Limit::Time);
+        }
+        if self.budget.exceeded.get().is_some() {
+            return None;
+        }
+        let profile = ShellProfile::native(ShellDialect::Bash);
+        let parsed = Parser::with_limits_and_profile(self.text, MAX_NESTING, MAX_PARSER_STEPS, profile).parse();
+        // The parser tells its limits from syntax errors only in words.
+        let errors = parsed.terminal_error.iter().map(ToString::to_string);
+        for message in errors.chain(parsed.diagnostics.iter().map(|diagnostic| diagnostic.message.clone())) {
+            if message.contains("nesting too deep") {
+                self.exceed(Limit::Nesting);
+            } else if message.contains("fuel exhausted") {
+                self.exceed(Limit::Expansion);
+            }
+        }
+        self.budget.exceeded.get().is_none().then_some(parsed)
+    }
+
+    fn exceed(self, limit: Limit) {
+        self.budget.exceeded.set(self.budget.exceeded.get().or(Some(limit)));
+    }
+
+    fn span(self, span: shuck_ast::Span) -> Span {
+        self.stands_at.unwrap_or(Span { start: span.start.offset(), end: span.end.offset() })
+    }
+}
+
+impl<'a> Source<'a> {
+    fn slice(self, span: shuck_ast::Span) -> Option<&'a str> {
+        self.text.get(span.start.offset()..span.end.offset())
+    }
+}

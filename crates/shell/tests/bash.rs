@@ -1,0 +1,109 @@
+//! The lowering, checked against real bash on harmless words.
+#![cfg(test)]
+
+use std::time::{Duration, Instant};
+
+use warrant_shell::{Limit, Node, Part, parse_bash};
+
+fn parse(text: &str) -> Result<Node, Limit> {
+    parse_bash(text, Instant::now() + Duration::from_secs(20))
+}
+
+fn words_of(arguments: &str) -> Vec<String> {
+    let Ok(Node::Sequence(nodes)) = parse(&format!("printf {arguments}")) else { panic!("{arguments}") };
+    let [Node::Command(command)] = nodes.as_slice() else { panic!("{arguments}") };
+    let text = |part: &Part| match part {
+        Part::Text { text, .. } => text.clone(),
+        other => panic!("{arguments}: {other:?}"),
+    };
+    command.words[1..].iter().map(|word| word.parts.iter().map(text).collect()).collect()
+}
+
+#[test]
+fn words_match_those_of_bash() {
+    let samples = [
+        r#"\*b\ c\~ x\$y "q\$z\n\"" 'a'\''b' "" '' a""b"#,
+        r#"$'a\x41\n' $'\162\155' $'a\0b' $'\u0072m' $'\'' $"x" "a\\" \\ "$" a$ "a$" "\`""#,
+        "a\\\nb \"c\\\nd\" 'e\\\nf'",
+        r#"{a,b}c {a,{b,c}}d {a} {} a{,b} {1..3} {03..1} {a..e..2} \{a,b} '{a,b}' {"a b",c} {a,b}{c,d} {{a,b}"#,
+        r#"a#b "it's" 'say "x"' é"中"文 a=b --x="y z" "a|b" \"a\" a\;b"#,
+    ];
+    for sample in samples {
+        let script = format!("set -f; printf '%s\\0' {sample}");
+        let output = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
+        let printed = String::from_utf8(output.stdout).unwrap();
+        assert_eq!(words_of(sample), printed.split_terminator('\0').collect::<Vec<_>>(), "{sample}");
+    }
+}
+
+#[test]
+fn buried_commands_are_found() {
+    let places = [
+        "echo `echo \\`marker\\``",
+        "echo $((marker) )",
+        r#"echo "${v:-'$(marker)'}""#,
+        "echo ${a:-${a:-${a:-${a:-${a:-${a:-${a:-${a:-${a:-${a:-${a:-$(marker)}}}}}}}}}}}",
+        "echo $(marker\nif)",
+        "echo ${a[$(marker)]} ",
+        "echo ${a:$(marker):1}",
+        "echo ${a/$(marker)/b}",
+        "echo ${a/b/$(marker)}",
+        "echo ${a#$(marker)}",
+        "echo ${a^^$(marker)}",
+        "echo ${a:?$(marker)}",
+        "echo ${a:-<(marker)}",
+        "echo $[ $(marker) ]",
+        "echo $(( '$(marker)' ))",
+        "echo @(a|$(marker))",
+        "a[$(marker)]=1",
+        "a=([$(marker)]=1)",
+        "declare a[$(marker)]",
+        "[[ a =~ $(marker) ]]",
+        "[[ a == [$(marker)] ]]",
+        "[[ -v a[$(marker)] ]]",
+        "case a in $(marker)) ;; esac",
+        "for ((i=$(marker);;)); do :; done",
+        "cat <<E\n'$(marker)'\nE",
+        "cat <<-E\n\ta\n\t${v:-`marker`} $v\n\tE",
+        "cat <<-E\n\ta\n\tb $(marker)\n\tE",
+        "cat <<E\n$\\\n(marker)\nE",
+        "cat <<E\nE\\\n\nmarker\nE",
+        "echo \"$\\\n(marker)\"",
+        "cat <<< $(marker)",
+        "echo > $(marker)",
+        "exit $(marker)",
+        "ls | wc | cat\nmarker x > a",
+        "echo {a;marker;}",
+        "echo x{a,b|marker }",
+        "echo {a,$(marker)}",
+        "echo a#b; marker",
+        "echo 'a\nmarker",
+        "if true\nthen marker\nfi\necho 'a",
+    ];
+    let is_found = |place| format!("{:?}", parse(place)).contains(r#"words: [Word { parts: [Text { text: "marker""#);
+    let missed: Vec<_> = places.into_iter().filter(|place| !is_found(place)).collect();
+    assert!(missed.is_empty(), "{missed:#?}");
+}
+
+#[test]
+fn ordinary_text_is_not_taken_for_hidden_code() {
+    let scripts = [
+        "cat <<-E\n\ta \"b\" $c 'd'\n\t$(ls) \\$e\n\tE",
+        r#"echo "$(echo "a b" 'c')" "${x:-"a b"}" ${x:-} "${x%.*}" "${x//a/}" ${x:1:2} "${#a[@]}" "${a[0]}""#,
+        r#"x= y="" z=''; [[ $x =~ ^(a|b)$ && "$y" == a* ]]; case "$x" in "") ;; 'a'|b*) ;; esac"#,
+        "for ((i=0; i<3; i++)); do echo $((i * 2)) $? $$ $! $#; done &>> log",
+        "echo $( ) \"$(\n# note\n)\"",
+    ];
+    for script in scripts {
+        let tree = format!("{:?}", parse(script).unwrap());
+        assert!(!tree.contains("Unparsed"), "{script}: {tree}");
+    }
+}
+
+#[test]
+fn limits_are_named() {
+    assert_eq!(parse(&format!("{}a{}", "( ".repeat(100), " )".repeat(100))), Err(Limit::Nesting));
+    assert_eq!(parse(&format!("echo {}", "{a,b}".repeat(30))), Err(Limit::Expansion));
+    assert_eq!(parse(&format!("{}:", ":&&".repeat(300_000))), Err(Limit::Expansion));
+    assert_eq!(parse_bash("ls", Instant::now() - Duration::from_secs(1)), Err(Limit::Time));
+}
