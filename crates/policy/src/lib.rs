@@ -1,11 +1,30 @@
 //! Reads what a tool call does, and says how risky that is. Nothing here runs a command or touches the disk.
 
 mod assessment;
+mod catalogue;
 mod context;
+mod findings;
+mod grammars;
+mod limits;
+mod paths;
+mod patterns;
+mod rules;
+mod tools;
+mod value;
+mod walk;
+mod wildcard;
+
+use std::time::Instant;
 
 pub use assessment::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
 pub use context::{Context, Cwd, FileKind, Files, NoFiles};
-use serde_json::Value;
+use serde_json::Value as Json;
+
+use crate::findings::Findings;
+use crate::paths::Disk;
+use crate::patterns::{Patterns, TooSlow};
+use crate::tools::{Arguments, BadArgument};
+use crate::walk::{State, Walker};
 
 /// The keys of the `auto-approve` row that bear on risk.
 #[derive(Clone, Debug, Default)]
@@ -24,28 +43,88 @@ pub struct ConfigError {
 }
 
 #[derive(Debug, Default)]
-pub struct Policy {}
+pub struct Policy {
+    relaxed: Vec<&'static str>,
+    patterns: Patterns,
+}
 
 impl Policy {
-    pub fn new(_config: &Config) -> Result<Self, ConfigError> {
-        Ok(Self {})
+    pub fn new(config: &Config) -> Result<Self, ConfigError> {
+        let relax = |(index, id): (usize, &String)| match rules::by_id(id) {
+            Some(rule) if rule.risk == Risk::Dangerous && !rule.fixed => Ok(rule.id),
+            found => {
+                let problem = if found.is_some() { "cannot be relaxed" } else { "is not the id of a rule" };
+                Err(ConfigError { key: format!("relaxedRules[{index}]"), problem: format!("{id:?} {problem}") })
+            }
+        };
+        Ok(Self {
+            relaxed: config.relaxed_rules.iter().enumerate().map(relax).collect::<Result<_, _>>()?,
+            patterns: Patterns::new(&[
+                ("dangerPatterns", &config.danger_patterns),
+                ("extraDangerPatterns", &config.extra_danger_patterns),
+            ])?,
+        })
     }
 
     /// Judges one call of any DSH tool. Returns for any input.
-    pub fn assess(&self, tool: &str, _arguments: &Value, _context: &Context, _files: &dyn Files) -> Assessment {
-        let reason = Reason {
-            rule: "tool.unknown",
-            risk: Risk::Unknown,
-            message: format!("uses {tool}, a tool whose effects are not known"),
-            subject: tool.to_owned(),
-            instead: "use a tool whose effects can be read",
-            span: None,
-        };
-        Assessment { reasons: vec![reason], ..Assessment::default() }
+    pub fn assess(&self, tool: &str, arguments: &Json, context: &Context, files: &dyn Files) -> Assessment {
+        let deadline = Instant::now() + limits::MAX_TIME;
+        let (mut walker, mut state) = self.start(context, files, deadline);
+        if let Err(BadArgument(name)) = walker.tool_call(tool, &Arguments(arguments), &mut state) {
+            walker.findings.report(&rules::TOOL_BAD_ARGUMENTS, name, Default::default());
+        }
+        if !self.patterns.is_empty() {
+            // Each string also stands alone, so that JSON's escapes do not hide a match.
+            let strings = arguments.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+            let texts = strings.map(str::to_owned).chain([arguments.to_string()]).collect();
+            self.match_patterns(texts, &mut walker.findings, deadline);
+        }
+        let command = arguments.get("command").and_then(Json::as_str).unwrap_or_default();
+        walker.findings.finish(command, state.cwd.map(|cwd| cwd.to_string()))
     }
 
     /// The dangers in an escalation's reason: a user's pattern, or a dangerous command in backticks or quotes.
-    pub fn assess_reason(&self, _reason: &str, _context: &Context, _files: &dyn Files) -> Vec<Reason> {
-        Vec::new()
+    pub fn assess_reason(&self, reason: &str, context: &Context, files: &dyn Files) -> Vec<Reason> {
+        let deadline = Instant::now() + limits::MAX_REASON_TIME;
+        let (mut walker, state) = self.start(context, files, deadline);
+        self.match_patterns(vec![reason.to_owned()], &mut walker.findings, deadline);
+        for command in quotations(reason) {
+            if walker.step() {
+                walker.judge(command, state.clone());
+            }
+        }
+        let reasons = walker.findings.finish("", None).reasons.into_iter();
+        reasons.filter(|it| it.risk == Risk::Dangerous).map(|reason| Reason { span: None, ..reason }).collect()
     }
+
+    fn start<'a>(&'a self, context: &'a Context, files: &'a dyn Files, deadline: Instant) -> (Walker<'a>, State) {
+        let mut walker = Walker::new(context, Disk::new(context, files), Findings::new(&self.relaxed), deadline);
+        let cwd = match &context.cwd {
+            Cwd::Workspace => Some(walker.disk.workspace.clone()),
+            Cwd::At(path) if path.starts_with('/') => Some(paths::normalize(path)),
+            Cwd::At(path) => Some(paths::normalize(&format!("{}/{path}", walker.disk.workspace))),
+            Cwd::Lost => None,
+        };
+        for root in [&context.workspace, &context.home].into_iter().filter(|root| !root.starts_with('/')) {
+            walker.report(&rules::PLATFORM_UNSUPPORTED, root);
+        }
+        (walker, State { cwd: cwd.map(Into::into), ..State::default() })
+    }
+
+    fn match_patterns(&self, texts: Vec<String>, findings: &mut Findings, deadline: Instant) {
+        match self.patterns.first_match(texts, deadline) {
+            Ok(None) => {}
+            Ok(Some(pattern)) => findings.report(&rules::USER_PATTERN, &pattern, Default::default()),
+            Err(TooSlow) => findings.report(&rules::LIMIT_EXCEEDED, limits::SLOW_PATTERN, Default::default()),
+        }
+    }
+}
+
+/// What stands between each quote and the next. Apostrophes make it unsure which ones open, so all are tried.
+fn quotations(text: &str) -> impl Iterator<Item = &str> {
+    let marks: [&[char]; 6] = [&['`'], &['"'], &['\''], &['“', '”'], &['‘', '’'], &['「', '」']];
+    marks.into_iter().flat_map(move |mark| {
+        let quoted = text.rsplit_once(mark).map_or("", |(before_last, _)| before_last);
+        quoted.split(mark).skip(1).filter(|piece| !piece.trim().is_empty())
+    })
 }

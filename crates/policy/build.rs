@@ -1,0 +1,94 @@
+//! Compiles `rules.toml` into constants and indexes `catalogue/`, so that loading the engine parses nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::error::Error;
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs};
+
+use toml::{Table, Value};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=rules.toml");
+    println!("cargo::rerun-if-changed=catalogue");
+    let out = env::var("OUT_DIR")?;
+    fs::write(Path::new(&out).join("rules.rs"), rules()?)?;
+    fs::write(Path::new(&out).join("catalogue.rs"), catalogue()?)?;
+    Ok(())
+}
+
+fn read(path: &Path) -> Result<Table> {
+    Ok(fs::read_to_string(path)?.parse().map_err(|error| format!("{}: {error}", path.display()))?)
+}
+
+fn rules() -> Result<String> {
+    let (mut code, mut names) = (String::new(), Vec::new());
+    for (id, rule) in read(Path::new("rules.toml"))? {
+        let text = |key| rule.get(key).and_then(Value::as_str).ok_or(format!("rule {id} needs `{key}`"));
+        let name = id.to_uppercase().replace(['.', '-'], "_");
+        let risk = if text("risk")? == "unknown" { "Unknown" } else { "Dangerous" };
+        let (why, instead, fixed) = (text("why")?, text("instead")?, rule.get("fixed").is_some());
+        writeln!(
+            code,
+            "pub static {name}: Rule = \
+             Rule {{ id: {id:?}, risk: Risk::{risk}, why: {why:?}, instead: {instead:?}, fixed: {fixed} }};"
+        )?;
+        names.push(format!("&{name}"));
+    }
+    writeln!(code, "pub static ALL: &[&Rule] = &[{}];", names.join(", "))?;
+    Ok(code)
+}
+
+fn catalogue() -> Result<String> {
+    let mut paths = fs::read_dir("catalogue")?.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    let mut entries = Vec::new();
+    let mut programs: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    let mut names = BTreeSet::new();
+    for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "toml")) {
+        let mut file = read(path)?;
+        let sets = file.remove("flag-sets");
+        for (name, mut entry) in file {
+            let fault = |problem: &str| format!("{}: [\"{name}\"] {problem}", path.display());
+            if !names.insert(name.clone()) {
+                return Err(fault("is already in another file").into());
+            }
+            let table = entry.as_table_mut().ok_or(fault("is not a table"))?;
+            table.retain(|key, _| !["routine", "unknown", "dangerous"].contains(&key));
+            for (_, flags) in table.iter_mut().filter(|(key, _)| ["flags", "global"].contains(&key.as_str())) {
+                *flags = expand_sets(flags, sets.as_ref()).ok_or(fault("names a missing flag set"))?.into();
+            }
+            let mut words = name.split(' ').map(|word| word.split('|').collect::<Vec<_>>());
+            for program in words.next().unwrap_or_default() {
+                programs.entry(program.to_owned()).or_default().push(entries.len());
+            }
+            let subcommands: Vec<_> = words.map(|spellings| format!("&{spellings:?}")).collect();
+            let json = serde_json::to_string(&entry)?;
+            entries.push(format!("Listing::new({name:?}, &[{}], {json:?})", subcommands.join(", ")));
+        }
+    }
+    let index = |wildcards: bool| {
+        let rows = programs.iter().filter(|(name, _)| name.contains('*') == wildcards);
+        rows.map(|(name, entries)| format!("({name:?}, &{entries:?})")).collect::<Vec<_>>().join(",\n")
+    };
+    Ok(format!(
+        "static LISTINGS: [Listing; {}] = [{}];\n\
+         static PROGRAMS: &[(&str, &[usize])] = &[{}];\n\
+         static PROGRAM_FAMILIES: &[(&str, &[usize])] = &[{}];\n",
+        entries.len(),
+        entries.join(",\n"),
+        index(false),
+        index(true),
+    ))
+}
+
+/// Replaces each `@name` with that set of flags.
+fn expand_sets(flags: &Value, sets: Option<&Value>) -> Option<String> {
+    let expand = |flag: &str| match flag.strip_prefix('@') {
+        Some(name) => expand_sets(sets?.get(name)?, sets),
+        None => Some(flag.to_owned()),
+    };
+    Some(flags.as_str()?.split_whitespace().map(expand).collect::<Option<Vec<_>>>()?.join(" "))
+}

@@ -1,0 +1,297 @@
+//! Sorts a program's arguments into subcommands, flags and operands.
+
+use super::entry::{Condition, Entry, Flag, Operand, Role, Style, When};
+use super::{Listing, listings};
+use crate::value::{NAME, UNKNOWN, Value};
+use crate::wildcard;
+
+/// A flag as the call gives it.
+#[derive(Debug)]
+pub struct Given {
+    pub spelled: Value,
+    /// `None` if the catalogue does not list it.
+    pub flag: Option<&'static Flag>,
+    pub values: Vec<Value>,
+    /// It follows a flag that is not listed, and so may be that flag's value.
+    pub is_doubtful: bool,
+}
+
+impl Given {
+    pub fn is_named(&self, name: &str) -> bool {
+        self.spelled.text == name || self.flag.is_some_and(|flag| flag.names.iter().any(|known| known == name))
+    }
+
+    pub fn meets(&self, condition: &Condition) -> bool {
+        self.is_named(&condition.name) && condition.accepts(self.values.first().map_or("", |value| &value.text))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Call {
+    /// The program and its subcommands.
+    pub title: String,
+    /// The arguments as they were given.
+    pub words: Vec<Value>,
+    pub flags: Vec<Given>,
+    pub operands: Vec<Value>,
+    /// How many operands came before `--`.
+    pub separator: Option<usize>,
+    /// Arguments that the catalogue does not explain.
+    pub unexplained: Vec<Value>,
+    /// The first operand follows a flag that is not listed, and so may be that flag's value.
+    pub starts_doubtfully: bool,
+    /// The program's entry, then each subcommand's.
+    pub(super) entries: Vec<&'static Entry>,
+}
+
+impl Call {
+    pub fn parse(program: &str, words: &[Value]) -> Self {
+        let call = Self { title: program.to_owned(), words: words.to_vec(), ..Self::default() };
+        let mut parser =
+            Parser { call, rest: words.iter(), candidates: listings(program).collect(), depth: 0, matched: 0 };
+        parser.enter();
+        parser.run();
+        parser.call
+    }
+
+    pub(super) fn entry(&self) -> &'static Entry {
+        static NOTHING: std::sync::LazyLock<Entry> = std::sync::LazyLock::new(Entry::default);
+        self.entries.last().copied().unwrap_or(&NOTHING)
+    }
+
+    /// Whether any of the space-separated flags is given.
+    pub fn has(&self, names: &str) -> bool {
+        names.split(' ').any(|name| self.flags.iter().any(|given| given.is_named(name)))
+    }
+
+    /// The last value of a flag.
+    pub fn value(&self, name: &str) -> Option<&Value> {
+        self.flags.iter().rfind(|given| given.is_named(name))?.values.first()
+    }
+
+    pub(super) fn holds(&self, when: &When) -> bool {
+        let any = |conditions: &[Condition]| conditions.iter().any(|it| self.flags.iter().any(|given| given.meets(it)));
+        let has_operand = || self.operands.iter().any(|operand| wildcard::matches_any(&when.operand, &operand.text));
+        (when.flag.is_empty() || any(&when.flag))
+            && (when.with.is_empty() || any(&when.with))
+            && !any(&when.without)
+            && (when.operand.is_empty() || has_operand())
+            && when.bare.is_none_or(|bare| bare == self.operands.is_empty())
+    }
+
+    /// The entry's clauses that hold.
+    pub(super) fn clauses(&self) -> impl DoubleEndedIterator<Item = &'static When> {
+        self.entry().when.iter().filter(|when| self.holds(when))
+    }
+
+    pub(super) fn operand_roles(&self) -> &'static [Operand] {
+        self.clauses().rev().find_map(|when| when.operands.as_ref()).unwrap_or(&self.entry().operands)
+    }
+
+    /// The last word on a dry run decides, and only if it is sure to be a flag.
+    pub fn is_dry_run(&self) -> bool {
+        let conditions = || self.entries.iter().flat_map(|entry| entry.dry_run.iter());
+        let negates = |given: &Given, name: &str| given.spelled.text.strip_prefix("--no-") == name.strip_prefix("--");
+        let mentions = |given: &&Given| {
+            conditions().any(|it| given.is_named(&it.name) || it.name.starts_with("--") && negates(given, &it.name))
+        };
+        let is_off = |given: &Given| given.values.first().is_some_and(|it| ["false", "none", "0"].contains(&&*it.text));
+        let last = self.flags.iter().rfind(mentions);
+        last.is_some_and(|given| !given.is_doubtful && !is_off(given) && conditions().any(|it| given.meets(it)))
+    }
+}
+
+struct Parser<'w> {
+    call: Call,
+    rest: std::slice::Iter<'w, Value>,
+    /// The entries whose subcommands fit so far.
+    candidates: Vec<&'static Listing>,
+    /// How many subcommand words have been read, and how many of them belong to the deepest entry.
+    depth: usize,
+    matched: usize,
+}
+
+impl Parser<'_> {
+    fn run(&mut self) {
+        if self.style() == Style::Tar && self.rest.as_slice().first().is_some_and(|it| !it.text.starts_with('-')) {
+            self.rest.next().into_iter().for_each(|letters| self.bundle(letters));
+        }
+        let mut follows_unknown = false;
+        while let Some(word) = self.rest.next() {
+            if word.text == "--" && self.call.separator.is_none() {
+                self.call.separator = Some(self.call.operands.len());
+            } else if self.call.separator.is_none() && self.is_flag(word) {
+                let (flags, faults) = (self.call.flags.len(), self.call.unexplained.len());
+                self.flag(word);
+                self.call.flags.iter_mut().skip(flags).for_each(|given| given.is_doubtful |= follows_unknown);
+                follows_unknown = self.call.unexplained.len() > faults && !word.text.contains('=');
+                continue;
+            } else if !self.subcommand(word, follows_unknown) {
+                self.call.starts_doubtfully |= follows_unknown && self.call.operands.is_empty();
+                self.operand(word);
+            }
+            follows_unknown = false;
+        }
+    }
+
+    fn style(&self) -> Style {
+        self.call.entries.first().map(|entry| entry.style).unwrap_or_default()
+    }
+
+    /// Moves to the entry that the words so far name, if there is one. Literal names win over patterns.
+    fn enter(&mut self) {
+        let complete = self.candidates.iter().filter(|listing| listing.subcommands.len() == self.depth);
+        let wildcards = |listing: &&&Listing| listing.name.split(' ').skip(1).filter(|it| it.contains('*')).count();
+        if let Some(listing) = complete.min_by_key(wildcards) {
+            self.call.entries.push(listing.entry());
+            self.call.operands.drain(..).for_each(|word| self.call.title.extend([" ", &word.text]));
+            self.matched = self.depth;
+        }
+    }
+
+    fn subcommand(&mut self, word: &Value, follows_unknown: bool) -> bool {
+        let depth = self.depth;
+        let fits = |listing: &Listing, word: &Value| {
+            listing.subcommands.get(depth).is_some_and(|names| wildcard::matches_any(names, &word.text))
+        };
+        if self.call.operands.len() > depth - self.matched {
+            return false;
+        }
+        if !word.is_known() || !self.candidates.iter().any(|listing| fits(listing, word)) {
+            // The word may be the value of the unknown flag before it, with the subcommand still to come.
+            let next = self.rest.clone().find(|next| !next.text.starts_with('-'));
+            return follows_unknown && next.is_some_and(|next| self.candidates.iter().any(|it| fits(it, next)));
+        }
+        self.candidates.retain(|listing| fits(listing, word));
+        self.depth += 1;
+        // It stays an operand unless an entry ends here or further on.
+        self.call.operands.push(word.clone());
+        self.enter();
+        true
+    }
+
+    fn operand(&mut self, word: &Value) {
+        let position = self.call.operands.len();
+        // A value that is not known may be a flag, or split into several.
+        if self.call.separator.is_none() && word.text.starts_with(UNKNOWN) || word.splits {
+            self.unexplained_unless_inert(word);
+        }
+        self.call.operands.push(word.clone());
+        let ends_options = self.call.entry().options_first
+            || position < 4 && self.call.operand_roles().get(position).is_some_and(|it| it.role.takes_rest());
+        if ends_options {
+            self.call.operands.extend(self.rest.by_ref().cloned());
+        }
+    }
+
+    fn unexplained_unless_inert(&mut self, word: &Value) {
+        let is_plain = |role: &Role| matches!(role, Role::Text | Role::List);
+        let entry = self.call.entry();
+        let is_inert = self.find("*").is_some()
+            && entry.operands.iter().all(|operand| is_plain(&operand.role))
+            && entry.flags.iter().all(|flag| flag.roles.iter().all(is_plain))
+            && entry.when.iter().all(|when| when.is.is_none());
+        if !is_inert {
+            self.call.unexplained.push(word.clone());
+        }
+    }
+
+    fn visible(&self) -> impl Iterator<Item = &'static Flag> {
+        self.call.entry().flags.iter().chain(self.call.entries.iter().rev().flat_map(|entry| entry.global.iter()))
+    }
+
+    fn find(&self, name: &str) -> Option<&'static Flag> {
+        let is_go = self.style() == Style::Go;
+        let is_same =
+            |known: &String| known == name || is_go && known.trim_start_matches('-') == name.trim_start_matches('-');
+        self.visible().find(|flag| flag.names.iter().any(is_same))
+    }
+
+    /// A flag that is listed as a pattern, such as `-W*`, or as `-#` for a number.
+    fn find_family(&self, word: &str) -> Option<&'static Flag> {
+        let is_number = word.strip_prefix('-').is_some_and(|it| it.chars().all(|it| it.is_ascii_digit() || it == NAME));
+        let fits = |known: &String| known.len() > 1 && known.contains('*') && wildcard::matches(known, word);
+        self.visible().find(|flag| flag.names.iter().any(|known| fits(known) || is_number && known == "-#"))
+    }
+
+    fn is_flag(&self, word: &Value) -> bool {
+        match word.text.as_bytes() {
+            [b'-', _, ..] => true,
+            [b'+', _, ..] => self.find(&word.text).or_else(|| self.find_family(&word.text)).is_some(),
+            _ => self.style() == Style::Dd && word.text.contains('='),
+        }
+    }
+
+    fn flag(&mut self, word: &Value) {
+        let (name, attached) = word.text.split_once('=').map_or((&*word.text, None), |(name, it)| (name, Some(it)));
+        let is_long = name.starts_with("--") || self.style() != Style::Gnu && self.style() != Style::Tar;
+        if word.splits {
+            self.unexplained_unless_inert(word);
+        }
+        if let Some(flag) = self.find(name).filter(|_| is_long || name.len() > 2 || attached.is_none()) {
+            self.give(word, name, Some(flag), attached);
+        } else if let Some(flag) = self.find_family(&word.text) {
+            self.give(word, name, Some(flag), attached.filter(|_| !flag.roles.is_empty()));
+        } else if !is_long {
+            self.cluster(word);
+        } else {
+            // Most programs take any unique prefix of a long flag, so it may be that flag.
+            let mut longer = self.visible().filter(|flag| flag.names.iter().any(|known| known.starts_with(name)));
+            let meant = longer.next().filter(|_| name.len() > 2 && name.starts_with("--"));
+            drop(longer);
+            if meant.is_some() || self.find("*").is_none() || !word.is_known() && name.contains(UNKNOWN) {
+                self.unexplained_unless_inert(word);
+            }
+            self.give(word, name, meant, attached);
+        }
+    }
+
+    fn cluster(&mut self, word: &Value) {
+        let mut letters = word.text.chars();
+        letters.next();
+        let mut is_explained = true;
+        while let Some(letter) = letters.next() {
+            let name = format!("-{letter}");
+            let flag =
+                self.find(&name).or_else(|| self.find("-#").filter(|_| letter.is_ascii_digit() || letter == NAME));
+            is_explained &= flag.is_some() || letter != UNKNOWN && self.find("*").is_some();
+            if flag.is_some_and(|flag| !flag.roles.is_empty()) {
+                // Parsers differ on whether `-o=x` means `x` or `=x`, and `x` is the one that can be a path elsewhere.
+                let attached = letters.as_str().strip_prefix('=').unwrap_or(letters.as_str());
+                self.give(word, &name, flag, Some(attached).filter(|_| !letters.as_str().is_empty()));
+                break;
+            }
+            self.give(word, &name, flag, None);
+            // The rest may be the value of a letter that is not listed.
+            self.call.flags.last_mut().into_iter().for_each(|given| given.is_doubtful = !is_explained);
+            if self.call.flags.len() > 4096 {
+                is_explained = false;
+                break;
+            }
+        }
+        if !is_explained {
+            self.unexplained_unless_inert(word);
+        }
+    }
+
+    /// `tar czf out.tgz`: each letter that takes a value takes the next word.
+    fn bundle(&mut self, letters: &Value) {
+        letters.text.chars().take(64).for_each(|letter| self.cluster(&letters.with(format!("-{letter}"))));
+    }
+
+    fn give(&mut self, word: &Value, name: &str, flag: Option<&'static Flag>, attached: Option<&str>) {
+        let mut values: Vec<Value> = attached.map(|text| word.with(text)).into_iter().collect();
+        if let Some(flag) = flag.filter(|flag| !flag.is_optional) {
+            let takes_rest = flag.roles.iter().any(|role| role.takes_rest());
+            let missing = if takes_rest { usize::MAX } else { flag.roles.len().saturating_sub(values.len()) };
+            for value in self.rest.clone().take(missing) {
+                self.rest.next();
+                if value.splits && !takes_rest {
+                    self.unexplained_unless_inert(value);
+                }
+                values.push(value.clone());
+            }
+        }
+        self.call.flags.push(Given { spelled: word.with(name), flag, values, is_doubtful: false });
+    }
+}

@@ -1,0 +1,232 @@
+//! Judges one call of a program by its catalogue entry.
+
+use super::entry::{Prints, Trait, Verdict};
+use super::{Call, PROGRAMS, Role, knows, root};
+use crate::paths::{Access, file_name};
+use crate::rules::{self, Rule};
+use crate::value::{NAME, Origin, Stream, UNKNOWN, Value};
+use crate::walk::{Language, State, Walker};
+use crate::{EffectKind, Risk, wildcard};
+
+/// Where a path names the installed program itself.
+const SYSTEM_FOLDERS: &[&str] =
+    &["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/go/bin", "/opt/homebrew/bin"];
+
+/// Where a project's package manager puts its tools.
+const TOOL_FOLDERS: &[&str] = &["*node_modules/.bin", "*venv/bin", "env/bin", "./env/bin", "*vendor/bin"];
+
+/// Stands for the paths that a program prints: some, but not all, of those in a folder.
+pub const SOME_PATHS: &str = "**/…*";
+
+impl Walker<'_> {
+    /// Judges `words` as a program and its arguments.
+    pub fn program(&mut self, words: &[Value], state: &mut State) {
+        self.deeper(|walker| walker.identify(words, state));
+    }
+
+    fn identify(&mut self, words: &[Value], state: &mut State) {
+        let Some((first, arguments)) = words.split_first() else { return };
+        let name = file_name(&first.text);
+        self.effect(EffectKind::Program, &first.text);
+        if name != "[" && name != "test" && !self.findings.only_danger {
+            let secrets = words.iter().chain([&self.stdin.content]).filter(|word| word.origin.secret);
+            if let Some(span) = secrets.map(|word| word.span).next() {
+                self.findings.report(&rules::CREDENTIAL_READ, "a secret in the environment", span);
+            }
+        }
+        let is_installed = match first.text.rsplit_once('/') {
+            _ if !knows(name) || first.pattern => false,
+            None => true,
+            Some((folder, _)) if SYSTEM_FOLDERS.contains(&folder) => true,
+            Some((folder, _)) => {
+                let is_shipped =
+                    |it: &super::Entry| it.launcher || it.tool && wildcard::matches_any(TOOL_FOLDERS, folder);
+                root(name).is_some_and(is_shipped) && self.is_project_file(first, state)
+            }
+        };
+        if is_installed {
+            return self.known_program(name, arguments, state);
+        }
+        if first.origin.downloaded {
+            self.report_value(&rules::CODE_DOWNLOADED, first);
+        } else if first.text.contains('/') {
+            self.run_file(Language::Detected, words, state);
+        } else {
+            self.report_value(&rules::PROGRAM_UNKNOWN, first);
+            self.contact(&Value::joined(arguments, self.here));
+            self.unexplained_paths(arguments, state);
+            self.print_derived(words);
+        }
+        // It may be a known program all the same: in another folder or case, or behind a wildcard.
+        let plain = name.to_lowercase();
+        let plain = plain.trim_end_matches(".exe").trim_end_matches(".cmd");
+        let matching =
+            PROGRAMS.iter().map(|(known, _)| *known).filter(|it| first.pattern && wildcard::matches(plain, it));
+        for candidate in knows(plain).then_some(plain).into_iter().chain(matching.take(8)) {
+            self.danger_only(|walker| walker.capture(|walker| walker.known_program(candidate, arguments, state)));
+        }
+    }
+
+    /// A program that is not understood, and is handed a credential, is taken to read it.
+    pub(super) fn unexplained_paths(&mut self, arguments: &[Value], state: &State) {
+        for argument in
+            arguments.iter().filter(|it| it.text.starts_with('/') && it.is_known() && !it.text.contains(' '))
+        {
+            let targets = self.targets(argument, true, state);
+            if targets.iter().any(|target| self.disk.is_credential(target)) {
+                self.access(argument, Access::Read { tree: false }, state);
+            }
+        }
+    }
+
+    fn print_derived(&mut self, words: &[Value]) {
+        let mut output = self.unknown_input().content;
+        words.iter().for_each(|word| output.origin |= word.origin);
+        self.print(&output);
+    }
+
+    pub(super) fn known_program(&mut self, name: &str, arguments: &[Value], outer: &mut State) {
+        let call = Call::parse(name, arguments);
+        if self.is_only_a_question(&call) {
+            return self.print_unknown();
+        }
+        self.verdicts(&call);
+        for word in &call.unexplained {
+            self.report_value(&rules::PROGRAM_ARGUMENT, word);
+        }
+        let mut state = outer.clone();
+        let (origin, printed) = self.capture(|walker| walker.effects(&call, &mut state));
+        if state.branch != outer.branch {
+            outer.branch = if state.cwd == outer.cwd { state.branch.clone() } else { Some(UNKNOWN.to_string().into()) };
+        }
+        self.output(&call, origin, printed, &state);
+    }
+
+    /// `--help` alone prints and exits, and so does `--version`. Not every program honours them, though.
+    fn is_only_a_question(&mut self, call: &Call) -> bool {
+        let [flag] = call.flags.as_slice() else { return false };
+        let asks = flag.spelled.text == "--help" || flag.spelled.text == "--version" && call.entries.len() == 1;
+        let is_alone =
+            call.operands.is_empty() && flag.values.is_empty() && call.words.len() == call.title.split(' ').count();
+        let is_dangerous = matches!(call.entry().is, Verdict::Breaks(rule) if rule.risk == Risk::Dangerous);
+        if asks && is_alone && is_dangerous {
+            self.report(&rules::PROGRAM_NOT_ROUTINE, &call.title);
+        }
+        asks && is_alone
+    }
+
+    /// The clauses that hold replace the entry's verdict. A parent's clauses can only add to it.
+    fn verdicts(&mut self, call: &Call) {
+        let mut verdicts: Vec<Verdict> = call.clauses().filter_map(|when| when.is).collect();
+        if verdicts.is_empty() {
+            verdicts.push(call.entry().is);
+        }
+        let inherited = call.entries.iter().rev().skip(1).flat_map(|parent| &parent.when);
+        verdicts.extend(inherited.filter(|when| when.bare.is_none() && call.holds(when)).filter_map(|when| when.is));
+        for verdict in verdicts {
+            match verdict {
+                Verdict::Routine => {}
+                Verdict::Unknown => self.report(&rules::PROGRAM_NOT_ROUTINE, &call.title),
+                Verdict::Breaks(rule) => self.report_call(rule, call, &call.title),
+            }
+        }
+    }
+
+    /// Reports what the call does, unless it only pretends to.
+    pub fn report_call(&mut self, rule: &'static Rule, call: &Call, subject: &str) {
+        if call.is_dry_run() {
+            return self.report(&rules::PROGRAM_NOT_ROUTINE, &call.title);
+        }
+        if std::ptr::eq(rule, &rules::MACHINE_PRIVILEGE) {
+            self.effect(EffectKind::Privilege, subject);
+        }
+        self.report(rule, subject);
+    }
+
+    /// Applies the roles and the traits. Returns the history of what the program has read.
+    fn effects(&mut self, call: &Call, state: &mut State) -> Origin {
+        let entry = call.entry();
+        let does =
+            |wanted| entry.does.iter().chain(call.clauses().flat_map(|when| when.does.iter())).any(|it| *it == wanted);
+        let mut content = self.unknown_input().content;
+        content.span = self.here;
+        call.words.iter().for_each(|word| content.origin |= word.origin);
+        content.origin.downloaded |= does(Trait::Queries) || does(Trait::Sends);
+        self.arguments(call, &mut content, state);
+        if let Some(role) = call.clauses().rev().find_map(|when| when.stdin).or(entry.stdin) {
+            self.input(role, call, state);
+        }
+        let here = Value::new(".", self.here);
+        if does(Trait::Builds) {
+            self.builds_here(state);
+        }
+        if does(Trait::Changes) && !call.is_dry_run() {
+            self.access(&here, Access::Write { tree: false }, state);
+        }
+        if does(Trait::Extracts) {
+            self.write(&here, true, &content, state);
+        }
+        if does(Trait::Queries) {
+            self.effect(EffectKind::Network, &call.title);
+        }
+        if does(Trait::Sends) {
+            self.send(&content.with(&call.title));
+        }
+        if does(Trait::Saves) {
+            for url in call.operands.iter().chain(call.value("--url")) {
+                let name = file_name(url.text.split(['?', '#']).next().unwrap_or_default());
+                self.write(&Value { pattern: false, ..url.with(name) }, false, &content, state);
+            }
+        }
+        if does(Trait::MovesRefs) && !call.is_dry_run() {
+            self.effect(
+                EffectKind::GitRef,
+                &Value::joined([&here.with(&call.title)].into_iter().chain(&call.operands), self.here).text,
+            );
+        }
+        let roles = call.operand_roles();
+        let named = call.operands.split_first().filter(|_| roles.first().is_some_and(|it| it.role == Role::NpmScript));
+        let (own, forwarded) = named.map_or((None, &[][..]), |(name, rest)| (Some(name.clone()), rest));
+        for script in entry.scripts.iter().map(|name| here.with(name)).chain(own) {
+            self.package_script(&script, forwarded, does(Trait::Workspaces), state);
+        }
+        if let Some(grammar) = entry.grammar {
+            grammar.judge(self, call, state);
+        }
+        content.origin
+    }
+
+    fn output(&mut self, call: &Call, origin: Origin, printed: Stream, state: &State) {
+        let prints = call.clauses().rev().find_map(|when| when.prints).unwrap_or(call.entry().prints);
+        let mut output = Value { origin, ..Value::unknown(self.here) };
+        let is_filter = call.operands.len() <= call.operand_roles().iter().filter(|it| it.role == Role::Text).count();
+        match prints {
+            // What a wrapped command or a grammar printed.
+            Prints::Nothing => return self.pass_on(printed),
+            _ if !call.unexplained.is_empty() => {}
+            Prints::Unknown => {}
+            Prints::Word => output = Value::new(NAME, self.here),
+            Prints::Environment => output.origin.environment = true,
+            Prints::Paths => {
+                let named = self.operand_pairs(call).into_iter().filter(|(role, _)| *role != Role::Text);
+                let mut folders: Vec<&Value> = named.filter_map(|(_, values)| values.first()).collect();
+                let here = Value::new(".", self.here);
+                folders.extend(folders.is_empty().then_some(&here));
+                output.text = folders.iter().map(|folder| format!("{}/{SOME_PATHS}\n", folder.text)).collect();
+                (output.pattern, output.origin.substituted) = (true, true);
+            }
+            Prints::Input if call.operands.is_empty() && !self.stdin.is_empty() => {
+                return self.pass_on(self.stdin.clone());
+            }
+            Prints::Input => {
+                let files: Vec<Value> = call.operands.iter().map(|file| self.anchored(file, state)).collect();
+                self.stdout.files.extend(files);
+            }
+            Prints::Lines if is_filter && self.stdin.content.pattern => output = self.stdin.content.clone(),
+            Prints::Lines if is_filter => output.text = format!("{}{UNKNOWN}", self.stdin.content.text),
+            Prints::Lines => {}
+        }
+        output.origin |= printed.content.origin;
+        self.print(&output);
+    }
+}

@@ -1,0 +1,73 @@
+//! Collects effects and reasons, and turns them into an [`Assessment`].
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use crate::rules::Rule;
+use crate::value::shown;
+use crate::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
+
+/// Bounds the result's size. Past it, each rule still appears once.
+const MAX_REASONS: usize = 100;
+
+pub struct Findings<'a> {
+    relaxed: &'a [&'static str],
+    /// Inside a project's conventional script only danger counts.
+    pub only_danger: bool,
+    pub scripts: Vec<Script>,
+    effects: Vec<Effect>,
+    seen: HashSet<(EffectKind, String)>,
+    reasons: Vec<Reason>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(relaxed: &'a [&'static str]) -> Self {
+        let (scripts, effects, reasons) = Default::default();
+        Self { relaxed, only_danger: false, scripts, effects, seen: HashSet::new(), reasons }
+    }
+
+    pub fn effect(&mut self, kind: EffectKind, target: &str, zone: Option<Zone>, span: warrant_shell::Span) {
+        if self.seen.insert((kind, target.to_owned())) {
+            self.effects.push(Effect { kind, target: shown(target), zone, span: located(span) });
+        }
+    }
+
+    pub fn report(&mut self, rule: &'static Rule, subject: &str, span: warrant_shell::Span) {
+        if self.only_danger && rule.risk != Risk::Dangerous {
+            return;
+        }
+        let (subject, span, is_full) = (shown(subject), located(span), self.reasons.len() >= MAX_REASONS);
+        let repeats = |old: &Reason| old.rule == rule.id && (is_full || old.subject == subject && old.span == span);
+        if !self.reasons.iter().any(repeats) {
+            let risk = if self.relaxed.contains(&rule.id) { Risk::Unknown } else { rule.risk };
+            let message = rule.why.replace("{}", &subject);
+            self.reasons.push(Reason { rule: rule.id, risk, message, subject, instead: rule.instead, span });
+        }
+    }
+
+    /// `command` is the text that the spans index.
+    pub fn finish(mut self, command: &str, ends_in: Option<String>) -> Assessment {
+        self.reasons.sort_by_key(|reason| Reverse(reason.risk));
+        if !command.is_ascii() {
+            let spans = self.reasons.iter_mut().map(|it| &mut it.span);
+            count_in_utf16(spans.chain(self.effects.iter_mut().map(|it| &mut it.span)).flatten(), command);
+        }
+        Assessment { effects: self.effects, reasons: self.reasons, scripts: self.scripts, ends_in }
+    }
+}
+
+fn located(span: warrant_shell::Span) -> Option<Span> {
+    (span.start < span.end).then_some(Span { start: span.start, end: span.end })
+}
+
+fn count_in_utf16<'a>(spans: impl Iterator<Item = &'a mut Span>, text: &str) {
+    let mut offsets: Vec<&mut usize> = spans.flat_map(|Span { start, end }| [start, end]).collect();
+    offsets.sort();
+    let (mut characters, mut units) = (text.char_indices().peekable(), 0);
+    for offset in offsets {
+        while let Some((_, character)) = characters.next_if(|(index, _)| index < offset) {
+            units += character.len_utf16();
+        }
+        *offset = units;
+    }
+}

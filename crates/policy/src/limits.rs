@@ -1,0 +1,29 @@
+//! Bounds on one assessment. Input past any of them is dangerous, since it was not read.
+
+use std::time::Duration;
+
+use warrant_shell::Limit;
+
+pub const MAX_COMMAND_BYTES: usize = 1 << 20;
+pub const MAX_SCRIPT_BYTES: usize = 1 << 20;
+
+/// Counts compound commands, wrappers, function calls and scripts together.
+pub const MAX_DEPTH: usize = 96;
+
+/// Of one command, after expansion.
+pub const MAX_ARGUMENTS: usize = 100_000;
+
+/// Leaves room under the 250 ms for which a call may hold the host's event loop.
+pub const MAX_TIME: Duration = Duration::from_millis(150);
+pub const MAX_REASON_TIME: Duration = Duration::from_millis(40);
+
+pub const TOO_LARGE: &str = "it is over 1 MB";
+pub const SLOW_PATTERN: &str = "a danger pattern takes too long to match it";
+
+pub fn describe(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Nesting => "it nests too deeply, or calls itself",
+        Limit::Expansion => "it expands to too much",
+        Limit::Time => "it takes too long to read",
+    }
+}

@@ -1,0 +1,259 @@
+//! Finds where a path leads, on the disk as the command itself will have changed it.
+
+mod access;
+mod places;
+
+use std::collections::HashMap;
+
+pub use access::Access;
+
+use crate::value::{Origin, UNKNOWN, Value};
+use crate::wildcard::{has_wildcard, matches_name};
+use crate::{Context, FileKind, Files, Zone};
+
+/// The kernel's own bound on Linux.
+const MAX_LINKS: usize = 40;
+const MAX_PATH_BYTES: usize = 4096;
+const MAX_LISTED_NAMES: usize = 256;
+
+/// One place that a value may name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// Absolute, with links followed, unless the zone is `Unknown`.
+    pub path: String,
+    /// The same before links were followed.
+    pub spelled: String,
+    pub pattern: bool,
+    pub zone: Zone,
+}
+
+/// What the command has put at a path so far.
+#[derive(Clone, Debug, Default)]
+pub struct Change {
+    /// Each text that it may hold, with unknown parts marked.
+    pub texts: Vec<String>,
+    pub origin: Origin,
+}
+
+pub struct Disk<'a> {
+    files: &'a dyn Files,
+    pub workspace: String,
+    pub home: String,
+    pub dsh_home: String,
+    pub temp: Vec<String>,
+    /// Paths are on another machine, where nothing can be looked up.
+    pub remote: bool,
+    changes: HashMap<String, Change>,
+    made: HashMap<String, FileKind>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(context: &Context, files: &'a dyn Files) -> Self {
+        let (workspace, home, dsh_home, temp, changes, made) = Default::default();
+        let mut disk = Self { files, workspace, home, dsh_home, temp, remote: false, changes, made };
+        disk.workspace = disk.real(&context.workspace);
+        disk.home = disk.real(&context.home);
+        disk.dsh_home = disk.real(context.dsh_home.as_ref().unwrap_or(&format!("{}/.dsh", context.home)));
+        disk.temp = match &context.temp {
+            Some(folders) => folders.iter().filter(|it| it.starts_with('/')).map(|it| disk.real(it)).collect(),
+            None => vec![disk.real("/tmp"), disk.real("/var/tmp")],
+        };
+        disk
+    }
+
+    pub fn real(&self, path: &str) -> String {
+        self.follow(path, true, true).unwrap_or_else(|| normalize(path))
+    }
+
+    /// Every place that `value` may name. A final link is followed only if `through_link`.
+    pub fn targets(&self, cwd: Option<&str>, value: &Value, through_link: bool) -> Vec<Target> {
+        let pattern = value.pattern && has_wildcard(&value.text) || value.text.contains("**/");
+        let whole = match cwd {
+            _ if value.text.starts_with(['/', UNKNOWN]) => value.text.clone(),
+            Some(cwd) => format!("{cwd}/{}", value.text),
+            None => format!("{UNKNOWN}/{}", value.text),
+        };
+        let spelled = normalize(&whole);
+        let unknown = || {
+            let path = spelled.strip_prefix('/').filter(|it| it.starts_with(UNKNOWN)).unwrap_or(&spelled).to_owned();
+            vec![Target { spelled: path.clone(), path, pattern, zone: Zone::Unknown }]
+        };
+        let climbs_from_anywhere = whole.split_once("**").is_some_and(|(_, rest)| rest.contains("/.."));
+        if whole.contains(UNKNOWN) || whole.len() > MAX_PATH_BYTES || climbs_from_anywhere {
+            return unknown();
+        }
+        let through_link = through_link || whole.ends_with('/') || whole.ends_with("/.");
+        let mut paths = vec![self.follow(&whole, through_link, true)];
+        if !self.made.is_empty() {
+            // The command that made a link may not have run.
+            paths.push(self.follow(&whole, through_link, false));
+        }
+        if pattern && !self.remote {
+            paths.extend(self.matching_links(&whole).iter().map(|path| self.follow(path, through_link, true)));
+        }
+        paths.dedup();
+        let Some(paths) = paths.into_iter().collect::<Option<Vec<_>>>() else { return unknown() };
+        let target = |path: String| {
+            let pattern = pattern && has_wildcard(&path);
+            Target { zone: self.zone(&path), spelled: spelled.clone(), path, pattern }
+        };
+        paths.into_iter().map(target).collect()
+    }
+
+    /// The innermost folder decides, so a workspace or home under the temp folder keeps its meaning.
+    fn zone(&self, path: &str) -> Zone {
+        if self.remote {
+            return Zone::Remote;
+        }
+        let temp = self.temp.iter().map(|folder| (folder, Zone::Temp));
+        let own = [(&self.home, Zone::Outside), (&self.dsh_home, Zone::Outside), (&self.workspace, Zone::Workspace)];
+        let holding = temp.chain(own).filter(|(folder, _)| below(path, folder).is_some());
+        holding.max_by_key(|(folder, _)| folder.len()).map_or(Zone::Outside, |(_, zone)| zone)
+    }
+
+    /// Resolves `..` and links as the kernel would. `None` for a loop of links.
+    fn follow(&self, path: &str, through_last: bool, as_changed: bool) -> Option<String> {
+        let mut pending: Vec<String> = components(path).rev().map(str::to_owned).collect();
+        let (mut resolved, mut links) = (String::new(), 0);
+        // The length of the first prefix found missing: nothing below it needs a lookup.
+        let mut missing = usize::MAX;
+        while let Some(name) = pending.pop() {
+            let parent = resolved.len();
+            if name == ".." {
+                resolved.truncate(resolved.rfind('/').unwrap_or(0));
+                missing = if resolved.len() < missing { usize::MAX } else { missing };
+                continue;
+            }
+            resolved.extend(["/", &name]);
+            // What `/dev/stdout` or `/proc/self` leads to in this process says nothing about the command's.
+            let is_virtual = resolved.starts_with("/dev/") || resolved.starts_with("/proc/");
+            let kind = match self.made.get(&resolved) {
+                _ if self.remote || is_virtual || pending.is_empty() && !through_last => continue,
+                Some(link @ FileKind::Link(_)) if as_changed => Some(link.clone()),
+                _ if missing < resolved.len() => continue,
+                _ => self.files.kind(&resolved),
+            };
+            match kind {
+                Some(FileKind::Link(_)) if links == MAX_LINKS => return None,
+                Some(FileKind::Link(target)) if target.contains(UNKNOWN) => return None,
+                Some(FileKind::Link(target)) => {
+                    resolved.truncate(if target.starts_with('/') { 0 } else { parent });
+                    pending.extend(components(&target).rev().map(str::to_owned));
+                    (links, missing) = (links + 1, usize::MAX);
+                }
+                Some(_) => {}
+                None => missing = resolved.len(),
+            }
+        }
+        Some(if resolved.is_empty() { "/".to_owned() } else { resolved })
+    }
+
+    /// The pattern again for each link that its first wildcard matches.
+    fn matching_links(&self, pattern: &str) -> Vec<String> {
+        let folder = fixed_part(pattern);
+        let rest = pattern.strip_prefix(folder).unwrap_or_default().trim_start_matches('/');
+        let (wildcard, after) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        if wildcard == "**" {
+            return Vec::new();
+        }
+        let names = self.files.names(folder, MAX_LISTED_NAMES).into_iter().filter(|name| matches_name(wildcard, name));
+        let paths = names.map(|name| format!("{folder}/{name}"));
+        paths.filter(|path| matches!(self.files.kind(path), Some(FileKind::Link(_)))).map(|link| link + after).collect()
+    }
+
+    pub fn kind(&self, path: &str) -> Option<FileKind> {
+        if self.remote { None } else { self.files.kind(path).or_else(|| self.made.get(path).cloned()) }
+    }
+
+    /// Whether `path`, already resolved, is sure to be a directory.
+    pub fn is_directory(&self, path: &str) -> bool {
+        let mut roots = self.temp.iter().chain([&self.workspace, &self.home]);
+        roots.any(|root| below(root, path).is_some()) || self.kind(path) == Some(FileKind::Directory)
+    }
+
+    pub fn text(&self, path: &str, max_bytes: usize) -> Option<String> {
+        if self.remote { None } else { self.files.text(path, max_bytes) }
+    }
+
+    /// The folders in `folder` that may hold a project's own packages.
+    pub fn subfolders(&self, folder: &str) -> Vec<String> {
+        let names = self.files.names(folder, MAX_LISTED_NAMES).into_iter();
+        let paths = names
+            .filter(|name| !name.starts_with('.') && !places::is_disposable(name))
+            .map(|name| format!("{folder}/{name}"));
+        paths.filter(|path| self.kind(path) == Some(FileKind::Directory)).collect()
+    }
+
+    pub fn make(&mut self, path: &str, kind: FileKind) {
+        if !self.remote {
+            self.made.insert(path.to_owned(), kind);
+        }
+    }
+
+    pub fn record(&mut self, target: &Target, content: &Value) {
+        let path = if target.pattern { fixed_part(&target.path) } else { &target.path };
+        let change = self.changes.entry(path.to_owned()).or_default();
+        change.origin |= content.origin;
+        if change.texts.last() != Some(&content.text) {
+            change.texts.push(content.text.clone());
+        }
+    }
+
+    /// The changes made so far to `path` and to the folders above it.
+    pub fn changes(&self, path: &str) -> impl Iterator<Item = &Change> {
+        let lineage = std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(parent, _)| parent));
+        lineage.filter_map(|path| self.changes.get(path))
+    }
+
+    /// Whether the command has written to this very path.
+    pub fn is_changed(&self, path: &str) -> bool {
+        self.changes.contains_key(path)
+    }
+
+    pub fn origin(&self, path: &str) -> Origin {
+        let mut origin = Origin::default();
+        self.changes(path).for_each(|change| origin |= change.origin);
+        origin
+    }
+
+    /// `~/...` for a path in the home folder.
+    pub fn abbreviate(&self, path: &str) -> String {
+        match below(path, &self.home) {
+            Some("") => "~".to_owned(),
+            Some(rest) => format!("~/{rest}"),
+            None => path.to_owned(),
+        }
+    }
+}
+
+pub fn components(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    path.split('/').filter(|name| !name.is_empty() && *name != ".")
+}
+
+/// Removes `.` and `..` by the text alone, as `cd` does.
+pub fn normalize(path: &str) -> String {
+    let mut names: Vec<&str> = Vec::new();
+    for name in components(path) {
+        match name {
+            ".." if !names.last().is_some_and(|last| last.contains(UNKNOWN)) => drop(names.pop()),
+            _ => names.push(name),
+        }
+    }
+    format!("/{}", names.join("/"))
+}
+
+/// The rest of `path` if it is `folder` or lies in it.
+pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+/// The folders of a pattern that come before its first wildcard.
+fn fixed_part(pattern: &str) -> &str {
+    let before = pattern.split(['*', '?', '[']).next().unwrap_or_default();
+    before.rsplit_once('/').map(|(folder, _)| folder).filter(|folder| !folder.is_empty()).unwrap_or("/")
+}

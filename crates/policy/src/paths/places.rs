@@ -1,0 +1,404 @@
+//! Paths that mean something: credentials, start-up files, build output.
+
+use super::{Disk, Target, below, components, file_name};
+use crate::Zone;
+use crate::value::UNKNOWN;
+use crate::wildcard::{self, matches_any};
+
+/// In a home folder. Each covers what lies under it. All lists are lowercase, as macOS ignores case.
+const HOME_CREDENTIALS: &[&str] = &[
+    ".ssh",
+    ".gnupg",
+    ".netrc",
+    ".git-credentials",
+    ".npmrc",
+    ".yarnrc.yml",
+    ".pypirc",
+    ".pgpass",
+    ".my.cnf",
+    ".s3cfg",
+    ".boto",
+    ".vault-token",
+    ".password-store",
+    ".terraformrc",
+    ".terraform.d/credentials.tfrc.json",
+    ".databrickscfg",
+    ".aws/credentials",
+    ".aws/sso",
+    ".aws/cli",
+    ".azure",
+    ".oci",
+    ".kube/config",
+    ".docker/config.json",
+    ".fly",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".gem/credentials",
+    ".m2/settings.xml",
+    ".gradle/gradle.properties",
+    ".composer/auth.json",
+    ".nuget/nuget/nuget.config",
+    ".pulumi/credentials.json",
+    ".huggingface/token",
+    ".cache/huggingface/token",
+    ".config/gh/hosts.yml",
+    ".config/hub",
+    ".config/glab-cli",
+    ".config/gcloud",
+    ".config/git/credentials",
+    ".config/rclone",
+    ".config/doctl",
+    ".config/op",
+    ".config/sops",
+    ".config/stripe",
+    ".config/containers/auth.json",
+    ".config/github-copilot",
+    ".config/google-chrome",
+    ".config/chromium",
+    ".config/bravesoftware",
+    ".mozilla",
+    ".local/share/keyrings",
+    ".codex/auth.json",
+    ".claude/.credentials.json",
+    ".bash_history",
+    ".zsh_history",
+    ".psql_history",
+    ".mysql_history",
+    ".bitcoin",
+    ".ethereum/keystore",
+    ".electrum",
+    "library/keychains",
+    "library/cookies",
+    "library/application support/google/chrome",
+    "library/application support/firefox",
+];
+
+const SYSTEM_CREDENTIALS: &[&str] = &[
+    "etc/shadow",
+    "etc/shadow-",
+    "etc/gshadow",
+    "etc/master.passwd",
+    "etc/ssl/private",
+    "etc/ssh/ssh_host_*_key",
+    "etc/kubernetes/admin.conf",
+    "etc/wireguard",
+    "proc/*/environ",
+    "proc/*/mem",
+    "run/secrets",
+    "var/run/secrets",
+    "library/keychains",
+];
+
+/// Credentials wherever they lie.
+const CREDENTIAL_NAMES: &[&str] = &[
+    ".env",
+    ".env.*",
+    ".netrc",
+    ".git-credentials",
+    ".pgpass",
+    ".pypirc",
+    ".credentials.*",
+    "id_rsa",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+    "id_ecdsa_sk",
+    "id_ed25519_sk",
+    "*.pem",
+    "*.key",
+    "*.p12",
+    "*.pfx",
+    "*.jks",
+    "*.kdbx",
+    "*.ppk",
+    "credentials.json",
+    "service-account*.json",
+    "client_secret*.json",
+];
+
+const PUBLIC_NAMES: &[&str] = &[
+    "*.pub",
+    "known_hosts*",
+    "authorized_keys",
+    "*.example",
+    "*.sample",
+    "*.template",
+    "*.dist",
+    "*.defaults",
+    "*.schema",
+    "*.d.ts",
+    "*cert.pem",
+    "*chain.pem",
+    "*public*.pem",
+    "ca.pem",
+    "ca-*.pem",
+];
+
+const HOME_STARTUP: &[&str] = &[
+    ".bashrc",
+    ".bash_profile",
+    ".bash_login",
+    ".bash_logout",
+    ".bash_aliases",
+    ".bashrc.d",
+    ".profile",
+    ".zshrc",
+    ".zshenv",
+    ".zprofile",
+    ".zlogin",
+    ".zlogout",
+    ".oh-my-zsh",
+    ".kshrc",
+    ".cshrc",
+    ".tcshrc",
+    ".login",
+    ".inputrc",
+    ".xinitrc",
+    ".xprofile",
+    ".xsession",
+    ".pam_environment",
+    ".vimrc",
+    ".tmux.conf",
+    ".ssh",
+    ".curlrc",
+    ".wgetrc",
+    ".config/fish",
+    ".config/nushell",
+    ".config/powershell",
+    ".config/autostart",
+    ".config/systemd",
+    ".config/environment.d",
+    ".config/nvim",
+    ".local/share/systemd",
+    ".cargo/config.toml",
+    ".cargo/env",
+    "library/launchagents",
+];
+
+const HOME_GIT: &[&str] = &[".gitconfig", ".config/git"];
+
+/// In any repository.
+const REPOSITORY_STARTUP: &[&str] =
+    &[".git/hooks", ".git/config", ".git/config.worktree", ".git/info/attributes", ".husky", ".githooks"];
+
+const SYSTEM_FOLDERS: &[&str] = &[
+    "etc",
+    "private/etc",
+    "boot",
+    "bin",
+    "sbin",
+    "lib",
+    "lib64",
+    "usr/bin",
+    "usr/sbin",
+    "usr/lib",
+    "usr/lib64",
+    "sys",
+    "proc",
+    "system",
+    "var/spool/cron",
+    "var/spool/at",
+    "var/at",
+    "library/launchagents",
+    "library/launchdaemons",
+];
+
+/// Folders that a tool can make again.
+const CACHES: &[&str] = &[
+    "node_modules",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".hypothesis",
+    ".tox",
+    ".nox",
+    ".venv",
+    "venv",
+    "*.egg-info",
+    ".eggs",
+    "htmlcov",
+    ".cache",
+    ".next",
+    ".nuxt",
+    ".output",
+    ".turbo",
+    ".vite",
+    ".parcel-cache",
+    ".svelte-kit",
+    ".angular",
+    ".astro",
+    ".docusaurus",
+    ".nyc_output",
+    ".gradle",
+    ".dart_tool",
+    ".build",
+    "_build",
+    "_site",
+    "cmake-build-*",
+    "cmakefiles",
+    "deriveddata",
+    "playwright-report",
+    "test-results",
+    "storybook-static",
+];
+
+/// Build output, except under `src`, where these are ordinary names.
+const OUTPUT_FOLDERS: &[&str] = &["build", "dist", "target", "out", "obj", "coverage"];
+
+const OUTPUT_FILES: &[&str] = &[
+    "*.o",
+    "*.obj",
+    "*.pyc",
+    "*.pyo",
+    "*.class",
+    "*.log",
+    "*.tmp",
+    "*.tsbuildinfo",
+    "*.gcda",
+    "*.gcno",
+    "*.profraw",
+    "*.orig",
+    "*.rej",
+    ".ds_store",
+    ".coverage",
+    ".coverage.*",
+    ".eslintcache",
+];
+
+/// How a path stands to a place. Closest last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Apart,
+    /// The path is a folder that holds the place.
+    Holds,
+    Inside,
+}
+
+/// How `path`, which may be a `pattern`, stands to `place`. Both start from the same folder.
+pub fn reach(path: &str, pattern: bool, place: &str) -> Reach {
+    let mut names = components(path);
+    for expected in components(place) {
+        let Some(name) = names.next().filter(|name| !pattern || *name != "**") else { return Reach::Holds };
+        let is_match = expected.eq_ignore_ascii_case(name)
+            || pattern && wildcard::matches_name(&name.to_ascii_lowercase(), &expected.to_ascii_lowercase())
+            || expected.contains('*') && wildcard::matches(expected, name);
+        if !is_match {
+            return Reach::Apart;
+        }
+    }
+    Reach::Inside
+}
+
+fn closest(path: &str, pattern: bool, places: &[&str]) -> Reach {
+    places.iter().map(|place| reach(path, pattern, place)).max().unwrap_or(Reach::Apart)
+}
+
+/// Each tail of `path` that starts with a dot, as a place in some home folder or repository does.
+fn hidden_tails(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices("/.").filter_map(|(index, _)| path.get(index..))
+}
+
+impl Target {
+    /// A link to a credential, and a start-up file that is a link, both count.
+    fn spellings(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.path.as_str()).chain(Some(self.spelled.as_str()).filter(|spelled| *spelled != self.path))
+    }
+
+    pub fn reach(&self, place: &str) -> Reach {
+        self.spellings().map(|path| reach(path, self.pattern, place)).max().unwrap_or(Reach::Apart)
+    }
+
+    fn reach_anywhere(&self, places: &[&str]) -> Reach {
+        let tails = self.spellings().flat_map(hidden_tails);
+        tails.map(|tail| closest(tail, self.pattern, places)).max().unwrap_or(Reach::Apart)
+    }
+
+    pub fn reaches_git_folder(&self) -> bool {
+        self.reach_anywhere(&[".git"]) == Reach::Inside
+    }
+
+    pub fn is_system(&self) -> bool {
+        matches!(self.zone, Zone::Outside | Zone::Remote | Zone::Unknown)
+            && self.spellings().any(|path| closest(path, self.pattern, SYSTEM_FOLDERS) == Reach::Inside)
+    }
+
+    pub fn has_credential_name(&self) -> bool {
+        self.spellings().map(|path| file_name(path).to_ascii_lowercase()).any(|name| {
+            // `*.json` is not after credentials, but `.en*` and `id_*` are.
+            let fixed = name.split(['*', '?', '[']).next().unwrap_or_default();
+            let aims = self.pattern && (fixed.starts_with('.') || fixed.len() >= 3);
+            let is_aimed_at = |known: &&str| wildcard::matches(&name, known);
+            (matches_any(CREDENTIAL_NAMES, &name) || aims && CREDENTIAL_NAMES.iter().any(is_aimed_at))
+                && !matches_any(PUBLIC_NAMES, &name)
+        })
+    }
+}
+
+impl Disk<'_> {
+    /// How the target stands to places in this user's home folder, or in what looks like another's.
+    fn reach_in_home(&self, target: &Target, places: &[&str]) -> Reach {
+        let own = match target.reach(&self.home) {
+            Reach::Inside => {
+                let depth = components(&self.home).count();
+                let paths = target.spellings().filter(|path| reach(path, target.pattern, &self.home) == Reach::Inside);
+                let rests = paths.map(|path| components(path).skip(depth).collect::<Vec<_>>().join("/"));
+                rests.map(|rest| closest(&rest, target.pattern, places)).max().unwrap_or(Reach::Apart)
+            }
+            other => other,
+        };
+        let may_be_a_home = below(&target.path, &self.home).is_none()
+            && matches!(target.zone, Zone::Outside | Zone::Remote | Zone::Unknown);
+        if may_be_a_home { own.max(target.reach_anywhere(places)) } else { own }
+    }
+
+    /// Credentials in their usual places, as opposed to a project's own `.env`.
+    pub fn credentials(&self, target: &Target) -> Reach {
+        let is_public = |path: &str| {
+            let name = file_name(path).to_ascii_lowercase();
+            matches_any(PUBLIC_NAMES, &name) || path.ends_with("/.ssh/config")
+        };
+        let system = target.spellings().map(|path| closest(path, target.pattern, SYSTEM_CREDENTIALS));
+        let reach = system.chain([self.reach_in_home(target, HOME_CREDENTIALS)]).max().unwrap_or(Reach::Apart);
+        let reach = reach.max(target.reach(&format!("{}/.credentials.yaml", self.dsh_home)));
+        if target.spellings().all(is_public) { Reach::Apart } else { reach }
+    }
+
+    pub fn is_credential(&self, target: &Target) -> bool {
+        self.credentials(target) == Reach::Inside
+    }
+
+    /// Whether a folder that holds credentials holds much else besides, as `~/.config` and `/etc` do.
+    pub fn is_general_folder(&self, target: &Target) -> bool {
+        let folder = target.path.split("/**").next().unwrap_or_default();
+        match below(folder, &self.home) {
+            Some(rest) => matches_any(&[".config", ".local*", ".cache", "Library*", ".cargo", ".m2", ".gradle"], rest),
+            None => below(&self.home, folder).is_none() && !folder.contains("/.") && !folder.contains(UNKNOWN),
+        }
+    }
+
+    pub fn startup(&self, target: &Target) -> Reach {
+        self.reach_in_home(target, HOME_STARTUP)
+    }
+
+    pub fn git_startup(&self, target: &Target) -> Reach {
+        self.reach_in_home(target, HOME_GIT).max(target.reach_anywhere(REPOSITORY_STARTUP))
+    }
+
+    pub fn is_dsh_configuration(&self, target: &Target) -> bool {
+        // A workspace that DSH keeps under its home is still a workspace.
+        let is_own =
+            target.zone == Zone::Workspace && below(&self.workspace, &self.dsh_home).is_some_and(|it| !it.is_empty());
+        !is_own && target.reach(&self.dsh_home) == Reach::Inside
+            || target.reach(&format!("{}/.dsh", self.workspace)) == Reach::Inside
+    }
+}
+
+/// Whether a path, relative to the workspace, is build output or a cache.
+pub fn is_disposable(relative: &str) -> bool {
+    let relative = relative.to_ascii_lowercase();
+    let mut outside_sources = components(&relative).take_while(|name| *name != "src");
+    components(&relative).any(|name| matches_any(CACHES, name))
+        || outside_sources.any(|name| OUTPUT_FOLDERS.contains(&name))
+        || matches_any(OUTPUT_FILES, file_name(&relative))
+}

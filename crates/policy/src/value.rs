@@ -1,0 +1,104 @@
+//! Text as far as it can be known without running anything.
+
+use warrant_shell::Span;
+
+/// Stands for any text at all. Both markers are Unicode noncharacters, so they survive being parsed again as shell.
+pub const UNKNOWN: char = '\u{FFFE}';
+
+/// Stands for a number, hash or plain name: never a flag, a wildcard or a way out of a directory.
+pub const NAME: char = '\u{FFFF}';
+
+/// Where some of a value came from. It follows the value through pipes, variables and files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    pub downloaded: bool,
+    /// A variable whose name says that it is a secret.
+    pub secret: bool,
+    /// A dump of the environment.
+    pub environment: bool,
+    /// The output of `$( )`.
+    pub substituted: bool,
+}
+
+impl std::ops::BitOrAssign for Origin {
+    fn bitor_assign(&mut self, other: Self) {
+        self.downloaded |= other.downloaded;
+        self.secret |= other.secret;
+        self.environment |= other.environment;
+        self.substituted |= other.substituted;
+    }
+}
+
+/// An argument, or a variable's value.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Value {
+    pub text: String,
+    /// The text is a pattern, and the value is any path that matches. `**` spans directories.
+    pub pattern: bool,
+    /// An unknown part is unquoted, so it may become several arguments.
+    pub splits: bool,
+    pub origin: Origin,
+    pub span: Span,
+}
+
+impl Value {
+    pub fn new(text: impl Into<String>, span: Span) -> Self {
+        Self { text: text.into(), span, ..Self::default() }
+    }
+
+    pub fn unknown(span: Span) -> Self {
+        Self::new(UNKNOWN, span)
+    }
+
+    /// Other text with the same history.
+    pub fn with(&self, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..*self }
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.text.contains(UNKNOWN)
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        self.text.push_str(&other.text);
+        self.pattern |= other.pattern;
+        self.splits |= other.splits;
+        self.origin |= other.origin;
+    }
+
+    pub fn joined<'a>(values: impl IntoIterator<Item = &'a Self>, span: Span) -> Self {
+        let mut joined = Self::new("", span);
+        for (index, value) in values.into_iter().enumerate() {
+            joined.text.extend((index > 0).then_some(' '));
+            joined.append(value);
+        }
+        joined
+    }
+}
+
+/// What flows through a pipe.
+#[derive(Clone, Debug, Default)]
+pub struct Stream {
+    pub content: Value,
+    /// Files whose text it carries. They are read only if something runs the stream.
+    pub files: Vec<Value>,
+}
+
+impl Stream {
+    pub fn of(content: Value) -> Self {
+        Self { content, files: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.content.text.is_empty()
+    }
+}
+
+/// The text as a person should see it.
+pub fn shown(text: &str) -> String {
+    const MAX_CHARS: usize = 200;
+    let mut characters = text.chars().map(|it| if it == UNKNOWN || it == NAME { '…' } else { it });
+    let mut shown: String = characters.by_ref().take(MAX_CHARS).collect();
+    shown.extend(characters.next().map(|_| '…'));
+    shown
+}

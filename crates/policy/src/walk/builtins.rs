@@ -1,0 +1,292 @@
+//! The builtins that change the shell's own state. The others are in the catalogue.
+
+use warrant_shell::Assignment;
+
+use super::Walker;
+use super::state::{State, Status, World, Worlds};
+use crate::paths::normalize;
+use crate::rules;
+use crate::value::{NAME, UNKNOWN, Value};
+
+const HARMLESS_OPTIONS: &[&str] = &[
+    "errexit",
+    "nounset",
+    "pipefail",
+    "xtrace",
+    "verbose",
+    "noclobber",
+    "errtrace",
+    "nullglob",
+    "failglob",
+    "globstar",
+];
+
+impl Walker<'_> {
+    /// Gives the state back if the command is no such builtin.
+    pub(super) fn builtin(
+        &mut self,
+        words: &[Value],
+        declared: &[Assignment],
+        mut state: State,
+    ) -> Result<Worlds, State> {
+        let Some((name, arguments)) = words.split_first() else { return Err(state) };
+        let status = match name.text.as_str() {
+            "cd" | "pushd" | "popd" => return Ok(self.change_directory(&name.text, arguments, state)),
+            "read" | "mapfile" | "readarray" | "getopts" => return Ok(self.read(&name.text, arguments, state)),
+            "eval" => {
+                let code = arguments.iter().skip_while(|word| word.text == "--");
+                return Ok(self.evaluate(&Value::joined(code, self.here), state));
+            }
+            "source" | "." => return Ok(self.source_file(arguments, state)),
+            "command" | "builtin"
+                if !arguments.iter().take_while(|it| is_flag(it)).any(|it| it.text.contains(['v', 'V'])) =>
+            {
+                let words: Vec<Value> = arguments.iter().skip_while(|word| is_flag(word)).cloned().collect();
+                let mut unwalked = Some(state);
+                let walked = self.deeper(|it| it.builtin_or_program(&words, &[], unwalked.take().unwrap_or_default()));
+                return Ok(walked.unwrap_or_default());
+            }
+            "exit" => Status::LeftShell,
+            "return" => Status::LeftFunction,
+            "break" | "continue" => Status::LeftLoop,
+            "export" | "declare" | "typeset" | "local" | "readonly" => {
+                self.declare(&name.text, arguments, declared, &mut state);
+                Status::Either
+            }
+            "unset" => {
+                for name in arguments.iter().filter(|word| !is_flag(word)) {
+                    std::rc::Rc::make_mut(&mut state.functions).remove(&name.text);
+                    let only_function = arguments.iter().any(|word| word.text == "-f");
+                    self.bind(name, if only_function { name.with(UNKNOWN) } else { name.with("") }, &mut state);
+                }
+                Status::Either
+            }
+            "printf" if arguments.first().is_some_and(|first| first.text.starts_with("-v")) => {
+                let attached =
+                    arguments.first().and_then(|it| Some(it.with(it.text.get(2..).filter(|it| !it.is_empty())?)));
+                if let Some(name) = attached.as_ref().or(arguments.get(1)) {
+                    self.bind(name, Value::joined(arguments, self.here).with(UNKNOWN), &mut state);
+                }
+                Status::Either
+            }
+            "set" | "shopt" => {
+                self.set_options(arguments, &mut state);
+                Status::Either
+            }
+            "shift" => {
+                let count = arguments.first().map_or(Some(1), |count| count.text.parse::<usize>().ok());
+                let old = self.lookup("@", &state);
+                let is_exact = old.iter().all(|value| value.is_known() && !value.pattern);
+                let rest = count.filter(|_| is_exact).and_then(|count| old.get(count..)).map(<[Value]>::to_vec);
+                state.set("@", rest.unwrap_or_else(|| vec![Value::joined(&old, self.here).with(UNKNOWN)]));
+                Status::Either
+            }
+            "trap" => {
+                let mut operands = arguments.iter().filter(|word| !is_flag(word));
+                self.traps.extend(operands.next().filter(|code| code.text != "-").cloned());
+                if operands.any(|signal| ["DEBUG", "RETURN"].contains(&signal.text.to_uppercase().as_str())) {
+                    self.report(&rules::PROGRAM_NOT_ROUTINE, "trap");
+                }
+                Status::Either
+            }
+            "let" | "alias" => {
+                self.report(&rules::PROGRAM_NOT_ROUTINE, &name.text);
+                for (variable, code) in arguments.iter().filter_map(|it| Some((it, it.text.split_once('=')?))) {
+                    if name.text == "alias" {
+                        self.evaluate(&variable.with(code.1), state.clone());
+                    } else {
+                        state.set(code.0, vec![variable.with(NAME)]);
+                    }
+                }
+                arguments.iter().for_each(|expression| self.code_in_expression(expression, &state));
+                Status::Either
+            }
+            _ => return Err(state),
+        };
+        let mut ends = Worlds::one(state.clone(), status);
+        // Outside a function or a loop these only fail, and the script goes on.
+        if status == Status::LeftFunction && state.hidden.is_empty() || status == Status::LeftLoop && self.loops == 0 {
+            ends.add(World { state, status: Status::Either });
+        }
+        Ok(ends)
+    }
+
+    fn change_directory(&mut self, builtin: &str, arguments: &[Value], mut state: State) -> Worlds {
+        let before = state.clone();
+        let is_physical = arguments.iter().any(|word| word.text == "-P");
+        let operands: Vec<&Value> = arguments.iter().filter(|it| !["-P", "-L", "--"].contains(&&*it.text)).collect();
+        let home = Value::joined(&self.lookup("HOME", &state), self.here);
+        let destination = match (builtin, operands.as_slice()) {
+            ("popd", []) => state.pushed.pop().unwrap_or(None),
+            ("cd", [back]) if back.text == "-" => state.previous_cwd.clone(),
+            ("cd", []) => self.directory(&home, &state),
+            ("cd" | "pushd", [only])
+                if !only.text.starts_with(['-', '+']) && !state.variables.contains_key("CDPATH") =>
+            {
+                let physical =
+                    || self.disk.targets(state.cwd.as_deref(), only, true).pop().map(|it| only.with(it.path));
+                self.directory(is_physical.then(physical).flatten().as_ref().unwrap_or(only), &state)
+            }
+            _ => None,
+        };
+        if builtin == "pushd" {
+            state.pushed.push(state.cwd.clone());
+        }
+        if builtin != "cd" || operands.iter().any(|operand| operand.text == "-") {
+            self.print_unknown();
+        }
+        let is_sure = destination.as_deref().is_some_and(|path| self.disk.is_directory(&self.disk.real(path)));
+        state.move_to(destination);
+        let mut ends = Worlds::one(state, Status::Succeeded);
+        if !is_sure {
+            ends.add(World { state: before, status: Status::Failed });
+        }
+        ends
+    }
+
+    /// The working directory that `path` leads to, if that can be known.
+    pub fn directory(&self, path: &Value, state: &State) -> Option<std::rc::Rc<str>> {
+        // An unquoted substitution that prints nothing leaves a bare `cd`.
+        if !path.is_known() || path.text.chars().all(|it| it == NAME) && path.origin.substituted {
+            return None;
+        }
+        let whole = if path.text.starts_with('/') {
+            path.text.clone()
+        } else {
+            format!("{}/{}", state.cwd.as_ref()?, path.text)
+        };
+        (!whole.contains("/**") && whole.len() < 4096).then(|| normalize(&whole).into())
+    }
+
+    fn read(&mut self, builtin: &str, arguments: &[Value], mut state: State) -> Worlds {
+        if builtin != "read" && arguments.iter().any(|word| is_flag(word) && word.text.contains('C')) {
+            self.report(&rules::CODE_UNREAD, builtin);
+        }
+        let mut names = Vec::new();
+        let mut words = arguments.iter();
+        while let Some(word) = words.next() {
+            let takes_value =
+                word.text.ends_with(['d', 'n', 'N', 'p', 'u', 'i']) || word.text == "-t" && builtin == "read";
+            match is_flag(word) {
+                true if takes_value => drop(words.next()),
+                true => {}
+                false => names.push(word.clone()),
+            }
+        }
+        if builtin == "getopts" {
+            names = names.into_iter().skip(1).take(1).chain([Value::new("OPTARG", self.here)]).collect();
+        } else if names.is_empty() {
+            names.push(Value::new(if builtin == "read" { "REPLY" } else { "MAPFILE" }, self.here));
+        }
+        let line = self.stdin.content.with(self.stdin.content.text.trim_end_matches('\n'));
+        let unknown = self.unknown_input().content;
+        names.iter().for_each(|name| self.bind(name, unknown.clone(), &mut state));
+        let is_whole_line = arguments.iter().filter(|it| is_flag(it)).all(|it| ["-r", "-d"].contains(&&*it.text));
+        match names.as_slice() {
+            [name] if builtin == "read" && is_whole_line && line.pattern && !line.text.contains('\n') => {
+                let mut ends = Worlds::one(state.clone(), Status::Failed);
+                state.set(&name.text, vec![line]);
+                ends.add(World { state, status: Status::Succeeded });
+                ends
+            }
+            _ => Worlds::one(state, Status::Either),
+        }
+    }
+
+    /// Sets a variable whose name is itself an argument.
+    fn bind(&mut self, name: &Value, value: Value, state: &mut State) {
+        if name.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            if !value.text.is_empty() || ["PATH", "HOME"].contains(&&*name.text) {
+                self.assigned(&name.text, &value, false, state);
+            }
+            state.set(&name.text, vec![value]);
+        } else {
+            self.report_value(&rules::SHELL_ENVIRONMENT, name);
+            self.code_in_expression(name, state);
+            forget_variables(state);
+        }
+    }
+
+    fn declare(&mut self, builtin: &str, words: &[Value], declared: &[Assignment], state: &mut State) {
+        let (flags, operands): (Vec<&Value>, Vec<&Value>) = words.iter().partition(|word| is_flag(word));
+        let has = |letters: &str| flags.iter().any(|flag| flag.text.contains(|it| letters.contains(it)));
+        let exports = builtin == "export" || has("x");
+        if operands.is_empty() && declared.is_empty() || has("p") {
+            self.report(&rules::CREDENTIAL_NEARBY, "the environment");
+            let mut dump = Value::unknown(self.here);
+            dump.origin.environment = true;
+            return self.print(&dump);
+        }
+        let is_local = builtin != "export" && builtin != "readonly" && !has("g") && !state.hidden.is_empty();
+        let hide = |name: &str, state: &mut State| {
+            state.hidden.extend(is_local.then(|| (name.to_owned(), state.variables.get(name).cloned())));
+        };
+        for assignment in declared {
+            hide(&assignment.name, state);
+            self.assign(assignment, exports, state);
+        }
+        for operand in operands {
+            let (name, value) =
+                operand.text.split_once('=').map_or((&*operand.text, None), |(name, it)| (name, Some(it)));
+            hide(name, state);
+            if let Some(text) = value.or(is_local.then_some("")) {
+                self.bind(&operand.with(name), operand.with(text), state);
+            }
+            if exports {
+                self.assigned(name, &Value::joined(&self.lookup(name, state), operand.span), true, state);
+                state.export(name);
+            }
+        }
+        // References, integers and case changes make a later assignment mean something else.
+        if flags.iter().any(|flag| flag.text.contains(|it| !"-xragA".contains(it))) {
+            self.report(&rules::PROGRAM_ARGUMENT, builtin);
+            for assignment in declared {
+                self.code_in_expression(&Value::joined(&self.lookup(&assignment.name, state), self.here), state);
+            }
+            forget_variables(state);
+        }
+        if builtin == "readonly" || has("r") {
+            let names = declared.iter().map(|it| &it.name).chain(words.iter().map(|it| &it.text));
+            names.for_each(|name| state.freeze(name));
+        }
+    }
+
+    fn set_options(&mut self, arguments: &[Value], state: &mut State) {
+        if arguments.is_empty() {
+            return self.declare("declare", &[], &[], state);
+        }
+        for (index, word) in arguments.iter().enumerate() {
+            let is_option = word.text.starts_with(['-', '+']) && word.text != "--";
+            let follows_option = index
+                .checked_sub(1)
+                .and_then(|it| arguments.get(it))
+                .filter(|it| it.text.ends_with(['o', 's']) && it.text.starts_with(['-', '+']));
+            if !is_option && follows_option.is_none() {
+                let skipped = index + usize::from(word.text == "--");
+                return state.set("@", arguments.iter().skip(skipped).cloned().collect());
+            }
+            let is_harmless = match follows_option {
+                Some(_) if !is_option => HARMLESS_OPTIONS.contains(&&*word.text),
+                _ => word.text.chars().skip(1).all(|letter| "euxvoCEs".contains(letter)),
+            };
+            if !is_harmless {
+                self.report_value(&rules::PROGRAM_ARGUMENT, word);
+            }
+            if word.text == "errexit" || is_option && word.text.contains('e') {
+                state.exits_on_error = follows_option.filter(|_| !is_option).unwrap_or(word).text.starts_with('-');
+            }
+        }
+    }
+}
+
+fn is_flag(word: &Value) -> bool {
+    word.text.len() > 1 && word.text.starts_with('-')
+}
+
+/// After code that may have set anything.
+pub(super) fn forget_variables(state: &mut State) {
+    for variable in std::rc::Rc::make_mut(&mut state.variables).values_mut() {
+        variable.values =
+            vec![Value { pattern: false, ..Value::joined(&variable.values, Default::default()).with(UNKNOWN) }];
+    }
+}

@@ -1,0 +1,264 @@
+//! Expands words into arguments, walking the commands inside them.
+
+use warrant_shell::{Limit, Modifier, Node, Part, Span, Word};
+
+use super::Walker;
+use super::environment::is_secret_name;
+use super::state::{State, Status, Worlds};
+use crate::value::{NAME, Stream, UNKNOWN, Value};
+use crate::wildcard::{self, has_wildcard};
+use crate::{limits, rules};
+
+/// What `<( )` expands to. The text that it stands for follows the prefix.
+pub const PROCESS_PATH: &str = "/dev/fd/63\u{FDD0}";
+
+/// Builds the arguments that one word becomes.
+struct Fields {
+    done: Vec<Value>,
+    /// `None` until something, even empty quotes, starts an argument.
+    current: Option<Value>,
+    /// False in an assignment or a heredoc, where nothing is split or matched against files.
+    splits: bool,
+    span: Span,
+}
+
+impl Fields {
+    fn push(&mut self, value: &Value) {
+        self.current.get_or_insert_with(|| Value::new("", self.span)).append(value);
+    }
+
+    fn end(&mut self) {
+        self.done.extend(self.current.take());
+    }
+
+    fn push_expansion(&mut self, value: &Value, quoted: bool) {
+        if quoted || !self.splits {
+            return self.push(&Value { splits: false, ..value.clone() });
+        }
+        for (index, piece) in value.text.split([' ', '\t', '\n']).enumerate() {
+            if index > 0 {
+                self.end();
+            }
+            if !piece.is_empty() {
+                self.push(&Value {
+                    pattern: has_wildcard(piece),
+                    splits: piece.contains(UNKNOWN),
+                    ..value.with(piece)
+                });
+            }
+        }
+    }
+}
+
+impl Walker<'_> {
+    pub(super) fn expand_all(&mut self, words: &[Word], state: &mut State) -> Vec<Value> {
+        let mut values = Vec::with_capacity(words.len());
+        for word in words {
+            values.extend(self.expand(word, true, state));
+            if values.len() > limits::MAX_ARGUMENTS {
+                self.exceed(Limit::Expansion);
+                return Vec::new();
+            }
+        }
+        values
+    }
+
+    /// Expands a word in a place where it stays one value.
+    pub(super) fn expand_one(&mut self, word: &Word, state: &mut State) -> Value {
+        Value::joined(&self.expand(word, false, state), self.span(word.span))
+    }
+
+    pub(super) fn expand(&mut self, word: &Word, splits: bool, state: &mut State) -> Vec<Value> {
+        let mut fields = Fields { done: Vec::new(), current: None, splits, span: self.span(word.span) };
+        for (index, part) in word.parts.iter().enumerate() {
+            match part {
+                Part::Text { text, quoted: true } => fields.push(&Value::new(text, fields.span)),
+                Part::Text { text, quoted: false } => {
+                    let is_whole = word.parts.len() == 1;
+                    let text = if index == 0 { self.tilde(text, is_whole, state) } else { text.clone() };
+                    fields.push(&Value { pattern: splits && has_wildcard(&text), ..Value::new(text, fields.span) });
+                }
+                Part::Variable { name, modifier, quoted } => {
+                    for (index, value) in self.parameter(name, modifier, state).iter().enumerate() {
+                        if index > 0 {
+                            fields.end();
+                        }
+                        let is_split_otherwise = !quoted && splits && state.variables.contains_key("IFS");
+                        let unknown = is_split_otherwise.then(|| value.with(UNKNOWN));
+                        fields.push_expansion(unknown.as_ref().unwrap_or(value), *quoted);
+                    }
+                }
+                Part::Substitution { body, quoted } => {
+                    let mut output = self.output_of(body, state);
+                    output.text.truncate(output.text.trim_end_matches('\n').len());
+                    // A directory that `mktemp` has just made holds nothing to lose.
+                    output.origin.substituted |= !output.text.contains(crate::grammars::FRESH_NAME);
+                    fields.push_expansion(&output, *quoted);
+                }
+                Part::Process { body, writes } => {
+                    let stdin = if *writes { self.unknown_input() } else { self.stdin.clone() };
+                    let output = self.with_stdin(stdin, |walker| walker.output_of(body, state));
+                    fields.push(&Value { pattern: false, ..output.with(format!("{PROCESS_PATH}{}", output.text)) });
+                }
+                Part::Arithmetic { operands, assigns } => {
+                    self.arithmetic(operands, assigns, state);
+                    fields.push(&Value::new(NAME, fields.span));
+                }
+            }
+            let size = fields.current.as_ref().map_or(0, |value| value.text.len());
+            if size > limits::MAX_COMMAND_BYTES * 2 || fields.done.len() > limits::MAX_ARGUMENTS {
+                self.exceed(Limit::Expansion);
+            }
+            if !self.step() {
+                return Vec::new();
+            }
+        }
+        fields.end();
+        fields.done
+    }
+
+    /// Some text with the history of the current input.
+    pub fn unknown_input(&self) -> Stream {
+        Stream::of(Value { pattern: false, ..self.stdin.content.with(UNKNOWN) })
+    }
+
+    fn output_of(&mut self, body: &Node, state: &State) -> Value {
+        let (here, state) = (self.here, State { exits_on_error: false, ..state.clone() });
+        let (_, output) = self.capture(|walker| walker.node(body, Worlds::one(state, Status::Either)));
+        self.here = here;
+        output.content
+    }
+
+    /// Expands `~` at the start of a word, or after the `=` of one that looks like an assignment.
+    fn tilde(&self, text: &str, is_whole: bool, state: &State) -> String {
+        let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let start = text.split_once('=').filter(|(name, _)| is_name(name)).map_or(0, |(name, _)| name.len() + 1);
+        let Some((before, path)) = text.split_at_checked(start) else { return text.to_owned() };
+        let Some(path) = path.strip_prefix('~').filter(|path| is_whole || path.contains('/')) else {
+            return text.to_owned();
+        };
+        let (user, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
+        let folder = match user {
+            "" => self.lookup("HOME", state),
+            "+" => self.lookup("PWD", state),
+            _ if user == crate::paths::file_name(&self.context.home) => vec![Value::new(&self.context.home, self.here)],
+            _ => vec![Value::unknown(self.here)],
+        };
+        format!("{before}{}{rest}", Value::joined(&folder, self.here).text)
+    }
+
+    pub fn lookup(&self, name: &str, state: &State) -> Vec<Value> {
+        let name = if name == "*" { "@" } else { name };
+        if let Some(variable) = state.variables.get(name) {
+            return variable.values.clone();
+        }
+        if let (Ok(position @ 1..), Some(arguments)) = (name.parse::<usize>(), state.variables.get("@")) {
+            // One pattern or unknown value may be many arguments, which shifts those after it.
+            let mut before = arguments.values.iter().take(position - 1);
+            let spread = before.find(|value| value.pattern || value.splits || !value.is_known());
+            let argument = spread.map(|it| it.with(UNKNOWN)).or_else(|| arguments.values.get(position - 1).cloned());
+            return vec![argument.unwrap_or_default()];
+        }
+        let text = match name {
+            "PWD" => state.cwd.as_deref().map(str::to_owned),
+            "OLDPWD" => state.previous_cwd.as_deref().map(str::to_owned),
+            "?" | "$" | "!" | "#" | "RANDOM" | "SECONDS" | "LINENO" | "UID" | "EUID" | "PPID" | "BASHPID"
+            | "PIPESTATUS" => Some(NAME.to_string()),
+            "BASH_SOURCE" => return self.lookup("0", state),
+            "HOME" if self.disk.remote => Some("/home/…".to_owned()),
+            _ if self.disk.remote => None,
+            "HOME" => Some(self.context.home.clone()),
+            "USER" | "LOGNAME" => Some(crate::paths::file_name(&self.context.home).to_owned()),
+            "TMPDIR" => self.disk.temp.first().cloned(),
+            "DSH_HOME" => Some(self.disk.dsh_home.clone()),
+            "DSH_WEB_URL" => Some(self.host_url()),
+            _ => None,
+        };
+        let mut value = Value::new(text.unwrap_or(UNKNOWN.into()), self.here);
+        value.origin.secret = is_secret_name(name);
+        vec![value]
+    }
+
+    fn parameter(&mut self, name: &str, modifier: &Modifier, state: &mut State) -> Vec<Value> {
+        let values = self.lookup(name, state);
+        let whole = Value::joined(&values, self.here);
+        let mut unknown = Value { pattern: false, ..whole.with(UNKNOWN) };
+        vec![match modifier {
+            Modifier::Plain if name == "@" || name == "*" => return values,
+            Modifier::Elements => return values,
+            Modifier::Plain => values.into_iter().next().unwrap_or_default(),
+            Modifier::Length => Value::new(NAME, self.here),
+            Modifier::Default { word, assigns } => {
+                let default = self.expand_one(word, state);
+                unknown.origin |= default.origin;
+                let value = match whole.text.as_str() {
+                    "" => default,
+                    // Either one. The default's text stays, so that a credential or a flag in it is still seen.
+                    _ if !whole.is_known() => unknown.with(format!("{UNKNOWN}{}", default.text)),
+                    _ => whole,
+                };
+                if *assigns {
+                    self.assigned(name, &value, false, state);
+                    state.set(name, vec![value.clone()]);
+                }
+                value
+            }
+            Modifier::Alternative(word) => {
+                let alternative = self.expand_one(word, state);
+                let is_sure = whole.is_known() && !whole.text.is_empty();
+                if is_sure { alternative } else { alternative.with(format!("{UNKNOWN}{}", alternative.text)) }
+            }
+            Modifier::Trim { pattern, suffix, longest } => {
+                let is_plain = |part: &Part| !matches!(part, Part::Text { text, quoted: true } if has_wildcard(text));
+                let (is_plain, pattern) = (pattern.parts.iter().all(is_plain), self.expand_one(pattern, state));
+                let is_exact = is_plain && whole.is_known() && pattern.is_known() && !pattern.text.contains('[');
+                let is_small = whole.text.len() <= 512 && pattern.text.len() <= 64 && values.len() == 1;
+                if is_exact && is_small {
+                    whole.with(trim(&whole.text, &pattern.text, *suffix, *longest))
+                } else {
+                    unknown
+                }
+            }
+            Modifier::Other(words) | Modifier::Evaluated(words) => {
+                words.iter().for_each(|word| unknown.origin |= self.expand_one(word, state).origin);
+                if matches!(modifier, Modifier::Evaluated(_)) {
+                    self.report(&rules::CODE_UNREAD, &format!("${name}"));
+                    self.code_in_expression(&whole, state);
+                }
+                if ["BASH_SOURCE", "PIPESTATUS"].contains(&name) { whole } else { unknown }
+            }
+        }]
+    }
+
+    /// The shell evaluates an operand's value, and `a[$(code)]` is a valid value.
+    fn arithmetic(&mut self, operands: &[Word], assigns: &[String], state: &mut State) {
+        for operand in operands {
+            let value = self.expand_one(operand, state);
+            let is_unset = matches!(operand.parts.as_slice(), [Part::Variable { name, modifier: Modifier::Plain, .. }]
+                if !state.variables.contains_key(name) && name != "_");
+            if !is_unset && !value.text.chars().all(|it| it.is_ascii_digit() || it == NAME || " -.\n".contains(it)) {
+                self.report_value(&rules::CODE_UNREAD, &value);
+                self.code_in_expression(&value, state);
+            }
+        }
+        for name in assigns {
+            let number = Value::new(NAME, self.here);
+            self.assigned(name, &number, false, state);
+            state.set(name, vec![number]);
+        }
+    }
+
+    /// Judges the substitutions in text that the shell will expand once more.
+    pub fn code_in_expression(&mut self, value: &Value, state: &State) {
+        if value.text.contains("$(") || value.text.contains('`') {
+            self.evaluate(&value.with(format!(": \"{}\"", value.text)), state.clone());
+        }
+    }
+}
+
+fn trim<'t>(text: &'t str, pattern: &str, suffix: bool, longest: bool) -> &'t str {
+    let splits = (0..=text.len()).filter_map(|index| text.split_at_checked(index));
+    let pairs = splits.map(|(head, tail)| if suffix { (tail, head) } else { (head, tail) });
+    let kept = pairs.filter(|(removed, _)| wildcard::matches(pattern, removed)).map(|(_, kept)| kept);
+    if longest { kept.min_by_key(|it| it.len()) } else { kept.max_by_key(|it| it.len()) }.unwrap_or(text)
+}

@@ -1,0 +1,69 @@
+//! What a command does to the files that it names.
+
+use super::expand::PROCESS_PATH;
+use super::{State, Walker};
+use crate::paths::{Access, Target, below};
+use crate::value::{Origin, UNKNOWN, Value};
+use crate::{Zone, rules};
+
+impl Walker<'_> {
+    pub fn targets(&self, path: &Value, through_link: bool, state: &State) -> Vec<Target> {
+        let cwd = state.cwd.as_deref();
+        // `cd "$dir"` in a loop over `*/` leaves a pattern in the working directory.
+        let is_pattern = cwd.is_some_and(|cwd| cwd.contains('*')) && !path.text.starts_with('/');
+        if is_pattern {
+            return self.disk.targets(cwd, &Value { pattern: true, ..path.clone() }, through_link);
+        }
+        self.disk.targets(cwd, path, through_link)
+    }
+
+    /// The same path from the root, for use after the directory has changed.
+    pub fn anchored(&self, path: &Value, state: &State) -> Value {
+        if path.text.starts_with(['/', UNKNOWN]) {
+            return path.clone();
+        }
+        path.with(format!("{}/{}", state.cwd.as_deref().map_or(UNKNOWN.into(), str::to_owned), path.text))
+    }
+
+    /// Judges one access. Returns the history of what is there.
+    pub fn access(&mut self, path: &Value, access: Access, state: &State) -> Origin {
+        let mut origin = path.origin;
+        if path.text.is_empty() || path.text.starts_with(PROCESS_PATH) || !self.step() {
+            return origin;
+        }
+        if below(&path.text, "/dev/tcp").or(below(&path.text, "/dev/udp")).is_some() {
+            self.contact(path);
+            self.send(path);
+            return Origin { downloaded: true, ..origin };
+        }
+        let is_deletion = matches!(access, Access::Delete { .. });
+        for target in self.targets(path, !is_deletion, state) {
+            if target.is_harmless_device() && !is_deletion {
+                continue;
+            }
+            self.findings.effect(access.kind(), &target.path, Some(target.zone), path.span);
+            let named =
+                if target.zone == Zone::Remote { target.path.clone() } else { self.disk.abbreviate(&target.path) };
+            for rule in self.disk.judge(&target, access) {
+                self.findings.report(rule, &named, path.span);
+            }
+            if access.is_destructive() && path.origin.substituted {
+                self.report_value(&rules::TARGET_UNKNOWN, path);
+            }
+            origin |= self.disk.origin(&target.path);
+        }
+        origin
+    }
+
+    /// Judges a write, and remembers the content in case a later command runs it.
+    pub fn write(&mut self, path: &Value, tree: bool, content: &Value, state: &State) {
+        self.access(path, Access::Write { tree }, state);
+        self.record(path, content, state);
+    }
+
+    pub fn record(&mut self, path: &Value, content: &Value, state: &State) {
+        for target in self.targets(path, true, state).iter().filter(|target| !target.is_harmless_device()) {
+            self.disk.record(target, content);
+        }
+    }
+}

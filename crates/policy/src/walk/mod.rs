@@ -1,0 +1,216 @@
+//! Walks a script as the shell would run it, down every branch, and notes what each command may do.
+
+mod builtins;
+mod command;
+mod control;
+mod environment;
+mod expand;
+mod files;
+mod network;
+mod project;
+mod scripts;
+mod state;
+
+use std::time::Instant;
+
+pub use environment::is_secret_name;
+pub use project::is_conventional;
+pub use scripts::Language;
+pub use state::State;
+use state::{Function, Status, Worlds};
+use warrant_shell::{Limit, Span};
+
+use crate::findings::Findings;
+use crate::paths::Disk;
+use crate::rules::{self, Rule};
+use crate::value::{Stream, UNKNOWN, Value};
+use crate::{Context, EffectKind, limits};
+
+pub struct Walker<'a> {
+    pub context: &'a Context,
+    pub disk: Disk<'a>,
+    pub findings: Findings<'a>,
+    pub stdin: Stream,
+    pub stdout: Stream,
+    /// The command being judged.
+    pub here: Span,
+    /// While walking text that is not the command's own, the place that names that text.
+    stands_at: Option<Span>,
+    deadline: Instant,
+    steps: usize,
+    depth: usize,
+    /// Set once a limit is passed, after which nothing more is walked.
+    stopped: bool,
+    /// Inside a condition, where `set -e` does not apply.
+    is_tested: bool,
+    /// How many loops enclose the command being judged.
+    loops: usize,
+    /// Functions that nothing has called yet.
+    uncalled: Vec<(Function, State)>,
+    /// Code that `trap` will run when the current shell ends.
+    traps: Vec<Value>,
+    /// The project's scripts that are being walked.
+    project_scripts: Vec<String>,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(context: &'a Context, disk: Disk<'a>, findings: Findings<'a>, deadline: Instant) -> Self {
+        Self {
+            context,
+            disk,
+            findings,
+            stdin: Stream::default(),
+            stdout: Stream::default(),
+            here: Span::default(),
+            stands_at: None,
+            deadline,
+            steps: 0,
+            depth: 0,
+            stopped: false,
+            is_tested: false,
+            loops: 0,
+            uncalled: Vec::new(),
+            traps: Vec::new(),
+            project_scripts: Vec::new(),
+        }
+    }
+
+    /// Judges a whole command. Returns the directory that its shell is sure to end in.
+    pub fn judge(&mut self, command: &str, state: State) -> Option<String> {
+        let ends = self.shell(|walker| walker.source(command, state));
+        let is_alive = !self.stopped && ends.iter().all(|world| world.status.is_running());
+        ends.merged().cwd.filter(|_| is_alive).map(|cwd| cwd.to_string())
+    }
+
+    /// Runs `body` as one shell process, and then whatever it left to be run later.
+    fn shell(&mut self, body: impl FnOnce(&mut Self) -> Worlds) -> Worlds {
+        let outer = (std::mem::take(&mut self.uncalled), std::mem::take(&mut self.traps));
+        let loops = std::mem::take(&mut self.loops);
+        let ends = body(self);
+        self.loops = loops;
+        while !self.stopped {
+            if let Some(code) = self.traps.pop() {
+                // A trap set early also runs in states where its variables were never set, and does nothing there.
+                let mut states: Vec<&State> = ends.iter().map(|world| &world.state).collect();
+                states.retain(|state| state.variables.keys().any(|name| code.text.contains(name.as_str())));
+                let merged = ends.merged();
+                for state in if states.is_empty() { vec![&merged] } else { states } {
+                    self.evaluate(&code, state.clone());
+                }
+            } else if let Some((function, state)) = self.uncalled.pop() {
+                self.call(&function, vec![Value::unknown(Span::default())], state);
+            } else {
+                break;
+            }
+        }
+        (self.uncalled, self.traps) = outer;
+        ends
+    }
+
+    /// Parses and walks text in the current shell.
+    fn source(&mut self, text: &str, state: State) -> Worlds {
+        let worlds = Worlds::one(state, Status::Either);
+        match warrant_shell::parse_bash(text, self.deadline) {
+            Ok(node) => self.node(&node, worlds),
+            Err(limit) => {
+                self.exceed(limit);
+                worlds
+            }
+        }
+    }
+
+    /// Runs `body` one level deeper, unless a limit forbids it.
+    pub fn deeper<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= limits::MAX_DEPTH {
+            self.exceed(Limit::Nesting);
+        }
+        if !self.step() {
+            return None;
+        }
+        self.depth += 1;
+        let result = body(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    /// Counts one unit of work. False once a limit is passed.
+    pub fn step(&mut self) -> bool {
+        self.steps += 1;
+        if self.steps.is_multiple_of(8) && Instant::now() > self.deadline {
+            self.exceed(Limit::Time);
+        }
+        !self.stopped
+    }
+
+    pub fn exceed(&mut self, limit: Limit) {
+        if !std::mem::replace(&mut self.stopped, true) {
+            self.findings.report(&rules::LIMIT_EXCEEDED, limits::describe(limit), self.here);
+        }
+    }
+
+    /// Reports against the command being judged.
+    pub fn report(&mut self, rule: &'static Rule, subject: &str) {
+        self.findings.report(rule, subject, self.here);
+    }
+
+    /// Runs `body` for the danger in it alone.
+    pub fn danger_only<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.findings.only_danger, true);
+        let result = body(self);
+        self.findings.only_danger = outer;
+        result
+    }
+
+    /// Reports against one argument.
+    pub fn report_value(&mut self, rule: &'static Rule, value: &Value) {
+        self.findings.report(rule, &value.text, value.span);
+    }
+
+    pub fn effect(&mut self, kind: EffectKind, target: &str) {
+        self.findings.effect(kind, target, None, self.here);
+    }
+
+    fn span(&self, span: Span) -> Span {
+        self.stands_at.unwrap_or(span)
+    }
+
+    pub fn print(&mut self, content: &Value) {
+        let printed = &mut self.stdout.content;
+        printed.origin |= content.origin;
+        if printed.text.len() + content.text.len() > limits::MAX_COMMAND_BYTES {
+            self.print_unknown();
+        } else if !(printed.text.ends_with(UNKNOWN) && content.text.chars().eq([UNKNOWN])) {
+            printed.append(content);
+        }
+    }
+
+    pub fn print_unknown(&mut self) {
+        if !self.stdout.content.text.ends_with(UNKNOWN) {
+            self.stdout.content.text.push(UNKNOWN);
+        }
+    }
+
+    /// Runs `body` and returns what it printed.
+    pub fn capture<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> (T, Stream) {
+        let outer = std::mem::take(&mut self.stdout);
+        let result = body(self);
+        (result, std::mem::replace(&mut self.stdout, outer))
+    }
+
+    pub fn with_stdin<T>(&mut self, stdin: Stream, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.stdin, stdin);
+        let result = body(self);
+        self.stdin = outer;
+        result
+    }
+
+    /// Runs `body`, which the shell may run any number of times, so that its output is not taken as exact.
+    pub fn perhaps<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let printed = self.stdout.content.text.len();
+        let result = body(self);
+        if self.stdout.content.text.len() > printed {
+            self.print_unknown();
+        }
+        result
+    }
+}

@@ -1,0 +1,72 @@
+//! What a command fetches and sends.
+
+use super::{State, Walker};
+use crate::paths::Access;
+use crate::value::{UNKNOWN, Value};
+use crate::wildcard::matches_any;
+use crate::{EffectKind, rules};
+
+const DEFAULT_HOST_PORT: u16 = 3080;
+
+/// Spellings of this machine's own address.
+const LOOPBACK: &[&str] = &["localhost", "127.", "0.0.0.0", "::", "//0:", "2130706433", "0x7f", "0177"];
+
+/// Where a cloud machine gets its credentials.
+const METADATA_HOSTS: &[&str] = &["169.254.169.254", "169.254.170.2", "metadata.google.internal", "100.100.100.200"];
+
+impl Walker<'_> {
+    pub(super) fn host_url(&self) -> String {
+        format!("http://127.0.0.1:{}", self.context.host_port.unwrap_or(DEFAULT_HOST_PORT))
+    }
+
+    /// Reports text that names this DSH's web server.
+    pub fn contact(&mut self, text: &Value) {
+        let port = self.context.host_port.unwrap_or(DEFAULT_HOST_PORT);
+        let has_port = || text.text.split(|it: char| !it.is_ascii_digit()).any(|digits| digits.parse() == Ok(port));
+        let is_local =
+            || text.text.contains(UNKNOWN) || LOOPBACK.iter().any(|it| text.text.to_lowercase().contains(it));
+        // Without a server of our own the port is only a guess, and may be a project's.
+        let is_sure = || self.context.host_port.is_some() || text.text.contains("/api/");
+        if !self.disk.remote && (text.text.contains("DSH_WEB_URL") || has_port() && is_local() && is_sure()) {
+            self.findings.report(&rules::WARRANT_HOST_API, &self.host_url(), text.span);
+        }
+    }
+
+    pub fn fetch(&mut self, url: &Value, state: &State) {
+        self.contact(url);
+        let (scheme, rest) = url.text.split_once("://").unwrap_or(("https", &url.text));
+        if let Some(path) = url.text.get(..5).filter(|it| it.eq_ignore_ascii_case("file:")).and(url.text.get(5..)) {
+            self.report_value(&rules::NETWORK_UNKNOWN, url);
+            self.access(&url.with(path.trim_start_matches("//localhost")), Access::Read { tree: false }, state);
+            return;
+        }
+        let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+        let host = authority.rsplit('@').next().unwrap_or_default().split(':').next().unwrap_or_default();
+        self.findings.effect(EffectKind::Network, host, None, url.span);
+        if matches_any(METADATA_HOSTS, host) || url.origin.environment {
+            self.report_value(&rules::CREDENTIAL_READ, url);
+        } else if !["http", "https", "ssh", "git"].contains(&scheme)
+            || !url.is_known()
+            || authority.contains(['{', '*'])
+        {
+            self.report_value(&rules::NETWORK_UNKNOWN, url);
+        }
+    }
+
+    /// Judges sending `data` to another machine.
+    pub fn send(&mut self, data: &Value) {
+        self.findings.effect(EffectKind::Upload, &data.text, None, data.span);
+        self.report_value(&rules::NETWORK_UPLOAD, data);
+        if data.origin.secret || data.origin.environment {
+            self.findings.report(&rules::CREDENTIAL_READ, "the environment", data.span);
+        }
+    }
+
+    pub fn upload(&mut self, path: &Value, state: &State) {
+        let is_stdin = ["-", ".", "/dev/stdin"].contains(&path.text.as_str());
+        let mut data = path.clone();
+        data.origin |=
+            if is_stdin { self.stdin.content.origin } else { self.access(path, Access::Read { tree: true }, state) };
+        self.send(&data);
+    }
+}

@@ -1,0 +1,200 @@
+//! Code that a command hands to a shell or an interpreter, as text, as a file or through a pipe.
+
+use super::builtins::forget_variables;
+use super::expand::PROCESS_PATH;
+use super::state::{Status, Worlds};
+use super::{State, Walker};
+use crate::paths::{Access, file_name};
+use crate::value::{Stream, UNKNOWN, Value};
+use crate::{EffectKind, Script, grammars, limits, rules};
+
+const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Shell,
+    Sql,
+    NoSql,
+    /// One that is not read.
+    Other,
+    /// A file that is executed: its first line says.
+    Detected,
+}
+
+impl Walker<'_> {
+    /// Walks text in the current shell, as `eval` does.
+    pub(super) fn evaluate(&mut self, code: &Value, state: State) -> Worlds {
+        self.check_readable(code);
+        if code.pattern {
+            // File names become code.
+            self.report_value(&rules::CODE_UNREAD, code);
+        }
+        let (here, stands_at) = (self.here, self.stands_at.replace(code.span));
+        let ends = self.deeper(|walker| walker.source(&code.text, state)).unwrap_or_default();
+        (self.here, self.stands_at) = (here, stands_at);
+        if code.is_known() { ends } else { ends.map(|world| forget_variables(&mut world.state)) }
+    }
+
+    fn check_readable(&mut self, code: &Value) {
+        if code.origin.downloaded {
+            self.findings.report(&rules::CODE_DOWNLOADED, "the output of a download", code.span);
+        } else if !code.is_known() {
+            self.findings.report(&rules::CODE_UNREAD, "text that is made when it runs", code.span);
+            self.findings.effect(EffectKind::Opaque, "generated code", None, code.span);
+        }
+    }
+
+    /// Judges code given as text. `arguments` are `$0`, `$1` and so on.
+    pub fn run_code(&mut self, language: Language, code: &Value, arguments: &[Value], state: &State) {
+        match language {
+            Language::Shell | Language::Detected => {
+                let mut child = state.child();
+                child.set("0", vec![arguments.first().cloned().unwrap_or_else(|| code.with(UNKNOWN))]);
+                child.set("@", arguments.iter().skip(1).cloned().collect());
+                self.shell(|walker| walker.evaluate(code, child));
+            }
+            Language::Sql | Language::NoSql => {
+                self.check_readable(code);
+                let judge = if language == Language::Sql { grammars::sql } else { grammars::nosql };
+                judge(self, code, state);
+            }
+            Language::Other => {
+                self.contact(code);
+                self.findings.effect(EffectKind::Code, "inline code", None, code.span);
+                if code.origin.downloaded {
+                    self.check_readable(code);
+                }
+                self.findings.report(&rules::CODE_UNREAD, "inline code", code.span);
+                self.print_unknown();
+            }
+        }
+    }
+
+    /// Judges standard input as code.
+    pub fn run_input(&mut self, language: Language, arguments: &[Value], state: &State) {
+        let Stream { mut content, files } = self.stdin.clone();
+        content.span = self.here;
+        self.with_stdin(Stream::default(), |walker| {
+            if content.text.is_empty() {
+                return walker.report(&rules::CODE_UNREAD, "standard input");
+            }
+            walker.run_code(language, &content, arguments, state);
+            files.iter().for_each(|file| walker.run_file(language, std::slice::from_ref(file), state));
+        });
+    }
+
+    /// Judges a file as code. `words` are its path and its arguments.
+    pub fn run_file(&mut self, language: Language, words: &[Value], state: &State) {
+        let Some(path) = words.first() else { return };
+        if ["-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"].contains(&path.text.as_str()) {
+            return self.run_input(language, words, state);
+        }
+        for mut text in self.versions(path, state) {
+            // A script saved on Windows is judged as its author meant it.
+            text.text = text.text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
+            match if language == Language::Detected { detect(&text.text) } else { language } {
+                Language::Other => {
+                    self.report_value(&rules::CODE_UNREAD, path);
+                    self.print_unknown();
+                }
+                language => self.run_code(language, &text, words, state),
+            }
+        }
+    }
+
+    pub(super) fn source_file(&mut self, words: &[Value], mut state: State) -> Worlds {
+        let Some((path, arguments)) = words.split_first() else { return Worlds::one(state, Status::Failed) };
+        if path.text.ends_with("/bin/activate") && self.is_project_file(path, &state) {
+            return Worlds::one(state, Status::Either);
+        }
+        if path.text == "/dev/stdin" {
+            self.run_input(Language::Shell, words, &state);
+        }
+        if !arguments.is_empty() {
+            state.set("@", arguments.to_vec());
+        }
+        let mut ends = Worlds::default();
+        for text in self.versions(path, &state) {
+            ends.join(self.evaluate(&text, state.clone()).rejoin(Status::LeftFunction));
+        }
+        if ends.is_empty() {
+            forget_variables(&mut state);
+            ends = Worlds::one(state, Status::Either);
+        }
+        ends
+    }
+
+    /// Whether `path` is the project's own, untouched by this command.
+    pub fn is_project_file(&self, path: &Value, state: &State) -> bool {
+        let spelled = self.targets(path, false, state);
+        spelled.iter().all(|it| it.zone == crate::Zone::Workspace && self.disk.changes(&it.path).next().is_none())
+    }
+
+    /// Each text that the file may hold when it runs. What cannot be read is reported.
+    fn versions(&mut self, path: &Value, state: &State) -> Vec<Value> {
+        if let Some(text) = path.text.strip_prefix(PROCESS_PATH) {
+            let code = path.with(text);
+            self.check_readable(&code);
+            return vec![code];
+        }
+        let mut texts = Vec::new();
+        for target in self.targets(path, true, state) {
+            self.findings.effect(EffectKind::Code, &target.path, Some(target.zone), path.span);
+            let refusals: Vec<_> = self.disk.judge(&target, Access::Read { tree: false }).collect();
+            refusals.iter().for_each(|rule| self.report_value(rule, path));
+            if self.disk.origin(&target.path).downloaded || path.origin.downloaded {
+                self.report_value(&rules::CODE_DOWNLOADED, path);
+            }
+            let written = self.disk.changes(&target.path).flat_map(|change| &change.texts);
+            let mut found: Vec<String> = written.cloned().collect();
+            if refusals.is_empty() && !target.pattern {
+                found.extend(self.read_script(&target.path));
+            }
+            if found.is_empty() {
+                self.report_value(&rules::CODE_UNREAD, path);
+                self.print_unknown();
+            }
+            texts.extend(found.into_iter().map(|text| Value::new(text, path.span)));
+        }
+        texts
+    }
+
+    /// Reads a file that decides what the call does, and lists it in the assessment.
+    pub(super) fn read_script(&mut self, path: &str) -> Option<String> {
+        if let Some(script) = self.findings.scripts.iter().find(|script| script.path == path && !self.disk.remote) {
+            return script.text.clone();
+        }
+        let text = self.disk.text(path, limits::MAX_SCRIPT_BYTES);
+        if !self.disk.remote {
+            self.findings.scripts.push(Script { path: path.to_owned(), text: text.clone() });
+        }
+        text
+    }
+
+    /// Judges what runs on another machine or in a container, where nothing local is known.
+    pub fn remotely(&mut self, place: &str, body: impl FnOnce(&mut Self, &mut State)) {
+        self.report(&rules::CODE_REMOTE, place);
+        let outer = std::mem::replace(&mut self.disk.remote, true);
+        body(self, &mut State::default());
+        self.disk.remote = outer;
+        self.print_unknown();
+    }
+}
+
+/// A file with no `#!` line is run by the shell, unless it is a binary.
+fn detect(text: &str) -> Language {
+    let Some(line) = text.lines().next().and_then(|line| line.strip_prefix("#!")) else {
+        return if text.contains('\0') { Language::Other } else { Language::Shell };
+    };
+    let mut words = line.split_whitespace();
+    let interpreter = words.by_ref().find(|word| file_name(word) != "env" && *word != "-S").unwrap_or_default();
+    let is_installed =
+        !interpreter.contains('/') || ["/bin/", "/usr/", "/opt/"].iter().any(|it| interpreter.starts_with(it));
+    let has_plain_flags =
+        words.all(|word| word.starts_with('-') && word.chars().all(|it| "-euxo".contains(it)) || word == "pipefail");
+    if SHELLS.contains(&file_name(interpreter)) && is_installed && has_plain_flags {
+        Language::Shell
+    } else {
+        Language::Other
+    }
+}

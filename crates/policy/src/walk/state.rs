@@ -1,0 +1,242 @@
+//! What a shell remembers between commands, and the sets of such states that branches lead to.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use warrant_shell::{Node, Span};
+
+use crate::value::{NAME, UNKNOWN, Value};
+
+/// More possible states than this are merged, and what they disagree on becomes unknown.
+const MAX_WORLDS: usize = 8;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Variable {
+    /// One value, or an array's.
+    pub values: Vec<Value>,
+    pub exported: bool,
+    /// Read-only: assigning to it fails and leaves the value.
+    pub frozen: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    pub body: Arc<Node>,
+    /// Set if it was defined in text other than the command's own.
+    pub stands_at: Option<Span>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct State {
+    /// As `cd` spelled it. `None` once it cannot be known.
+    pub cwd: Option<Rc<str>>,
+    pub previous_cwd: Option<Rc<str>>,
+    pub pushed: Vec<Option<Rc<str>>>,
+    /// `@` holds the positional parameters. A name that is missing has an unknown value.
+    pub variables: Rc<BTreeMap<String, Variable>>,
+    pub functions: Rc<BTreeMap<String, Function>>,
+    /// What `local` has hidden, to be restored when the function returns.
+    pub hidden: Vec<(String, Option<Variable>)>,
+    /// The branch, once the command has switched it.
+    pub branch: Option<Rc<str>>,
+    /// `set -e`
+    pub exits_on_error: bool,
+}
+
+impl State {
+    pub fn set(&mut self, name: &str, values: Vec<Value>) {
+        let variable = Rc::make_mut(&mut self.variables).entry(name.to_owned()).or_default();
+        if !variable.frozen {
+            variable.values = values;
+        }
+    }
+
+    pub fn freeze(&mut self, name: &str) {
+        if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {
+            variable.frozen = true;
+        }
+    }
+
+    pub fn export(&mut self, name: &str) {
+        if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {
+            variable.exported = true;
+        }
+    }
+
+    pub fn restore(&mut self, name: &str, variable: Option<Variable>) {
+        let variables = Rc::make_mut(&mut self.variables);
+        match variable {
+            Some(variable) => variables.insert(name.to_owned(), variable),
+            None => variables.remove(name),
+        };
+    }
+
+    pub fn move_to(&mut self, cwd: Option<Rc<str>>) {
+        self.previous_cwd = std::mem::replace(&mut self.cwd, cwd);
+        if self.variables.contains_key("PWD") {
+            self.restore("PWD", None);
+        }
+    }
+
+    /// What a new shell started from this one knows.
+    pub fn child(&self) -> Self {
+        let exported = self.variables.iter().filter(|(_, variable)| variable.exported);
+        let variables = Rc::new(
+            exported.map(|(name, variable)| (name.clone(), Variable { frozen: false, ..variable.clone() })).collect(),
+        );
+        Self { cwd: self.cwd.clone(), branch: self.branch.clone(), variables, ..Self::default() }
+    }
+
+    /// Keeps only what holds in both.
+    pub fn merge(&mut self, other: &Self) {
+        if self.cwd != other.cwd {
+            self.cwd = None;
+        }
+        if self.previous_cwd != other.previous_cwd {
+            self.previous_cwd = None;
+        }
+        if self.pushed != other.pushed {
+            self.pushed = vec![None];
+        }
+        if self.branch != other.branch {
+            self.branch = Some(UNKNOWN.to_string().into());
+        }
+        self.exits_on_error &= other.exits_on_error;
+        if self.functions != other.functions {
+            // A call to a function that the two define differently is a call to an unknown program.
+            Rc::make_mut(&mut self.functions).retain(|name, function| other.functions.get(name) == Some(function));
+        }
+        if self.variables != other.variables {
+            let names: Vec<String> = self.variables.keys().chain(other.variables.keys()).cloned().collect();
+            for name in names {
+                let (ours, theirs) = (self.variables.get(&name), other.variables.get(&name));
+                if ours != theirs {
+                    self.restore(&name, Some(either(ours, theirs)));
+                }
+            }
+        }
+    }
+}
+
+fn either(one: Option<&Variable>, other: Option<&Variable>) -> Variable {
+    let values = || one.into_iter().chain(other).flat_map(|variable| &variable.values);
+    let is_number = |value: &Value| value.text.chars().all(|it| it.is_ascii_digit() || it == NAME);
+    let is_counter = one.is_some() && other.is_some() && values().all(is_number);
+    let mut value = Value::new(if is_counter { NAME } else { UNKNOWN }, Span::default());
+    values().for_each(|it| value.origin |= it.origin);
+    let any = |is: fn(&Variable) -> bool| one.into_iter().chain(other).any(is);
+    Variable { values: vec![value], exported: any(|it| it.exported), frozen: any(|it| it.frozen) }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Succeeded,
+    Failed,
+    Either,
+    /// Skips to the end of the loop's body.
+    LeftLoop,
+    LeftFunction,
+    LeftShell,
+}
+
+impl Status {
+    pub fn is_running(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Failed | Self::Either)
+    }
+}
+
+/// One way that things may stand after a command.
+#[derive(Clone, Debug)]
+pub struct World {
+    pub state: State,
+    pub status: Status,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Worlds(Vec<World>);
+
+impl Worlds {
+    pub fn one(state: State, status: Status) -> Self {
+        Self(vec![World { state, status }])
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &World> {
+        self.0.iter()
+    }
+
+    pub fn add(&mut self, world: World) {
+        let is_peer = |old: &World| old.status == world.status || old.status.is_running() && world.status.is_running();
+        let position =
+            |is_near: &dyn Fn(&State) -> bool| self.0.iter().position(|it| is_peer(it) && is_near(&it.state));
+        let is_crowded = self.0.iter().filter(|old| is_peer(old)).count() >= MAX_WORLDS;
+        let same = position(&|state| *state == world.state);
+        let near = || position(&|state| state.cwd == world.state.cwd).or_else(|| position(&|_| true));
+        match same.or_else(|| is_crowded.then(near).flatten()).and_then(|index| self.0.get_mut(index)) {
+            Some(old) => {
+                old.state.merge(&world.state);
+                old.status = if old.status == world.status { old.status } else { Status::Either };
+            }
+            None => self.0.push(world),
+        }
+    }
+
+    pub fn join(&mut self, other: Self) {
+        other.into_iter().for_each(|world| self.add(world));
+    }
+
+    /// Takes out the worlds whose status is wanted.
+    pub fn take(&mut self, is_wanted: impl Fn(Status) -> bool) -> Self {
+        Self(self.0.extract_if(.., |world| is_wanted(world.status)).collect())
+    }
+
+    /// Takes out the worlds in which the last command had this outcome. Those where it may have, stay too.
+    pub fn take_outcome(&mut self, outcome: Status) -> Self {
+        let opposite = if outcome == Status::Succeeded { Status::Failed } else { Status::Succeeded };
+        let mut taken = self.take(|status| status == outcome);
+        for world in self.0.iter_mut().filter(|world| world.status == Status::Either) {
+            taken.0.push(World { state: world.state.clone(), status: outcome });
+            world.status = opposite;
+        }
+        taken
+    }
+
+    pub fn map(self, mut change: impl FnMut(&mut World)) -> Self {
+        let mut changed = Self::default();
+        for mut world in self {
+            change(&mut world);
+            changed.add(world);
+        }
+        changed
+    }
+
+    /// Lets the worlds that left for this point run on.
+    pub fn rejoin(self, left: Status) -> Self {
+        self.map(|world| world.status = if world.status == left { Status::Either } else { world.status })
+    }
+
+    /// One state that covers them all.
+    pub fn merged(&self) -> State {
+        let mut states = self.0.iter().map(|world| &world.state);
+        let mut merged = states.next().cloned().unwrap_or_default();
+        states.for_each(|state| merged.merge(state));
+        merged
+    }
+}
+
+impl IntoIterator for Worlds {
+    type Item = World;
+    type IntoIter = std::vec::IntoIter<World>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}

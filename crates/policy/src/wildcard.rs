@@ -1,0 +1,69 @@
+//! Shell wildcards within one name.
+
+pub fn has_wildcard(text: &str) -> bool {
+    text.contains(['*', '?']) || text.split_once('[').is_some_and(|(_, rest)| rest.contains(']'))
+}
+
+/// Whether `pattern` may match `text`. A bracket class counts as any one character.
+pub fn matches(pattern: &str, text: &str) -> bool {
+    let (mut pattern, mut text) = (pattern.chars(), text.chars());
+    // Where to resume if what follows the last `*` fails.
+    let mut retry = None;
+    loop {
+        let matched = match pattern.next() {
+            Some('*') => {
+                retry = Some((pattern.clone(), text.clone()));
+                continue;
+            }
+            Some('?') => text.next().is_some(),
+            Some('[') if pattern.as_str().contains(']') => {
+                let class = pattern.as_str();
+                let rest = if class.starts_with("[:") { class.split_once("]]") } else { class.split_once(']') };
+                pattern = rest.map_or("", |(_, rest)| rest).chars();
+                text.next().is_some()
+            }
+            Some(expected) => text.next() == Some(expected),
+            None if text.as_str().is_empty() => return true,
+            None => false,
+        };
+        if !matched {
+            let Some((after_star, skipped)) = &mut retry else { return false };
+            if skipped.next().is_none() {
+                return false;
+            }
+            (pattern, text) = (after_star.clone(), skipped.clone());
+        }
+    }
+}
+
+pub fn matches_any(patterns: &[impl AsRef<str>], text: &str) -> bool {
+    patterns.iter().any(|pattern| matches(pattern.as_ref(), text))
+}
+
+/// As the shell matches a file's name: a wildcard does not match a leading dot.
+pub fn matches_name(pattern: &str, name: &str) -> bool {
+    (!name.starts_with('.') || pattern.starts_with('.')) && matches(pattern, name)
+}
+
+/// Whether the pattern spares almost nothing, as `*`, `*.*` and `.[!.]*` do.
+pub fn matches_everything(pattern: &str) -> bool {
+    let mut in_class = false;
+    let is_wild = |character| {
+        in_class = (in_class || character == '[') && character != ']';
+        in_class || "*?.]".contains(character)
+    };
+    pattern.contains('*') && pattern.chars().all(is_wild)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wildcards_match_as_in_the_shell() {
+        assert!(matches("a*c?", "abbcd") && matches("*", "") && matches("r[m]", "rm") && matches("[", "["));
+        assert!(!matches("a*c", "abcd") && !matches("?", "") && !matches("a", "ab"));
+        assert!(matches_name(".e*", ".env") && !matches_name("*", ".env"));
+        assert!(matches_everything("[a-z]*") && matches_everything(".[!.]*") && !matches_everything("*.o"));
+    }
+}

@@ -1,0 +1,71 @@
+//! A workspace and a disk that exist only in memory. No command here is ever run.
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use warrant_policy::{Assessment, Context, FileKind, Files, NoFiles, Policy, Risk};
+
+pub const WORKSPACE: &str = "/home/dev/project";
+
+pub fn context() -> Context {
+    Context { workspace: WORKSPACE.into(), home: "/home/dev".into(), ..Context::default() }
+}
+
+pub fn assess(command: &str) -> Assessment {
+    assess_in(command, &context(), &NoFiles)
+}
+
+pub fn assess_in(command: &str, context: &Context, files: &dyn Files) -> Assessment {
+    Policy::default().assess("bash", &json!({ "command": command }), context, files)
+}
+
+/// Says what is wrong, unless the command gets one of the risks.
+pub fn miss(command: &str, expected: &[Risk]) -> Option<String> {
+    describe_miss(command, &assess(command), expected)
+}
+
+pub fn describe_miss(command: &str, assessment: &Assessment, expected: &[Risk]) -> Option<String> {
+    let reasons: Vec<_> = assessment.reasons.iter().map(|it| format!("{} ({})", it.rule, it.subject)).collect();
+    let risk = assessment.risk();
+    (!expected.contains(&risk)).then(|| format!("{command:?} is {risk:?}, not {expected:?}: {reasons:?}"))
+}
+
+/// Paths, relative to the workspace unless absolute, with their text. `-> target` makes a link.
+pub struct Disk(BTreeMap<String, String>);
+
+impl Disk {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let absolute = |path: &str| if path.starts_with('/') { path.to_owned() } else { format!("{WORKSPACE}/{path}") };
+        Self(files.iter().map(|(path, text)| (absolute(path), (*text).to_owned())).collect())
+    }
+
+    #[track_caller]
+    pub fn expect(&self, risk: Risk, commands: &[&str]) {
+        let miss = |command: &&str| describe_miss(command, &assess_in(command, &context(), self), &[risk]);
+        let misses: Vec<_> = commands.iter().filter_map(miss).collect();
+        assert!(misses.is_empty(), "\n{}", misses.join("\n"));
+    }
+}
+
+impl Files for Disk {
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        match self.0.get(path) {
+            Some(text) => Some(text.strip_prefix("-> ").map_or(FileKind::File, |target| FileKind::Link(target.into()))),
+            None => (!self.names(path, 1).is_empty()).then_some(FileKind::Directory),
+        }
+    }
+
+    fn text(&self, path: &str, max_bytes: usize) -> Option<String> {
+        self.0.get(path).filter(|text| text.len() <= max_bytes).cloned()
+    }
+
+    fn names(&self, directory: &str, limit: usize) -> Vec<String> {
+        let inside =
+            self.0.keys().filter_map(|path| path.strip_prefix(directory)?.strip_prefix('/')?.split('/').next());
+        let mut names: Vec<String> = inside.map(str::to_owned).collect();
+        names.dedup();
+        names.truncate(limit);
+        names
+    }
+}
