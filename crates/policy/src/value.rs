@@ -82,11 +82,13 @@ pub struct Stream {
     pub content: Value,
     /// Files whose text it carries. They are read only if something runs the stream.
     pub files: Vec<Value>,
+    /// A heredoc. Output is only ever followed well enough to find danger in it.
+    pub is_literal: bool,
 }
 
 impl Stream {
     pub fn of(content: Value) -> Self {
-        Self { content, files: Vec::new() }
+        Self { content, ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {

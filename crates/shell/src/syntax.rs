@@ -15,8 +15,10 @@ pub enum Node {
     /// `a && b || c`, flat so that a long chain costs no stack. The first link's condition is `Always`.
     Chain(Vec<(RunsIf, Node)>),
     Not(Box<Node>),
-    /// Its changes to the directory and to variables end with it. Background jobs are subshells too.
+    /// Its changes to the directory and to variables end with it.
     Subshell(Box<Node>),
+    /// A subshell that nothing waits for.
+    Background(Box<Node>),
     /// The first branch whose condition succeeds runs.
     If {
         branches: Vec<(Node, Node)>,

@@ -21,6 +21,11 @@ impl Walker<'_> {
                 if operand.repeats || takes_all { rest.len().saturating_sub(roles.len() - index - 1) } else { 1 };
             let (own, later) = rest.split_at(count.min(rest.len()));
             pairs.extend(own.chunks(if takes_all { usize::MAX } else { 1 }).map(|values| (operand.role, values)));
+            // A pattern may expand to several operands, and so fill the roles after its own.
+            if !operand.repeats && !takes_all && own.iter().any(|value| value.pattern) {
+                let is_path = |role: &Role| role.changes_files() || matches!(role, Role::Read | Role::Search);
+                pairs.extend(roles.iter().skip(index + 1).map(|it| it.role).filter(is_path).map(|role| (role, own)));
+            }
             rest = later;
         }
         pairs.extend(rest.chunks(1).map(|extra| (Role::Opaque, extra)));

@@ -10,6 +10,8 @@ use crate::{FileKind, Zone, rules};
 fn transfers<'c>(walker: &Walker, call: &'c Call, state: &State) -> Vec<(&'c Value, Vec<Value>)> {
     let (destination, sources) = match (call.value("-t"), call.operands.split_last()) {
         (Some(folder), _) => (folder, call.operands.as_slice()),
+        // A pattern alone may expand to both.
+        (None, Some((only, []))) if only.pattern => (only, call.operands.as_slice()),
         (None, Some(split)) => split,
         (None, None) => return Vec::new(),
     };

@@ -251,7 +251,14 @@ pub fn xargs(walker: &mut Walker, call: &Call, state: &mut State) {
         }
         None => {
             items.iter_mut().for_each(|item| item.splits = !item.is_known());
-            walker.detached(&[command, &items].concat(), state);
+            let batch = call.value("-n").map_or(usize::MAX, |count| count.text.parse().unwrap_or(1).max(1));
+            // Batches that are cut by lines or by size cannot be told, and the last argument may mean more.
+            if call.has("-L -s") && items.len() > 1 && !input.pattern {
+                walker.report(&rules::PROGRAM_ARGUMENT, "xargs");
+            }
+            for items in items.chunks(batch).chain(items.is_empty().then_some(&[][..])) {
+                walker.detached(&[command, items].concat(), state);
+            }
         }
     }
 }

@@ -6,8 +6,10 @@ use crate::rules::{self, Rule};
 use crate::wildcard::{matches_any, matches_everything};
 use crate::{EffectKind, FileKind, Zone};
 
-const HARMLESS_DEVICES: &[&str] =
-    &["null", "zero", "random", "urandom", "stdin", "stdout", "stderr", "tty", "fd/0", "fd/1", "fd/2", "fd/63"];
+const HARMLESS_DEVICES: &[&str] = &["null", "zero", "random", "urandom", "stdout", "stderr", "tty", "fd/1", "fd/2"];
+
+/// Writing to one of these opens again, for writing, whatever file is behind it.
+const INPUT_DEVICES: &[&str] = &["stdin", "fd/0"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -49,8 +51,12 @@ impl Access {
 }
 
 impl Target {
-    pub fn is_harmless_device(&self) -> bool {
-        below(&self.path, "/dev").is_some_and(|name| HARMLESS_DEVICES.contains(&name))
+    pub fn is_harmless_device(&self, access: Access) -> bool {
+        below(&self.path, "/dev").is_some_and(|name| match access {
+            Access::Read { .. } => HARMLESS_DEVICES.contains(&name) || INPUT_DEVICES.contains(&name),
+            Access::Write { .. } | Access::Erase | Access::Project => HARMLESS_DEVICES.contains(&name),
+            _ => false,
+        })
     }
 
     fn is_device(&self) -> bool {

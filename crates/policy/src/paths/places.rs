@@ -93,6 +93,11 @@ const SYSTEM_CREDENTIALS: &[&str] = &[
 const CREDENTIAL_NAMES: &[&str] = &[
     ".env",
     ".env.*",
+    "*.env",
+    "secrets.json",
+    "secrets.yaml",
+    "secrets.yml",
+    "*.tfstate",
     ".netrc",
     ".git-credentials",
     ".pgpass",
@@ -118,6 +123,8 @@ const CREDENTIAL_NAMES: &[&str] = &[
 
 const PUBLIC_NAMES: &[&str] = &[
     "*.pub",
+    "example.env",
+    "sample.env",
     "known_hosts*",
     "authorized_keys",
     "*.example",

@@ -82,9 +82,13 @@ impl Walker<'_> {
                 Status::Either
             }
             "trap" => {
-                let mut operands = arguments.iter().filter(|word| !is_flag(word));
-                self.traps.extend(operands.next().filter(|code| code.text != "-").cloned());
-                if operands.any(|signal| ["DEBUG", "RETURN"].contains(&signal.text.to_uppercase().as_str())) {
+                let code = arguments.iter().find(|word| !is_flag(word));
+                state.traps.extend(code.filter(|code| code.text != "-" && !state.traps.contains(code)).cloned());
+                // These traps return, having changed the shell at a point that the text does not show.
+                let returns = |word: &Value| {
+                    ["DEBUG", "RETURN", "ERR", "CHLD"].iter().any(|it| word.text.to_uppercase().ends_with(it))
+                };
+                if arguments.iter().skip(1).any(returns) {
                     self.report(&rules::PROGRAM_NOT_ROUTINE, "trap");
                 }
                 Status::Either
@@ -203,7 +207,7 @@ impl Walker<'_> {
         } else {
             self.report_value(&rules::SHELL_ENVIRONMENT, name);
             self.code_in_expression(name, state);
-            forget_variables(state);
+            state.forget_variables();
         }
     }
 
@@ -243,7 +247,7 @@ impl Walker<'_> {
             for assignment in declared {
                 self.code_in_expression(&Value::joined(&self.lookup(&assignment.name, state), self.here), state);
             }
-            forget_variables(state);
+            state.forget_variables();
         }
         if builtin == "readonly" || has("r") {
             let names = declared.iter().map(|it| &it.name).chain(words.iter().map(|it| &it.text));
@@ -281,12 +285,4 @@ impl Walker<'_> {
 
 fn is_flag(word: &Value) -> bool {
     word.text.len() > 1 && word.text.starts_with('-')
-}
-
-/// After code that may have set anything.
-pub(super) fn forget_variables(state: &mut State) {
-    for variable in std::rc::Rc::make_mut(&mut state.variables).values_mut() {
-        variable.values =
-            vec![Value { pattern: false, ..Value::joined(&variable.values, Default::default()).with(UNKNOWN) }];
-    }
 }

@@ -60,7 +60,13 @@ impl Walker<'_> {
         if catalogue::knows(&name.text) || name.text == "cd" {
             self.danger_only(|it| it.capture(|walker| walker.builtin_or_program(arguments, declared, state.clone())));
         }
-        self.call(&function, rest.to_vec(), state)
+        match function {
+            Some(function) => self.call(&function, rest.to_vec(), state),
+            None => {
+                self.report_value(&rules::CODE_UNREAD, name);
+                Worlds::one(State { traps: state.traps, ..State::default() }, Status::Either)
+            }
+        }
     }
 
     pub(super) fn builtin_or_program(&mut self, arguments: &[Value], declared: &[Assignment], state: State) -> Worlds {
@@ -83,10 +89,10 @@ impl Walker<'_> {
             let is_descriptor = target.text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit());
             let is_standard = |descriptor| redirect.descriptor.is_none_or(|named| named == descriptor);
             match redirect.kind {
-                RedirectKind::Text if is_standard(0) => stdin = Some(Stream::of(target)),
+                RedirectKind::Text if is_standard(0) => stdin = Some(Stream { is_literal: true, ..Stream::of(target) }),
                 RedirectKind::Text => {}
                 RedirectKind::CopyInput => stdin = Some(self.unknown_input()),
-                RedirectKind::CopyOutput if is_descriptor => is_exact &= !is_standard(1),
+                RedirectKind::CopyOutput if is_descriptor => is_exact = false,
                 RedirectKind::Read | RedirectKind::ReadWrite => {
                     if redirect.kind == RedirectKind::ReadWrite {
                         self.write(&target, false, &Value::unknown(target.span), &state);
@@ -95,7 +101,7 @@ impl Walker<'_> {
                     let content = Value { origin, ..Value::unknown(target.span) };
                     let stream = match target.text.strip_prefix(PROCESS_PATH) {
                         Some(text) => Stream::of(Value { pattern: text.contains("**/"), ..target.with(text) }),
-                        None => Stream { content, files: vec![self.anchored(&target, &state)] },
+                        None => Stream { files: vec![self.anchored(&target, &state)], ..Stream::of(content) },
                     };
                     stdin = if is_standard(0) { Some(stream) } else { stdin };
                 }

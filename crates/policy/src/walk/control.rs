@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use warrant_shell::{Node, RunsIf, Word};
+use warrant_shell::{Node, Part, RunsIf, Word};
 
 use super::Walker;
 use super::state::{Function, State, Status, World, Worlds};
@@ -19,7 +19,11 @@ impl Walker<'_> {
 
     fn branch_on(&mut self, node: &Node, worlds: Worlds) -> Worlds {
         match node {
-            Node::Command(command) => self.each(worlds, |walker, state| walker.command(command, state)),
+            Node::Command(command) => self.each(worlds, |walker, state| {
+                let ends = walker.command(command, state);
+                ends.iter().for_each(|world| walker.spring_traps_early(&world.state));
+                ends
+            }),
             Node::Redirected { body, redirects } => {
                 self.each(worlds, |walker, state| walker.redirected(body, redirects, state))
             }
@@ -31,8 +35,8 @@ impl Walker<'_> {
                 Status::Failed => world.status = Status::Succeeded,
                 _ => {}
             }),
-            Node::Subshell(body) => {
-                self.node(body, worlds.clone());
+            Node::Subshell(body) | Node::Background(body) => {
+                self.subshell(body, worlds.clone());
                 worlds.map(|world| world.status = Status::Either)
             }
             Node::If { branches, otherwise } => self.perhaps(|it| it.branches(branches, otherwise.as_deref(), worlds)),
@@ -41,6 +45,9 @@ impl Walker<'_> {
                 self.perhaps(|it| it.each(worlds, |walker, state| walker.for_loop(variable, items, body, state)))
             }
             Node::While { condition, body } => self.perhaps(|walker| {
+                if spawns_for_ever(condition, body) {
+                    walker.report(&rules::MACHINE_PROCESSES, "while true");
+                }
                 walker.repeat(worlds, |walker, worlds| {
                     let (mut ends, entered) = walker.split(condition, worlds);
                     ends.join(walker.loop_body(body, entered));
@@ -49,7 +56,7 @@ impl Walker<'_> {
             }),
             Node::Function { name, body } => worlds.map(|world| {
                 let function = Function { body: body.clone(), stands_at: self.stands_at };
-                Rc::make_mut(&mut world.state.functions).insert(name.clone(), function.clone());
+                Rc::make_mut(&mut world.state.functions).insert(name.clone(), Some(function.clone()));
                 self.uncalled.push((function, world.state.clone()));
             }),
             Node::Test(words) => self.each(worlds, |walker, mut state| {
@@ -118,7 +125,7 @@ impl Walker<'_> {
     fn pipeline(&mut self, stages: &[Node], worlds: Worlds) -> Worlds {
         let mut flowing = self.stdin.clone();
         for stage in stages {
-            (_, flowing) = self.capture(|walker| walker.with_stdin(flowing, |it| it.node(stage, worlds.clone())));
+            (_, flowing) = self.capture(|walker| walker.with_stdin(flowing, |it| it.subshell(stage, worlds.clone())));
         }
         self.pass_on(flowing);
         worlds.map(|world| world.status = Status::Either)
@@ -250,4 +257,12 @@ impl Walker<'_> {
             }
         })
     }
+}
+
+/// `while true; do x & done`
+fn spawns_for_ever(condition: &Node, body: &Node) -> bool {
+    let (Node::Sequence(tests), Node::Sequence(steps)) = (condition, body) else { return false };
+    let is_true = |word: &Word| matches!(&word.parts[..], [Part::Text { text, .. }] if text == "true" || text == ":");
+    matches!(&tests[..], [Node::Command(test)] if test.words.iter().all(is_true))
+        && steps.iter().all(|step| matches!(step, Node::Background(_)))
 }

@@ -107,6 +107,7 @@ const KNOWN: &[(&[&str], Role)] = &[
 const ALREADY_LIVE: &[&str] = &[
     "PATH",
     "HOME",
+    "OLDPWD",
     "CDPATH",
     "ENV",
     "SHELL",

@@ -124,7 +124,7 @@ impl Walker<'_> {
 
     fn output_of(&mut self, body: &Node, state: &State) -> Value {
         let (here, state) = (self.here, State { exits_on_error: false, ..state.clone() });
-        let (_, output) = self.capture(|walker| walker.node(body, Worlds::one(state, Status::Either)));
+        let (_, output) = self.capture(|walker| walker.subshell(body, Worlds::one(state, Status::Either)));
         self.here = here;
         output.content
     }
@@ -174,7 +174,8 @@ impl Walker<'_> {
             "DSH_WEB_URL" => Some(self.host_url()),
             _ => None,
         };
-        let mut value = Value::new(text.unwrap_or(UNKNOWN.into()), self.here);
+        let unset = if self.is_early_trap { String::new() } else { UNKNOWN.into() };
+        let mut value = Value::new(text.unwrap_or(unset), self.here);
         value.origin.secret = is_secret_name(name);
         vec![value]
     }

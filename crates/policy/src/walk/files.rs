@@ -38,7 +38,7 @@ impl Walker<'_> {
         }
         let is_deletion = matches!(access, Access::Delete { .. });
         for target in self.targets(path, !is_deletion, state) {
-            if target.is_harmless_device() && !is_deletion {
+            if target.is_harmless_device(access) {
                 continue;
             }
             self.findings.effect(access.kind(), &target.path, Some(target.zone), path.span);
@@ -62,7 +62,8 @@ impl Walker<'_> {
     }
 
     pub fn record(&mut self, path: &Value, content: &Value, state: &State) {
-        for target in self.targets(path, true, state).iter().filter(|target| !target.is_harmless_device()) {
+        for target in self.targets(path, true, state).iter().filter(|target| !target.is_harmless_device(Access::Erase))
+        {
             self.disk.record(target, content);
         }
     }

@@ -18,7 +18,7 @@ pub use project::is_conventional;
 pub use scripts::Language;
 pub use state::State;
 use state::{Function, Status, Worlds};
-use warrant_shell::{Limit, Span};
+use warrant_shell::{Limit, Node, Span};
 
 use crate::findings::Findings;
 use crate::paths::Disk;
@@ -47,8 +47,8 @@ pub struct Walker<'a> {
     loops: usize,
     /// Functions that nothing has called yet.
     uncalled: Vec<(Function, State)>,
-    /// Code that `trap` will run when the current shell ends.
-    traps: Vec<Value>,
+    /// A trap is being tried before the script's end, where a variable that is not set yet is empty.
+    is_early_trap: bool,
     /// The project's scripts that are being walked.
     project_scripts: Vec<String>,
 }
@@ -70,7 +70,7 @@ impl<'a> Walker<'a> {
             is_tested: false,
             loops: 0,
             uncalled: Vec::new(),
-            traps: Vec::new(),
+            is_early_trap: false,
             project_scripts: Vec::new(),
         }
     }
@@ -82,29 +82,34 @@ impl<'a> Walker<'a> {
         ends.merged().cwd.filter(|_| is_alive).map(|cwd| cwd.to_string())
     }
 
-    /// Runs `body` as one shell process, and then whatever it left to be run later.
+    /// Runs `body` as a new shell. Functions that it never calls are judged too, as a later call may use them.
     fn shell(&mut self, body: impl FnOnce(&mut Self) -> Worlds) -> Worlds {
-        let outer = (std::mem::take(&mut self.uncalled), std::mem::take(&mut self.traps));
-        let loops = std::mem::take(&mut self.loops);
+        let outer = (std::mem::take(&mut self.uncalled), std::mem::take(&mut self.loops));
         let ends = body(self);
-        self.loops = loops;
-        while !self.stopped {
-            if let Some(code) = self.traps.pop() {
-                // A trap set early also runs in states where its variables were never set, and does nothing there.
-                let mut states: Vec<&State> = ends.iter().map(|world| &world.state).collect();
-                states.retain(|state| state.variables.keys().any(|name| code.text.contains(name.as_str())));
-                let merged = ends.merged();
-                for state in if states.is_empty() { vec![&merged] } else { states } {
-                    self.evaluate(&code, state.clone());
-                }
-            } else if let Some((function, state)) = self.uncalled.pop() {
-                self.call(&function, vec![Value::unknown(Span::default())], state);
-            } else {
-                break;
-            }
+        ends.iter().for_each(|world| self.spring_traps(&world.state));
+        while let Some((function, state)) = self.uncalled.pop().filter(|_| self.step()) {
+            self.capture(|walker| walker.call(&function, vec![Value::unknown(Span::default())], state));
         }
-        (self.uncalled, self.traps) = outer;
+        (self.uncalled, self.loops) = outer;
         ends
+    }
+
+    fn subshell(&mut self, body: &Node, worlds: Worlds) {
+        let ends = self.node(body, worlds.map(|world| world.state.traps.clear()));
+        ends.iter().for_each(|world| self.spring_traps(&world.state));
+    }
+
+    fn spring_traps(&mut self, state: &State) {
+        for code in &state.traps {
+            self.perhaps(|walker| walker.evaluate(code, State { traps: Vec::new(), ..state.clone() }));
+        }
+    }
+
+    /// A failure or a signal can end the shell at any point, so traps are tried in every state.
+    fn spring_traps_early(&mut self, state: &State) {
+        let outer = std::mem::replace(&mut self.is_early_trap, true);
+        self.spring_traps(state);
+        self.is_early_trap = outer;
     }
 
     /// Parses and walks text in the current shell.

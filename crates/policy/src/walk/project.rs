@@ -67,10 +67,10 @@ impl Walker<'_> {
     /// Each text that a project file may hold, counting what this command writes to it.
     fn project_file(&mut self, path: &str) -> Vec<String> {
         let mut texts: Vec<String> = self.disk.changes(path).flat_map(|change| change.texts.clone()).collect();
-        if texts.iter().any(|text| text.contains(UNKNOWN)) && self.disk.is_changed(path) {
+        if self.disk.is_changed(path) {
             self.report(&rules::CODE_UNREAD, crate::paths::file_name(path));
         }
-        texts.retain(|text| !text.contains(UNKNOWN));
+        texts.retain(|text| !text.trim_matches(UNKNOWN).is_empty());
         texts.extend(self.disk.kind(path).and_then(|_| self.read_script(path)));
         texts.iter().map(|text| text.trim_start_matches('\u{FEFF}').to_owned()).collect()
     }
@@ -92,7 +92,8 @@ impl Walker<'_> {
         for folder in folders {
             let root = State { cwd: Some(folder.as_str().into()), ..state.child() };
             for text in self.project_file(&format!("{folder}/package.json")) {
-                let manifest: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+                let manifest: serde_json::Value =
+                    serde_json::from_str(text.trim_end_matches(UNKNOWN)).unwrap_or_default();
                 if !manifest.is_object() {
                     self.findings.report(&rules::CODE_UNREAD, "package.json", name.span);
                 }

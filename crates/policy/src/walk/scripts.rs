@@ -1,6 +1,5 @@
 //! Code that a command hands to a shell or an interpreter, as text, as a file or through a pipe.
 
-use super::builtins::forget_variables;
 use super::expand::PROCESS_PATH;
 use super::state::{Status, Worlds};
 use super::{State, Walker};
@@ -32,7 +31,7 @@ impl Walker<'_> {
         let (here, stands_at) = (self.here, self.stands_at.replace(code.span));
         let ends = self.deeper(|walker| walker.source(&code.text, state)).unwrap_or_default();
         (self.here, self.stands_at) = (here, stands_at);
-        if code.is_known() { ends } else { ends.map(|world| forget_variables(&mut world.state)) }
+        if code.is_known() { ends } else { ends.map(|world| world.state.forget_variables()) }
     }
 
     fn check_readable(&mut self, code: &Value) {
@@ -72,13 +71,15 @@ impl Walker<'_> {
 
     /// Judges standard input as code.
     pub fn run_input(&mut self, language: Language, arguments: &[Value], state: &State) {
-        let Stream { mut content, files } = self.stdin.clone();
+        let Stream { mut content, files, is_literal } = self.stdin.clone();
         content.span = self.here;
+        if !is_literal {
+            self.report(&rules::CODE_UNREAD, "standard input");
+        }
         self.with_stdin(Stream::default(), |walker| {
-            if content.text.is_empty() {
-                return walker.report(&rules::CODE_UNREAD, "standard input");
+            if !content.text.trim_matches(UNKNOWN).is_empty() || content.origin.downloaded {
+                walker.run_code(language, &content, arguments, state);
             }
-            walker.run_code(language, &content, arguments, state);
             files.iter().for_each(|file| walker.run_file(language, std::slice::from_ref(file), state));
         });
     }
@@ -118,7 +119,7 @@ impl Walker<'_> {
             ends.join(self.evaluate(&text, state.clone()).rejoin(Status::LeftFunction));
         }
         if ends.is_empty() {
-            forget_variables(&mut state);
+            state.forget_variables();
             ends = Worlds::one(state, Status::Either);
         }
         ends
@@ -133,7 +134,7 @@ impl Walker<'_> {
     /// Each text that the file may hold when it runs. What cannot be read is reported.
     fn versions(&mut self, path: &Value, state: &State) -> Vec<Value> {
         if let Some(text) = path.text.strip_prefix(PROCESS_PATH) {
-            let code = path.with(text);
+            let code = path.with(format!("{text}\n{UNKNOWN}"));
             self.check_readable(&code);
             return vec![code];
         }
@@ -147,10 +148,11 @@ impl Walker<'_> {
             }
             let written = self.disk.changes(&target.path).flat_map(|change| &change.texts);
             let mut found: Vec<String> = written.cloned().collect();
+            let is_rewritten = !found.is_empty();
             if refusals.is_empty() && !target.pattern {
                 found.extend(self.read_script(&target.path));
             }
-            if found.is_empty() {
+            if found.is_empty() || is_rewritten {
                 self.report_value(&rules::CODE_UNREAD, path);
                 self.print_unknown();
             }

@@ -35,7 +35,10 @@ pub struct State {
     pub pushed: Vec<Option<Rc<str>>>,
     /// `@` holds the positional parameters. A name that is missing has an unknown value.
     pub variables: Rc<BTreeMap<String, Variable>>,
-    pub functions: Rc<BTreeMap<String, Function>>,
+    /// `None` where merged states disagree on the definition.
+    pub functions: Rc<BTreeMap<String, Option<Function>>>,
+    /// Code that `trap` has set.
+    pub traps: Vec<Value>,
     /// What `local` has hidden, to be restored when the function returns.
     pub hidden: Vec<(String, Option<Variable>)>,
     /// The branch, once the command has switched it.
@@ -79,6 +82,14 @@ impl State {
         }
     }
 
+    /// After code that may have set anything.
+    pub fn forget_variables(&mut self) {
+        for variable in Rc::make_mut(&mut self.variables).values_mut() {
+            let origin = Value::joined(&variable.values, Span::default()).origin;
+            variable.values = vec![Value { origin, ..Value::unknown(Span::default()) }];
+        }
+    }
+
     /// What a new shell started from this one knows.
     pub fn child(&self) -> Self {
         let exported = self.variables.iter().filter(|(_, variable)| variable.exported);
@@ -103,9 +114,15 @@ impl State {
             self.branch = Some(UNKNOWN.to_string().into());
         }
         self.exits_on_error &= other.exits_on_error;
+        let new_traps: Vec<Value> = other.traps.iter().filter(|trap| !self.traps.contains(trap)).cloned().collect();
+        self.traps.extend(new_traps);
         if self.functions != other.functions {
-            // A call to a function that the two define differently is a call to an unknown program.
-            Rc::make_mut(&mut self.functions).retain(|name, function| other.functions.get(name) == Some(function));
+            let functions = Rc::make_mut(&mut self.functions);
+            functions
+                .iter_mut()
+                .filter(|(name, ours)| other.functions.get(*name) != Some(ours))
+                .for_each(|it| *it.1 = None);
+            other.functions.keys().for_each(|name| _ = functions.entry(name.clone()).or_default());
         }
         if self.variables != other.variables {
             let names: Vec<String> = self.variables.keys().chain(other.variables.keys()).cloned().collect();

@@ -20,7 +20,7 @@ impl Source<'_> {
             node = Node::Not(Box::new(node));
         }
         if matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))) {
-            node = Node::Subshell(Box::new(node));
+            node = Node::Background(Box::new(node));
         }
         node
     }
