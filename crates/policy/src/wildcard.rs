@@ -4,7 +4,7 @@ pub fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?']) || text.split_once('[').is_some_and(|(_, rest)| rest.contains(']'))
 }
 
-/// Whether `pattern` may match `text`. A bracket class counts as any one character.
+/// Whether `pattern` may match `text`.
 pub fn matches(pattern: &str, text: &str) -> bool {
     let (mut pattern, mut text) = (pattern.chars(), text.chars());
     // Where to resume if what follows the last `*` fails.
@@ -17,10 +17,9 @@ pub fn matches(pattern: &str, text: &str) -> bool {
             }
             Some('?') => text.next().is_some(),
             Some('[') if pattern.as_str().contains(']') => {
-                let class = pattern.as_str();
-                let rest = if class.starts_with("[:") { class.split_once("]]") } else { class.split_once(']') };
-                pattern = rest.map_or("", |(_, rest)| rest).chars();
-                text.next().is_some()
+                let (is_member, rest) = class(pattern.as_str(), text.next());
+                pattern = rest.chars();
+                is_member
             }
             Some(expected) => text.next() == Some(expected),
             None if text.as_str().is_empty() => return true,
@@ -34,6 +33,19 @@ pub fn matches(pattern: &str, text: &str) -> bool {
             (pattern, text) = (after_star.clone(), skipped.clone());
         }
     }
+}
+
+/// Tests a character against the class that `pattern` starts inside. Returns what follows the class too.
+fn class(pattern: &str, character: Option<char>) -> (bool, &str) {
+    let (inside, rest) = pattern.split_once(']').unwrap_or_default();
+    let members = inside.trim_start_matches(['!', '^']);
+    let Some(character) = character else { return (false, rest) };
+    // A named class, a range (which depends on the locale) or a leading `]` may hold anything.
+    if members.contains("[:") || members.is_empty() {
+        return (true, rest.split_once(']').map_or(rest, |(_, rest)| rest));
+    }
+    let is_range = members.trim_matches('-').contains('-');
+    (is_range || members.contains(character) == (members.len() == inside.len()), rest)
 }
 
 pub fn matches_any(patterns: &[impl AsRef<str>], text: &str) -> bool {
@@ -63,6 +75,7 @@ mod tests {
     fn wildcards_match_as_in_the_shell() {
         assert!(matches("a*c?", "abbcd") && matches("*", "") && matches("r[m]", "rm") && matches("[", "["));
         assert!(!matches("a*c", "abcd") && !matches("?", "") && !matches("a", "ab"));
+        assert!(matches("[!a][[:alpha:]][a-c]", "bcd") && !matches("[!a]", "a") && !matches("[*?]", "a"));
         assert!(matches_name(".e*", ".env") && !matches_name("*", ".env"));
         assert!(matches_everything("[a-z]*") && matches_everything(".[!.]*") && !matches_everything("*.o"));
     }

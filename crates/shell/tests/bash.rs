@@ -77,6 +77,7 @@ fn buried_commands_are_found() {
         "echo x{a,b|marker }",
         "echo {a,$(marker)}",
         "echo a#b; marker",
+        "cat <(case a in a) marker;; esac)",
         "echo 'a\nmarker",
         "if true\nthen marker\nfi\necho 'a",
     ];

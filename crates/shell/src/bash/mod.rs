@@ -62,7 +62,7 @@ impl Source<'_> {
     fn script(self) -> Node {
         let Some(parsed) = self.parse() else { return Node::Sequence(Vec::new()) };
         let body = self.sequence(&parsed.file.body);
-        let respelled = self.respelled();
+        let respelled = self.respelled(parsed.is_ok());
         // A NUL ends the text for the shell but not for the parser.
         if parsed.is_ok() && respelled.is_none() && !self.text.contains('\0') {
             return body;
@@ -77,11 +77,14 @@ impl Source<'_> {
     }
 
     /// The text spelled so that the parser reads it as the shell does, where the two are known to differ.
-    fn respelled(self) -> Option<String> {
+    fn respelled(self, is_clean: bool) -> Option<String> {
         if self.text.contains("$\\\n") {
             Some(self.text.replace("\\\n", ""))
         } else if self.depth == 0 && self.budget.misread_braces.get() {
             Some(self.text.replace('{', "\\{").replace("$\\{", "${"))
+        } else if !is_clean && (self.text.contains("<(") || self.text.contains(">(")) {
+            // Only in a process substitution does the parser take a `case` pattern's parenthesis for the end.
+            Some(self.text.replace("<(", " $(").replace(">(", " $("))
         } else {
             None
         }
