@@ -128,10 +128,18 @@ pub fn checkout(walker: &mut Walker, call: &Call, state: &mut State) {
             || walker.targets(operand, false, state).iter().any(|target| walker.disk.kind(&target.path).is_some())
     };
     let creates = call.has("-b -B --orphan");
-    let revisions = call.separator.unwrap_or(usize::from(creates || !call.operands.first().is_some_and(is_path)));
+    // A lone name that is not known is far more often a branch than a path.
+    let is_doubtful = matches!(call.operands.as_slice(), [only] if !only.is_known() && !only.origin.substituted);
+    let starts_with_path = call.has("--ours --theirs") || !is_doubtful && call.operands.first().is_some_and(is_path);
+    let revisions = call.separator.unwrap_or(usize::from(creates || !starts_with_path));
     let paths = call.operands.get(revisions..).unwrap_or_default();
     paths.iter().for_each(|path| discard(walker, path, state));
     if paths.is_empty() {
+        if call.has("--force") {
+            walker.report(&rules::GIT_DISCARD, "git checkout --force");
+        } else if is_doubtful {
+            walker.report(&rules::PROGRAM_NOT_ROUTINE, &call.title);
+        }
         switch(call, state);
     }
 }
@@ -190,7 +198,7 @@ pub fn config(walker: &mut Walker, call: &Call) {
         return;
     }
     let name = operands.first().map(|name| name.text.to_lowercase()).unwrap_or_default();
-    let is_plain = matches_any(PLAIN_SETTINGS, &name) && !name.contains(UNKNOWN) && !call.has("--system");
+    let is_plain = matches_any(PLAIN_SETTINGS, &name) && !name.contains(UNKNOWN) && !call.has("--system --file");
     let rule = if is_plain { &rules::WRITE_GIT } else { &rules::STARTUP_GIT };
     walker.report(rule, &format!("git config {name}"));
 }
