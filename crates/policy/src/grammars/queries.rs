@@ -117,6 +117,10 @@ pub fn sql(walker: &mut Walker, code: &Value, state: &State) {
             statements.extend([line, "\n"]);
         }
     }
+    // Dialects disagree on where such a string ends, even within one statement.
+    if statements.contains("\\'") {
+        walker.findings.report(&rules::DATA_CHANGE, "an escaped quote", code.span);
+    }
     // MySQL lets a backslash escape a quote and the others do not, so both readings count.
     for backslash_escapes in [false, true] {
         for statement in tokens(&statements, backslash_escapes).split(|token| token == ";") {
@@ -155,7 +159,12 @@ fn judge_statement(words: &[&str]) -> Option<&'static Rule> {
         || first == "pragma" && !has("=")
         || ["begin", "commit", "rollback"].contains(&first) && words.len() == 1;
     let changes = first != "show" && words.iter().any(|word| CHANGING.contains(word));
-    (!is_read || changes || calls_unknown || has("\\") || has("#") || has("$")).then_some(&rules::DATA_CHANGE)
+    // Comments, quotes and variables that only some dialects have, and that could hide a statement.
+    let may_hide = ["\\", "#", "$"].into_iter().any(has)
+        || has("[") && has("'")
+        || has_pair(|first, second| first == "-" && second == "-")
+        || words.split(|word| *word != ":").any(|colons| colons.len() % 2 == 1);
+    (!is_read || changes || calls_unknown || may_hide).then_some(&rules::DATA_CHANGE)
 }
 
 /// Lowercase words and single symbols. A quoted string or name is one `'`.
@@ -167,8 +176,14 @@ fn tokens(code: &str, backslash_escapes: bool) -> Vec<String> {
         let after = |end| rest.split_once(end).map_or("", |(_, after)| after).chars();
         match character {
             '-' if rest.starts_with("- ") => characters = after("\n"),
-            // MySQL runs what is in `/*! */`.
-            '/' if rest.starts_with('*') && !rest.starts_with("*!") => characters = after("*/"),
+            // MySQL runs what is in `/*! */`, and MariaDB what is in `/*M! */`.
+            '/' if rest.starts_with('*') && !rest.starts_with("*!") && !rest.starts_with("*M!") => {
+                // PostgreSQL nests comments.
+                if rest.split("*/").next().is_some_and(|comment| comment.contains("/*") || comment.ends_with('/')) {
+                    tokens.push("#".to_owned());
+                }
+                characters = after("*/");
+            }
             '\'' | '"' | '`' => {
                 while let Some(inner) = characters.next().filter(|inner| *inner != character) {
                     if inner == '\\' && backslash_escapes {
@@ -220,8 +235,6 @@ const REDIS_READS: &[&str] = &[
     "xlen",
     "xrange",
     "time",
-    "show",
-    "use",
 ];
 
 const MONGO_READS: &[&str] = &[
@@ -249,7 +262,7 @@ const MONGO_READS: &[&str] = &[
 ];
 
 pub fn nosql(walker: &mut Walker, code: &Value, _: &State) {
-    for line in code.text.split(['\n', ';']) {
+    for line in code.text.trim_end_matches(" --quiet").split(['\n', ';']) {
         let tokens = tokens(line, true);
         let Some(first) = tokens.first().map(String::as_str) else { continue };
         let squeezed = tokens.concat();
@@ -258,7 +271,12 @@ pub fn nosql(walker: &mut Walker, code: &Value, _: &State) {
             || ["del", "unlink"].contains(&first) && line.contains(UNKNOWN)
             || empties.iter().any(|call| squeezed.contains(call));
         let mut calls = tokens.iter().zip(tokens.iter().skip(1)).filter(|(_, next)| *next == "(");
-        let is_mongo_read = ["db", "print", "printjson"].contains(&first) && !line.contains(['`', '=']);
+        // The words after `--eval` are joined to its code, and one of them may name a script.
+        let is_mongo_read = ["show", "use"].contains(&first) && tokens.len() == 2
+            || ["db", "print", "printjson"].contains(&first)
+                && !line.contains(['`', '='])
+                && !line.contains(" -")
+                && squeezed.ends_with(')');
         let is_read = (REDIS_READS.contains(&first) || is_mongo_read)
             && calls.all(|(name, _)| MONGO_READS.contains(&name.as_str()));
         if is_drop || !is_read {
