@@ -129,7 +129,7 @@ pub fn checkout(walker: &mut Walker, call: &Call, state: &mut State) {
     };
     let creates = call.has("-b -B --orphan");
     // A lone name that is not known is far more often a branch than a path.
-    let is_doubtful = matches!(call.operands.as_slice(), [only] if !only.is_known() && !only.origin.substituted);
+    let is_doubtful = matches!(call.operands.as_slice(), [only] if !only.is_known() && !only.pattern);
     let starts_with_path = call.has("--ours --theirs") || !is_doubtful && call.operands.first().is_some_and(is_path);
     let revisions = call.separator.unwrap_or(usize::from(creates || !starts_with_path));
     let paths = call.operands.get(revisions..).unwrap_or_default();
