@@ -145,7 +145,8 @@ pub fn checkout(walker: &mut Walker, call: &Call, state: &mut State) {
 }
 
 pub fn switch(call: &Call, state: &mut State) {
-    let created = ["-b", "-B", "-c", "-C", "--orphan"].iter().find_map(|flag| call.value(flag));
+    // `-c` and `-C` would also find git's own flags of those names.
+    let created = ["-b", "-B", "--create", "--force-create", "--orphan"].iter().find_map(|flag| call.value(flag));
     if let Some(branch) = created.or(call.operands.first()) {
         let tracked = branch.text.split_once('/').filter(|_| created.is_none() && call.has("--track"));
         let name =
