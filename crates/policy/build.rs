@@ -49,7 +49,7 @@ fn catalogue() -> Result<String> {
     let mut names = BTreeSet::new();
     for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "toml")) {
         let mut file = read(path)?;
-        let sets = file.remove("flag-sets");
+        let (sets, registry) = (file.remove("flag-sets"), file.remove("registry"));
         for (name, mut entry) in file {
             let fault = |problem: &str| format!("{}: [\"{name}\"] {problem}", path.display());
             if !names.insert(name.clone()) {
@@ -57,6 +57,7 @@ fn catalogue() -> Result<String> {
             }
             let table = entry.as_table_mut().ok_or(fault("is not a table"))?;
             table.retain(|key, _| !["routine", "unknown", "dangerous"].contains(&key));
+            table.extend(registry.clone().map(|registry| ("registry".to_owned(), registry)));
             for (_, flags) in table.iter_mut().filter(|(key, _)| ["flags", "global"].contains(&key.as_str())) {
                 *flags = expand_sets(flags, sets.as_ref()).ok_or(fault("names a missing flag set"))?.into();
             }

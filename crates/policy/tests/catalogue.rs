@@ -14,7 +14,7 @@ fn every_entry_has_examples_and_each_gets_its_risk() {
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/catalogue")).unwrap() {
         let file = file.unwrap();
         let mut entries: toml::Table = std::fs::read_to_string(file.path()).unwrap().parse().unwrap();
-        entries.remove("flag-sets");
+        entries.retain(|name, _| name != "flag-sets" && name != "registry");
         for (name, entry) in entries {
             let place = format!("{} [\"{name}\"]", file.file_name().display());
             if KINDS.iter().all(|(key, _)| entry.get(key).is_none()) {

@@ -14,6 +14,8 @@ pub struct Given {
     pub values: Vec<Value>,
     /// It follows a flag that is not listed, and so may be that flag's value.
     pub is_doubtful: bool,
+    /// It belongs to an outer entry alone, as the first `-C` does in `git -C dir branch -C old new`.
+    is_outer: bool,
 }
 
 impl Given {
@@ -59,29 +61,38 @@ impl Call {
         self.entries.last().copied().unwrap_or(&NOTHING)
     }
 
+    fn own_flags(&self) -> impl DoubleEndedIterator<Item = &Given> + Clone {
+        self.flags.iter().filter(|given| !given.is_outer)
+    }
+
     /// Whether any of the space-separated flags is given.
     pub fn has(&self, names: &str) -> bool {
-        names.split(' ').any(|name| self.flags.iter().any(|given| given.is_named(name)))
+        names.split(' ').any(|name| self.own_flags().any(|given| given.is_named(name)))
     }
 
     /// The last value of a flag.
     pub fn value(&self, name: &str) -> Option<&Value> {
-        self.flags.iter().rfind(|given| given.is_named(name))?.values.first()
+        self.own_flags().rfind(|given| given.is_named(name))?.values.first()
     }
 
-    pub(super) fn holds(&self, when: &When) -> bool {
-        let any = |conditions: &[Condition]| conditions.iter().any(|it| self.flags.iter().any(|given| given.meets(it)));
+    /// A parent's clause sees the parent's own flags too.
+    pub(super) fn holds(&self, when: &When, is_parents: bool) -> bool {
+        let flags = || self.flags.iter().filter(|given| is_parents || !given.is_outer);
+        let any = |conditions: &[Condition]| conditions.iter().any(|it| flags().any(|given| given.meets(it)));
+        let has_other = |it: &Condition| flags().any(|given| given.is_named(&it.name) && !given.meets(it));
         let has_operand = || self.operands.iter().any(|operand| wildcard::matches_any(&when.operand, &operand.text));
         (when.flag.is_empty() || any(&when.flag))
             && (when.with.is_empty() || any(&when.with))
             && !any(&when.without)
+            && (when.other_value.is_empty() || when.other_value.iter().any(has_other))
             && (when.operand.is_empty() || has_operand())
+            && (!when.unknown_operand || !self.operands.iter().all(Value::is_known))
             && when.bare.is_none_or(|bare| bare == self.operands.is_empty())
     }
 
     /// The entry's clauses that hold.
     pub(super) fn clauses(&self) -> impl DoubleEndedIterator<Item = &'static When> {
-        self.entry().when.iter().filter(|when| self.holds(when))
+        self.entry().when.iter().filter(|when| self.holds(when, false))
     }
 
     pub(super) fn operand_roles(&self) -> &'static [Operand] {
@@ -95,7 +106,11 @@ impl Call {
         let mentions = |given: &&Given| {
             conditions().any(|it| given.is_named(&it.name) || it.name.starts_with("--") && negates(given, &it.name))
         };
-        let is_off = |given: &Given| given.values.first().is_some_and(|it| ["false", "none", "0"].contains(&&*it.text));
+        // Some parsers take the word after a switch for its value.
+        let is_off = |given: &Given| {
+            let next = self.words.iter().skip_while(|word| word.text != given.spelled.text).nth(1);
+            given.values.first().or(next).is_some_and(|it| ["false", "none", "0"].contains(&&*it.text))
+        };
         let last = self.flags.iter().rfind(mentions);
         last.is_some_and(|given| !given.is_doubtful && !is_off(given) && conditions().any(|it| given.meets(it)))
     }
@@ -143,6 +158,10 @@ impl Parser<'_> {
         let complete = self.candidates.iter().filter(|listing| listing.subcommands.len() == self.depth);
         let wildcards = |listing: &&&Listing| listing.name.split(' ').skip(1).filter(|it| it.contains('*')).count();
         if let Some(listing) = complete.min_by_key(wildcards) {
+            let own = &self.call.entry().flags;
+            for given in &mut self.call.flags {
+                given.is_outer |= given.flag.is_some_and(|flag| own.iter().any(|it| std::ptr::eq(it, flag)));
+            }
             self.call.entries.push(listing.entry());
             self.call.operands.drain(..).for_each(|word| self.call.title.extend([" ", &word.text]));
             self.matched = self.depth;
@@ -292,6 +311,6 @@ impl Parser<'_> {
                 values.push(value.clone());
             }
         }
-        self.call.flags.push(Given { spelled: word.with(name), flag, values, is_doubtful: false });
+        self.call.flags.push(Given { spelled: word.with(name), flag, values, is_doubtful: false, is_outer: false });
     }
 }

@@ -27,7 +27,9 @@ pub struct Entry {
     /// The `package.json` scripts that it runs.
     pub scripts: Words<String>,
     pub grammar: Option<Grammar>,
-    /// A package of this name provides it, so it is the same program behind `npx` or `python -m`.
+    /// Where its packages come from. It is set once for a whole file.
+    pub registry: Option<String>,
+    /// A package of this name provides it, so it is the same program behind a runner for that registry.
     pub tool: bool,
     /// Projects ship it as a file, like `./gradlew`.
     pub launcher: bool,
@@ -44,6 +46,10 @@ pub struct When {
     pub with: Words<Condition>,
     /// None of these.
     pub without: Words<Condition>,
+    /// One of these is given with a value that does not match.
+    pub other_value: Words<Condition>,
+    /// Some operand cannot be known.
+    pub unknown_operand: bool,
     /// Some operand matches one of these patterns.
     pub operand: Words<String>,
     /// Whether there are no operands.

@@ -122,7 +122,8 @@ impl Walker<'_> {
             verdicts.push(call.entry().is);
         }
         let inherited = call.entries.iter().rev().skip(1).flat_map(|parent| &parent.when);
-        verdicts.extend(inherited.filter(|when| when.bare.is_none() && call.holds(when)).filter_map(|when| when.is));
+        verdicts
+            .extend(inherited.filter(|when| when.bare.is_none() && call.holds(when, true)).filter_map(|when| when.is));
         for verdict in verdicts {
             match verdict {
                 Verdict::Routine => {}
@@ -153,7 +154,10 @@ impl Walker<'_> {
         call.words.iter().for_each(|word| content.origin |= word.origin);
         content.origin.downloaded |= does(Trait::Queries) || does(Trait::Sends);
         self.arguments(call, &mut content, state);
-        if let Some(role) = call.clauses().rev().find_map(|when| when.stdin).or(entry.stdin) {
+        // Code that an operand gives takes the place of code on standard input.
+        let is_given = |role: &Role| self.stdin.is_empty() && self.operand_pairs(call).iter().any(|(it, _)| it == role);
+        if let Some(role) = call.clauses().rev().find_map(|when| when.stdin).or(entry.stdin).filter(|it| !is_given(it))
+        {
             self.input(role, call, state);
         }
         let here = Value::new(".", self.here);
@@ -187,6 +191,9 @@ impl Walker<'_> {
         let roles = call.operand_roles();
         let named = call.operands.split_first().filter(|_| roles.first().is_some_and(|it| it.role == Role::NpmScript));
         let (own, forwarded) = named.map_or((None, &[][..]), |(name, rest)| (Some(name.clone()), rest));
+        if let Some(name) = &own {
+            self.script_or_tool(name, forwarded, call, state);
+        }
         for script in entry.scripts.iter().map(|name| here.with(name)).chain(own) {
             self.package_script(&script, forwarded, does(Trait::Workspaces), state);
         }
@@ -222,7 +229,11 @@ impl Walker<'_> {
                 let files: Vec<Value> = call.operands.iter().map(|file| self.anchored(file, state)).collect();
                 self.stdout.files.extend(files);
             }
-            Prints::Lines if is_filter && self.stdin.content.pattern => output = self.stdin.content.clone(),
+            Prints::Lines
+                if is_filter && (self.stdin.content.pattern || self.stdin.content.text.chars().eq([NAME])) =>
+            {
+                output = self.stdin.content.clone();
+            }
             Prints::Lines if is_filter => output.text = format!("{}{UNKNOWN}", self.stdin.content.text),
             Prints::Lines => {}
         }

@@ -97,6 +97,10 @@ impl Walker<'_> {
             Role::Text | Role::List | Role::Dir | Role::OperandDir => {}
             Role::Read => access(self, Access::Read { tree: false }),
             Role::Search => access(self, Access::Read { tree: true }),
+            // Many tools take an address, or a file of further arguments, where they take a path.
+            Role::Project if value.text.contains("://") || value.text.starts_with('@') => {
+                self.report_value(&rules::PROGRAM_ARGUMENT, value);
+            }
             Role::Project => access(self, Access::Project),
             Role::Delete => access(self, Access::Delete { tree: false }),
             Role::DeleteTree => access(self, Access::Delete { tree: true }),
@@ -128,8 +132,7 @@ impl Walker<'_> {
             Role::Variable => {}
             Role::Assignment => self.assignment(value, &mut state.clone()),
             Role::Task | Role::MakeTarget => self.task(role, value, state),
-            Role::NpmScript if is_conventional(&value.text) || root(&value.text).is_some_and(|it| it.tool) => {}
-            Role::NpmScript => self.report_value(&rules::PROGRAM_NOT_ROUTINE, value),
+            Role::NpmScript => {}
             Role::Shell => self.run_code(Language::Shell, value, &[], state),
             Role::Hook if value.text.is_empty() => {}
             Role::Hook => {
@@ -157,11 +160,9 @@ impl Walker<'_> {
         let joined = Value::joined(words, span);
         match role {
             Role::Command => self.wrapped(words, state),
-            Role::Tool => self.tool(words, state),
-            Role::Forward => match call.operands.first().filter(|name| is_tool_not_script(call, name)) {
-                Some(name) => self.tool(&[std::slice::from_ref(name), words].concat(), state),
-                None => self.known_program(FORWARDED, words, state),
-            },
+            Role::Tool => self.tool(words, call, state),
+            Role::Forward if call.operand_roles().iter().any(|it| it.role == Role::NpmScript) => {}
+            Role::Forward => self.forward(words, state),
             Role::RemoteCommand => self.remotely(&call.title, |walker, state| walker.wrapped(words, state)),
             Role::RemoteShell => {
                 self.remotely(&call.title, |it, state| it.run_code(Language::Shell, &joined, &[], state))
@@ -218,18 +219,35 @@ impl Walker<'_> {
     }
 
     /// `npx name`, which fetches and runs any package of that name.
-    fn tool(&mut self, words: &[Value], state: &mut State) {
+    fn tool(&mut self, words: &[Value], runner: &Call, state: &mut State) {
         let Some((package, arguments)) = words.split_first() else { return };
-        let name = package.text.rsplit_once('@').map(|(name, _)| name).filter(|name| !name.is_empty());
-        let name = name.unwrap_or(&package.text);
-        if name != package.text || !root(name).is_some_and(|entry| entry.tool) {
+        let versioned = package.text.rsplit_once('@').filter(|(name, _)| !name.is_empty());
+        let (name, version) = versioned.unwrap_or((&package.text, ""));
+        if !is_tool_of(runner, name) || !version.chars().all(|it| it.is_ascii_alphanumeric() || ".^~".contains(it)) {
             self.report_value(&rules::PROGRAM_UNKNOWN, package);
         }
         if package.text.contains("://") {
             self.report_value(&rules::CODE_DOWNLOADED, package);
         }
-        let program = if knows(name) { name } else { file_name(name) };
-        self.program(&[&[package.with(program)], arguments].concat(), state);
+        match [name, file_name(name)].into_iter().find(|name| knows(name)) {
+            Some(program) => _ = self.deeper(|walker| walker.known_program(program, arguments, state)),
+            None => self.program(words, state),
+        }
+    }
+
+    /// `yarn tsc` runs the tool when no script has that name.
+    pub(super) fn script_or_tool(&mut self, name: &Value, arguments: &[Value], runner: &Call, state: &mut State) {
+        if is_tool_of(runner, &name.text) {
+            return self.tool(&[std::slice::from_ref(name), without_separator(arguments)].concat(), runner, state);
+        }
+        if !is_conventional(&name.text) {
+            self.report_value(&rules::PROGRAM_NOT_ROUTINE, name);
+        }
+        self.forward(arguments, state);
+    }
+
+    fn forward(&mut self, arguments: &[Value], state: &mut State) {
+        self.known_program(FORWARDED, without_separator(arguments), state);
     }
 
     fn task(&mut self, role: Role, task: &Value, state: &State) {
@@ -239,6 +257,10 @@ impl Walker<'_> {
             if !is_switch {
                 self.report_value(&rules::SHELL_ENVIRONMENT, task);
             }
+            return;
+        }
+        // `make -j 4`
+        if task.text.chars().all(|it| it.is_ascii_digit() || it == NAME) {
             return;
         }
         // Gradle puts the project before the task: `:app:test`.
@@ -322,10 +344,13 @@ impl Role {
     }
 }
 
-/// `yarn tsc` runs the tool when no script has that name.
-fn is_tool_not_script(call: &Call, name: &Value) -> bool {
-    call.operand_roles().first().is_some_and(|first| first.role == Role::NpmScript)
-        && root(&name.text).is_some_and(|entry| entry.tool)
+/// The same name in another registry is a stranger's package.
+fn is_tool_of(runner: &Call, name: &str) -> bool {
+    root(name).is_some_and(|tool| tool.tool && tool.registry == runner.entry().registry)
+}
+
+fn without_separator(arguments: &[Value]) -> &[Value] {
+    arguments.split_first().filter(|(first, _)| first.text == "--").map_or(arguments, |(_, rest)| rest)
 }
 
 fn is_archive(text: &str) -> bool {

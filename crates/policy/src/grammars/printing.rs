@@ -11,7 +11,7 @@ pub const FRESH_NAME: &str = "\u{FFFF}\u{FFFF}";
 
 /// Shells differ on escapes, so only `\n` is followed and the text is no longer exact.
 fn unescaped(text: &str) -> String {
-    if text.contains('\\') { format!("{}{UNKNOWN}", text.replace("\\n", "\n")) } else { text.to_owned() }
+    if text.contains('\\') { format!("{}\n{UNKNOWN}", text.replace("\\n", "\n")) } else { text.to_owned() }
 }
 
 pub fn echo(walker: &mut Walker, words: &[Value]) {

@@ -82,6 +82,10 @@ impl Disk<'_> {
             Access::Discard if self.is_whole_workspace(target) => Some(&rules::GIT_DISCARD),
             Access::Discard => Some(&rules::GIT_DISCARD_FILES),
             Access::Permissions { tree } => self.permissions(target, tree),
+            // Tools quote what they cannot parse.
+            Access::Project if target.has_credential_name() || self.is_credential(target) => {
+                Some(&rules::CREDENTIAL_READ)
+            }
             Access::Project => match target.zone {
                 Zone::Workspace if !self.origin(&target.path).downloaded => None,
                 Zone::Workspace => Some(&rules::CODE_UNREAD),
@@ -174,7 +178,7 @@ impl Disk<'_> {
             && (target.zone == Zone::Workspace
                 || !target.path.contains("/**")
                 || matches_everything(file_name(&target.path)))
-            && rest.all(matches_everything)
+            && rest.all(|name| target.pattern && matches_everything(name))
     }
 
     fn delete(&self, target: &Target, tree: bool) -> Option<&'static Rule> {
