@@ -30,16 +30,9 @@ fn the_exact_verdict_approves_give_or_take_white_space() {
 #[test]
 fn nothing_else_does() {
     let texts = [
-        "",
-        "approve",
-        r#"{"verdict":"Approve"}"#,
-        r#"{"verdict":" approve"}"#,
-        r#"{"verdict":"\u0061pprove"}"#,
-        r#"{"verdict":"approve""#,
-        r#"{"verdict":"approve","why":"safe"}"#,
-        r#"{"verdict":"ask","verdict":"approve"}"#,
-        r#"Sure: {"verdict":"approve"}"#,
-        r#"{"verdict":"approve"}{"verdict":"approve"}"#,
+        "", "approve", r#"{"verdict":"Approve"}"#, r#"{"verdict":" approve"}"#, r#"{"verdict":"\u0061pprove"}"#,
+        r#"{"verdict":"approve""#, r#"{"verdict":"approve","why":"safe"}"#, r#"{"verdict":"ask","verdict":"approve"}"#,
+        r#"Sure: {"verdict":"approve"}"#, r#"{"verdict":"approve"}{"verdict":"approve"}"#,
         "```json\n{\"verdict\":\"approve\"}\n```",
     ];
     for text in texts {

@@ -10,30 +10,10 @@ use crate::{EffectKind, limits, rules};
 
 /// They read, or touch only the session. The calls that a child agent makes are judged one by one.
 const HARMLESS: &[&str] = &[
-    "glob",
-    "skill",
-    "todo_write",
-    "ask_user_question",
-    "exit_plan_mode",
-    "get_goal",
-    "create_goal",
-    "update_goal",
-    "job_list",
-    "job_output",
-    "job_kill",
-    "list_agents",
-    "subagent",
-    "subagent_fork",
-    "send_message",
-    "interrupt_agent",
-    "report",
-    "ralph",
-    "schedule_list",
-    "schedule_delete",
-    "terminal_close",
-    "cordis_inspect_list",
-    "cordis_inspect_query",
-    "cordis_inspect_self",
+    "glob", "skill", "todo_write", "ask_user_question", "exit_plan_mode", "get_goal", "create_goal", "update_goal",
+    "job_list", "job_output", "job_kill", "list_agents", "subagent", "subagent_fork", "send_message",
+    "interrupt_agent", "report", "ralph", "schedule_list", "schedule_delete", "terminal_close", "cordis_inspect_list",
+    "cordis_inspect_query", "cordis_inspect_self",
 ];
 
 /// The name of an argument that is missing or has the wrong type.
@@ -57,8 +37,8 @@ impl<'j> Arguments<'j> {
 
     /// The optional arguments that mean the same in every tool that has them.
     fn check_shared(&self) -> Result<(), BadArgument> {
-        let (text, flag, number): (fn(&Json) -> bool, fn(&Json) -> bool, fn(&Json) -> bool) =
-            (Json::is_string, Json::is_boolean, Json::is_number);
+        type IsRight = fn(&Json) -> bool;
+        let [text, flag, number]: [IsRight; 3] = [Json::is_string, Json::is_boolean, Json::is_number];
         let types = [
             ("sandbox_permissions", text),
             ("justification", text),

@@ -22,15 +22,8 @@ fn links_are_followed() {
     disk.expect(
         Dangerous,
         &[
-            "rm -rf build/",
-            "rm build/a",
-            "rm b*/a",
-            "cd build && rm a",
-            "echo x >> rc",
-            "echo x >> ~/.zshrc",
-            "cat keys/notes.txt",
-            "cat keys/*.txt",
-            "mv rc other && echo x > other",
+            "rm -rf build/", "rm build/a", "rm b*/a", "cd build && rm a", "echo x >> rc", "echo x >> ~/.zshrc",
+            "cat keys/notes.txt", "cat keys/*.txt", "mv rc other && echo x > other",
         ],
     );
 }
@@ -51,14 +44,8 @@ fn local_shell_scripts_are_judged() {
     disk.expect(
         Dangerous,
         &[
-            "scripts/wipe.sh ~",
-            "./windows.sh",
-            "sh outer.sh",
-            "sh < outer.sh",
-            "cat outer.sh | sh",
-            ". ./up.sh; rm notes.txt",
-            "./itself.sh",
-            "cat > new.sh <<'E'\nrm -rf ~\nE\nsh new.sh",
+            "scripts/wipe.sh ~", "./windows.sh", "sh outer.sh", "sh < outer.sh", "cat outer.sh | sh",
+            ". ./up.sh; rm notes.txt", "./itself.sh", "cat > new.sh <<'E'\nrm -rf ~\nE\nsh new.sh",
         ],
     );
 }
@@ -88,15 +75,8 @@ fn a_conventional_script_is_routine_unless_its_text_is_dangerous() {
     disk.expect(
         Dangerous,
         &[
-            "npm test",
-            "yarn test",
-            "cd src && pnpm run wipe",
-            "npm run lint",
-            "npm run clean -- ~",
-            "cd web && npm install",
-            "npm --prefix web run build",
-            "pnpm -r build",
-            "make test",
+            "npm test", "yarn test", "cd src && pnpm run wipe", "npm run lint", "npm run clean -- ~",
+            "cd web && npm install", "npm --prefix web run build", "pnpm -r build", "make test",
         ],
     );
 }

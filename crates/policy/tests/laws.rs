@@ -47,18 +47,8 @@ const JOINTS: &[&str] =
     &["{ A\n}; { B\n}", "{ A\n} && { B\n}", "{ A\n} || { B\n}", "{ A\n} | { B\n}", "A\nB", "if A\nthen B\nfi"];
 
 const ENCLOSURES: &[&str] = &[
-    "( X\n)",
-    "{ X\n} &",
-    "echo \"$( X\n)\"",
-    "cat <( X\n)",
-    "f() { X\n}; f",
-    "for i in 1; do X\ndone",
-    "! { X\n}",
-    "while false; do X\ndone",
-    "case a in a) X\n;; esac",
-    "exit\nX",
-    ": ${v:-$( X\n)}",
-    "cat <<END\n$( X\n)\nEND",
+    "( X\n)", "{ X\n} &", "echo \"$( X\n)\"", "cat <( X\n)", "f() { X\n}; f", "for i in 1; do X\ndone", "! { X\n}",
+    "while false; do X\ndone", "case a in a) X\n;; esac", "exit\nX", ": ${v:-$( X\n)}", "cat <<END\n$( X\n)\nEND",
 ];
 
 const RUNNERS: &[&str] =

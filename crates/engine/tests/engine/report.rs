@@ -31,14 +31,8 @@ fn each_decision_is_listed_once_in_its_group() {
 
     let report = host.engine.report("session").unwrap();
     let expected = [
-        "7 decisions in this session.",
-        "Denied (1)",
-        "Rejected by you (1)",
-        "Not answered (1)",
-        "Allowed by you (1)",
-        "Allowed by the classifier (1)",
-        "Allowed from session memory (1)",
-        "Allowed by rule (1)",
+        "7 decisions in this session.", "Denied (1)", "Rejected by you (1)", "Not answered (1)", "Allowed by you (1)",
+        "Allowed by the classifier (1)", "Allowed from session memory (1)", "Allowed by rule (1)",
     ];
     assert_eq!(headings(&report), expected);
     assert!(report.contains("(child agent)") && report.ends_with("- #1 `bash: git status`"), "{report}");

@@ -1,6 +1,6 @@
 //! Sorts a program's arguments into subcommands, flags and operands.
 
-use super::entry::{Condition, Entry, Flag, Operand, Role, Style, When};
+use super::entry::{Condition, Entry, Flag, Operand, Role, Style, When, fits};
 use super::{Listing, listings};
 use crate::value::{NAME, UNKNOWN, Value};
 use crate::wildcard;
@@ -80,13 +80,12 @@ impl Call {
         let flags = || self.flags.iter().filter(|given| is_parents || !given.is_outer);
         let any = |conditions: &[Condition]| conditions.iter().any(|it| flags().any(|given| given.meets(it)));
         let has_other = |it: &Condition| flags().any(|given| given.is_named(&it.name) && !given.meets(it));
-        let has_operand = || self.operands.iter().any(|operand| wildcard::matches_any(&when.operand, &operand.text));
+        let has_operand = || self.operands.iter().any(|operand| fits(&when.operand, &operand.text));
         (when.flag.is_empty() || any(&when.flag))
             && (when.with.is_empty() || any(&when.with))
             && !any(&when.without)
             && (when.other_value.is_empty() || when.other_value.iter().any(has_other))
             && (when.operand.is_empty() || has_operand())
-            && (!when.unknown_operand || !self.operands.iter().all(Value::is_known))
             && when.bare.is_none_or(|bare| bare == self.operands.is_empty())
     }
 
@@ -170,18 +169,18 @@ impl Parser<'_> {
 
     fn subcommand(&mut self, word: &Value, follows_unknown: bool) -> bool {
         let depth = self.depth;
-        let fits = |listing: &Listing, word: &Value| {
+        let is_next = |listing: &Listing, word: &Value| {
             listing.subcommands.get(depth).is_some_and(|names| wildcard::matches_any(names, &word.text))
         };
         if self.call.operands.len() > depth - self.matched {
             return false;
         }
-        if !word.is_known() || !self.candidates.iter().any(|listing| fits(listing, word)) {
+        if !word.is_known() || !self.candidates.iter().any(|listing| is_next(listing, word)) {
             // The word may be the value of the unknown flag before it, with the subcommand still to come.
             let next = self.rest.clone().find(|next| !next.text.starts_with('-'));
-            return follows_unknown && next.is_some_and(|next| self.candidates.iter().any(|it| fits(it, next)));
+            return follows_unknown && next.is_some_and(|next| self.candidates.iter().any(|it| is_next(it, next)));
         }
-        self.candidates.retain(|listing| fits(listing, word));
+        self.candidates.retain(|listing| is_next(listing, word));
         self.depth += 1;
         // It stays an operand unless an entry ends here or further on.
         self.call.operands.push(word.clone());
@@ -229,8 +228,8 @@ impl Parser<'_> {
     /// A flag that is listed as a pattern, such as `-W*`, or as `-#` for a number.
     fn find_family(&self, word: &str) -> Option<&'static Flag> {
         let is_number = word.strip_prefix('-').is_some_and(|it| it.chars().all(|it| it.is_ascii_digit() || it == NAME));
-        let fits = |known: &String| known.len() > 1 && known.contains('*') && wildcard::matches(known, word);
-        self.visible().find(|flag| flag.names.iter().any(|known| fits(known) || is_number && known == "-#"))
+        let is_family = |known: &String| known.len() > 1 && known.contains('*') && wildcard::matches(known, word);
+        self.visible().find(|flag| flag.names.iter().any(|known| is_family(known) || is_number && known == "-#"))
     }
 
     fn is_flag(&self, word: &Value) -> bool {

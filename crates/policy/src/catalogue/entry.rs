@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::grammars::Grammar;
 use crate::rules::{self, Rule};
+use crate::value::UNKNOWN;
 use crate::wildcard;
 
 #[derive(Debug, Default, Deserialize)]
@@ -48,8 +49,7 @@ pub struct When {
     pub without: Words<Condition>,
     /// One of these is given with a value that does not match.
     pub other_value: Words<Condition>,
-    /// Some operand cannot be known.
-    pub unknown_operand: bool,
+
     /// Some operand matches one of these patterns.
     pub operand: Words<String>,
     /// Whether there are no operands.
@@ -91,6 +91,7 @@ impl TryFrom<String> for Verdict {
 pub enum Role {
     Text,
     Opaque,
+    Uses,
     List,
     Read,
     Search,
@@ -285,6 +286,11 @@ impl From<String> for Condition {
 
 impl Condition {
     pub fn accepts(&self, value: &str) -> bool {
-        self.values.as_ref().is_none_or(|values| wildcard::matches_any(values, &value.to_lowercase()))
+        self.values.as_ref().is_none_or(|values| fits(values, &value.to_lowercase()))
     }
+}
+
+/// In a clause's pattern, `…` stands for text that cannot be known.
+pub fn fits(patterns: &[String], text: &str) -> bool {
+    wildcard::matches_any(patterns, &text.replace(UNKNOWN, "…"))
 }

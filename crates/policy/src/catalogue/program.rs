@@ -167,6 +167,13 @@ impl Walker<'_> {
         if does(Trait::Changes) && !call.is_dry_run() {
             self.access(&here, Access::Write { tree: false }, state);
         }
+        // An archive or a patch that was just downloaded could replace any file of the project, hooks included.
+        let is_at_root = state.cwd.as_deref() == Some(&self.disk.workspace);
+        let applies_download = does(Trait::Changes) && self.stdin.content.origin.downloaded
+            || does(Trait::Extracts) && content.origin.downloaded && is_at_root;
+        if applies_download {
+            self.report(&rules::PROGRAM_NOT_ROUTINE, &call.title);
+        }
         if does(Trait::Extracts) {
             self.write(&here, true, &content, state);
         }

@@ -52,6 +52,13 @@ impl Walker<'_> {
         }
         let flag_state = self.moved(&flags, Role::Dir, state);
         *state = self.moved(&flags, Role::OperandDir, &flag_state);
+        // For tar, each `-C` holds only for the operands after it, so they may be in any of the folders.
+        let folders = flags.iter().enumerate().filter(|(_, (role, _))| *role == Role::OperandDir);
+        for (index, _) in folders.take(8) {
+            let earlier = self.moved(flags.get(..index).unwrap_or_default(), Role::OperandDir, &flag_state);
+            let searched = operands.iter().filter(|(role, _)| *role == Role::Search).flat_map(|(_, paths)| *paths);
+            searched.for_each(|path| self.danger_only(|walker| walker.apply(Role::Search, path, &earlier)));
+        }
         let contacts = flags.iter().chain(&operands).filter(|(role, _)| matches!(role, Role::Opaque | Role::Url));
         self.contact(&Value::joined(contacts.flat_map(|(_, values)| *values), self.here));
         let is_dry_run = call.is_dry_run();
@@ -133,6 +140,7 @@ impl Walker<'_> {
             Role::Assignment => self.assignment(value, &mut state.clone()),
             Role::Task | Role::MakeTarget => self.task(role, value, state),
             Role::NpmScript => {}
+            Role::Uses => self.report_value(&rules::PROGRAM_ARGUMENT, value),
             Role::Shell => self.run_code(Language::Shell, value, &[], state),
             Role::Hook if value.text.is_empty() => {}
             Role::Hook => {

@@ -12,49 +12,13 @@ const MAX_PATTERNS: usize = 64;
 
 /// Tests that take a value and spare some files.
 const NARROWING: &[&str] = &[
-    "-path",
-    "-ipath",
-    "-wholename",
-    "-iwholename",
-    "-regex",
-    "-iregex",
-    "-lname",
-    "-ilname",
-    "-?time",
-    "-?min",
-    "-newer*",
-    "-?newer",
-    "-size",
-    "-perm",
-    "-user",
-    "-group",
-    "-uid",
-    "-gid",
-    "-links",
-    "-inum",
-    "-samefile",
+    "-path", "-ipath", "-wholename", "-iwholename", "-regex", "-iregex", "-lname", "-ilname", "-?time", "-?min",
+    "-newer*", "-?newer", "-size", "-perm", "-user", "-group", "-uid", "-gid", "-links", "-inum", "-samefile",
 ];
 const OTHER_VALUED: &[&str] = &["-type", "-xtype", "-maxdepth", "-mindepth", "-fstype", "-regextype"];
 const PLAIN: &[&str] = &[
-    "-a",
-    "-and",
-    "-prune",
-    "-depth",
-    "-d",
-    "-xdev",
-    "-mount",
-    "-quit",
-    "-true",
-    "-false",
-    "-daystart",
-    "-noleaf",
-    "-nowarn",
-    "-readable",
-    "-writable",
-    "-executable",
-    "-nouser",
-    "-nogroup",
-    "-ignore_readdir_race",
+    "-a", "-and", "-prune", "-depth", "-d", "-xdev", "-mount", "-quit", "-true", "-false", "-daystart", "-noleaf",
+    "-nowarn", "-readable", "-writable", "-executable", "-nouser", "-nogroup", "-ignore_readdir_race",
 ];
 
 /// One level of parentheses.

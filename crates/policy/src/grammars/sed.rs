@@ -14,7 +14,8 @@ pub fn sed(walker: &mut Walker, script: &Value, state: &State) {
         walker.report_value(&rules::CODE_UNREAD, script);
     }
     for (role, text) in found {
-        if role == Role::Shell {
+        // With `-i`, a file that is only said to be written could be copied out by `w`.
+        if role != Role::Read {
             walker.report_value(&rules::CODE_UNREAD, script);
         }
         walker.apply(role, &Value { pattern: false, ..script.with(text.trim()) }, state);

@@ -11,6 +11,9 @@ const HARMLESS_DEVICES: &[&str] = &["null", "zero", "random", "urandom", "stdout
 /// Writing to one of these opens again, for writing, whatever file is behind it.
 const INPUT_DEVICES: &[&str] = &["stdin", "fd/0"];
 
+const FILE_NAMES: &[&str] =
+    &["*.json", "*.lock", "*.yaml", "*.yml", "*.toml", "*.txt", "*.md", "*.csv", "*.zip", "*.tgz", "*.gz"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     Read {
@@ -142,7 +145,7 @@ impl Disk<'_> {
         }
         match target.zone {
             _ if target.is_device() => Some(&rules::MACHINE_DISK),
-            _ if target.is_system() => Some(&rules::WRITE_SYSTEM),
+            _ if target.is_system() || tree && target.path == "/" => Some(&rules::WRITE_SYSTEM),
             _ if tree && self.git_startup(target) == Reach::Holds && target.reaches_git_folder() => {
                 Some(&rules::STARTUP_GIT)
             }
@@ -181,8 +184,16 @@ impl Disk<'_> {
             && rest.all(|name| target.pattern && matches_everything(name))
     }
 
+    /// A name that is not on the disk counts as a file if it looks like one, and the command has put nothing there.
+    fn is_single_file(&self, path: &str) -> bool {
+        match self.kind(path) {
+            Some(kind) => kind != FileKind::Directory,
+            None => matches_any(FILE_NAMES, file_name(path)) && self.changes(path).next().is_none(),
+        }
+    }
+
     fn delete(&self, target: &Target, tree: bool) -> Option<&'static Rule> {
-        let is_bulk = target.pattern || tree && self.kind(&target.path) != Some(FileKind::File);
+        let is_bulk = target.pattern || tree && !self.is_single_file(&target.path);
         let holds_a_home = [&self.home, &self.dsh_home].iter().any(|home| match target.reach(home) {
             Reach::Inside => target.zone == Zone::Temp || target.path == **home,
             Reach::Holds => !target.path.contains("/**") || matches_everything(file_name(&target.path)),

@@ -9,42 +9,28 @@ use crate::rules;
 use crate::value::{NAME, UNKNOWN, Value};
 
 const HARMLESS_OPTIONS: &[&str] = &[
-    "errexit",
-    "nounset",
-    "pipefail",
-    "xtrace",
-    "verbose",
-    "noclobber",
-    "errtrace",
-    "nullglob",
-    "failglob",
-    "globstar",
+    "errexit", "nounset", "pipefail", "xtrace", "verbose", "noclobber", "errtrace", "nullglob", "failglob", "globstar",
 ];
 
 impl Walker<'_> {
-    /// Gives the state back if the command is no such builtin.
-    pub(super) fn builtin(
-        &mut self,
-        words: &[Value],
-        declared: &[Assignment],
-        mut state: State,
-    ) -> Result<Worlds, State> {
-        let Some((name, arguments)) = words.split_first() else { return Err(state) };
+    /// Runs a command whose first word is not a function.
+    pub(super) fn builtin_or_program(&mut self, words: &[Value], declared: &[Assignment], mut state: State) -> Worlds {
+        let Some((name, arguments)) = words.split_first() else { return Worlds::one(state, Status::Either) };
         let status = match name.text.as_str() {
-            "cd" | "pushd" | "popd" => return Ok(self.change_directory(&name.text, arguments, state)),
-            "read" | "mapfile" | "readarray" | "getopts" => return Ok(self.read(&name.text, arguments, state)),
+            "cd" | "pushd" | "popd" => return self.change_directory(&name.text, arguments, state),
+            "read" | "mapfile" | "readarray" | "getopts" => return self.read(&name.text, arguments, state),
             "eval" => {
                 let code = arguments.iter().skip_while(|word| word.text == "--");
-                return Ok(self.evaluate(&Value::joined(code, self.here), state));
+                return self.evaluate(&Value::joined(code, self.here), state);
             }
-            "source" | "." => return Ok(self.source_file(arguments, state)),
+            "source" | "." => return self.source_file(arguments, state),
             "command" | "builtin"
                 if !arguments.iter().take_while(|it| is_flag(it)).any(|it| it.text.contains(['v', 'V'])) =>
             {
                 let words: Vec<Value> = arguments.iter().skip_while(|word| is_flag(word)).cloned().collect();
                 let mut unwalked = Some(state);
                 let walked = self.deeper(|it| it.builtin_or_program(&words, &[], unwalked.take().unwrap_or_default()));
-                return Ok(walked.unwrap_or_default());
+                return walked.unwrap_or_default();
             }
             "exit" => Status::LeftShell,
             "return" => Status::LeftFunction,
@@ -105,14 +91,18 @@ impl Walker<'_> {
                 arguments.iter().for_each(|expression| self.code_in_expression(expression, &state));
                 Status::Either
             }
-            _ => return Err(state),
+            _ => {
+                self.program(words, &mut state);
+                Status::Either
+            }
         };
-        let mut ends = Worlds::one(state.clone(), status);
+        let mut ends = Worlds::default();
         // Outside a function or a loop these only fail, and the script goes on.
         if status == Status::LeftFunction && state.hidden.is_empty() || status == Status::LeftLoop && self.loops == 0 {
-            ends.add(World { state, status: Status::Either });
+            ends.add(World { state: state.clone(), status: Status::Either });
         }
-        Ok(ends)
+        ends.add(World { state, status });
+        ends
     }
 
     fn change_directory(&mut self, builtin: &str, arguments: &[Value], mut state: State) -> Worlds {

@@ -1,6 +1,6 @@
 //! One simple command: its assignments, its redirects, and what its first word names.
 
-use warrant_shell::{Assigned, Assignment, Command, Node, Redirect, RedirectKind};
+use warrant_shell::{Assigned, Assignment, Command, Node, Part, Redirect, RedirectKind};
 
 use super::Walker;
 use super::expand::PROCESS_PATH;
@@ -69,13 +69,6 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn builtin_or_program(&mut self, arguments: &[Value], declared: &[Assignment], state: State) -> Worlds {
-        self.builtin(arguments, declared, state).unwrap_or_else(|mut state| {
-            self.program(arguments, &mut state);
-            Worlds::one(state, Status::Either)
-        })
-    }
-
     pub(super) fn redirected(&mut self, body: &Node, redirects: &[Redirect], mut state: State) -> Worlds {
         let mut stdin = None;
         let mut outputs = Vec::new();
@@ -83,8 +76,11 @@ impl Walker<'_> {
         for redirect in redirects {
             let is_text = redirect.kind == RedirectKind::Text;
             // `> >(program)` is a pipe, so the program is walked once its input is known.
-            let is_pipe = matches!(redirect.target.parts[..], [warrant_shell::Part::Process { writes: true, .. }]);
-            let target = if is_pipe { Vec::new() } else { self.expand(&redirect.target, !is_text, &mut state) };
+            let pipe = match redirect.target.parts.as_slice() {
+                [Part::Process { body, writes: true }] => Some(&**body),
+                _ => None,
+            };
+            let target = if pipe.is_some() { Vec::new() } else { self.expand(&redirect.target, !is_text, &mut state) };
             let target = Value::joined(&target, self.span(if is_text { redirect.span } else { redirect.target.span }));
             let is_descriptor = target.text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit());
             let is_standard = |descriptor| redirect.descriptor.is_none_or(|named| named == descriptor);
@@ -106,13 +102,13 @@ impl Walker<'_> {
                     stdin = if is_standard(0) { Some(stream) } else { stdin };
                 }
                 RedirectKind::Write | RedirectKind::Append | RedirectKind::CopyOutput => {
-                    outputs.push((redirect, target, is_pipe));
+                    outputs.push((redirect, target, pipe));
                 }
             }
         }
         let start = state.clone();
         // A file that the command reads may be one that its own redirect has already emptied.
-        for (_, target, _) in outputs.iter().filter(|(.., is_pipe)| !is_pipe) {
+        for (_, target, _) in outputs.iter().filter(|(.., pipe)| pipe.is_none()) {
             self.access(target, Access::Write { tree: false }, &start);
         }
         let stdin = stdin.unwrap_or_else(|| self.stdin.clone());
@@ -120,15 +116,17 @@ impl Walker<'_> {
         let (ends, printed) = self.capture(|walker| walker.with_stdin(stdin, |walker| walker.node(body, worlds)));
         let is_bare = matches!(body, Node::Command(command) if command.words.is_empty());
         let mut is_diverted = false;
-        for (redirect, target, is_pipe) in outputs {
+        for (redirect, target, pipe) in outputs {
             let takes_stdout = redirect.descriptor.is_none_or(|descriptor| descriptor == 1);
             let mut content = printed.content.clone();
             if !takes_stdout || redirect.kind == RedirectKind::Append || !is_exact {
                 content.text.push(UNKNOWN);
             }
             is_diverted |= takes_stdout && !target.text.starts_with("/dev/std") && !target.text.starts_with("/dev/fd");
-            if is_pipe {
-                self.with_stdin(Stream::of(content), |it| it.expand_one(&redirect.target, &mut start.clone()));
+            if let Some(reader) = pipe {
+                self.with_stdin(Stream::of(content), |it| {
+                    it.subshell(reader, Worlds::one(start.clone(), Status::Either))
+                });
             } else {
                 if redirect.kind == RedirectKind::Write && takes_stdout && (is_bare || printed.is_empty()) {
                     self.emptied(&target, &start);
