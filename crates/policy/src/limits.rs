@@ -11,7 +11,13 @@ pub const MAX_SCRIPT_BYTES: usize = 1 << 20;
 pub const MAX_DEPTH: usize = 96;
 
 /// Of one command, after expansion.
-pub const MAX_ARGUMENTS: usize = 100_000;
+pub const MAX_ARGUMENTS: usize = 10_000;
+pub const MAX_EXPANDED_BYTES: usize = 2 * MAX_COMMAND_BYTES;
+
+/// These are read in one go, with no look at the clock: a command's flags, a sed, awk or jq program, and a query.
+pub const MAX_FLAGS: usize = 2_000;
+pub const MAX_SNIPPET_BYTES: usize = 32 << 10;
+pub const MAX_QUERY_BYTES: usize = 64 << 10;
 
 /// Leaves room under the 250 ms for which a call may hold the host's event loop.
 pub const MAX_TIME: Duration = Duration::from_millis(150);
@@ -23,7 +29,7 @@ pub const SLOW_PATTERN: &str = "a danger pattern takes too long to match it";
 pub fn describe(limit: Limit) -> &'static str {
     match limit {
         Limit::Nesting => "it nests too deeply, or calls itself",
-        Limit::Expansion => "it expands to too much",
+        Limit::Expansion => "it is too long, or expands to too much",
         Limit::Time => "it takes too long to read",
     }
 }

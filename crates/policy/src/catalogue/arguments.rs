@@ -2,6 +2,7 @@
 
 use super::entry::{Condition, Entry, Flag, Operand, Role, Style, When, fits};
 use super::{Listing, listings};
+use crate::limits::MAX_FLAGS;
 use crate::value::{NAME, UNKNOWN, Value};
 use crate::wildcard;
 
@@ -131,7 +132,7 @@ impl Parser<'_> {
             self.rest.next().into_iter().for_each(|letters| self.bundle(letters));
         }
         let mut follows_unknown = false;
-        while let Some(word) = self.rest.next() {
+        while let Some(word) = self.rest.next().filter(|_| self.call.flags.len() <= MAX_FLAGS) {
             if word.text == "--" && self.call.separator.is_none() {
                 self.call.separator = Some(self.call.operands.len());
             } else if self.call.separator.is_none() && self.is_flag(word) {
@@ -282,8 +283,7 @@ impl Parser<'_> {
             self.give(word, &name, flag, None);
             // The rest may be the value of a letter that is not listed.
             self.call.flags.last_mut().into_iter().for_each(|given| given.is_doubtful = !is_explained);
-            if self.call.flags.len() > 4096 {
-                is_explained = false;
+            if self.call.flags.len() > MAX_FLAGS {
                 break;
             }
         }

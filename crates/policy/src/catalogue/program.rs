@@ -87,6 +87,9 @@ impl Walker<'_> {
 
     pub(super) fn known_program(&mut self, name: &str, arguments: &[Value], outer: &mut State) {
         let call = Call::parse(name, arguments);
+        if call.flags.len() > crate::limits::MAX_FLAGS {
+            return self.exceed(warrant_shell::Limit::Expansion);
+        }
         if self.is_only_a_question(&call) {
             return self.print_unknown();
         }

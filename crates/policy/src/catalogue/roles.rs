@@ -1,10 +1,12 @@
 //! What each role does with an argument.
 
+use warrant_shell::Limit;
+
 use super::{Call, Role, knows, root};
 use crate::paths::{Access, file_name};
 use crate::value::{NAME, Stream, Value};
 use crate::walk::{Language, State, Walker, is_conventional, is_secret_name};
-use crate::{FileKind, Zone, grammars, rules};
+use crate::{FileKind, Zone, grammars, limits, rules};
 
 /// The entry that judges what is passed on to a project's script or test binary.
 const FORWARDED: &str = "(forwarded)";
@@ -150,6 +152,9 @@ impl Walker<'_> {
             Role::Code => self.run_code(Language::Other, value, &[], state),
             Role::Sql => self.run_code(Language::Sql, value, &[], state),
             Role::SqlFile => self.run_file(Language::Sql, std::slice::from_ref(value), state),
+            Role::Sed | Role::Awk | Role::Jq if value.text.len() > limits::MAX_SNIPPET_BYTES => {
+                self.exceed(Limit::Expansion)
+            }
             Role::Sed => grammars::sed(self, value, state),
             Role::Awk => grammars::awk(self, value, state),
             Role::Jq => content.origin.environment |= grammars::jq(self, value),

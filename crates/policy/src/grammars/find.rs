@@ -2,10 +2,10 @@
 
 use crate::catalogue::{Call, SOME_PATHS};
 use crate::paths::{Access, file_name};
-use crate::rules;
 use crate::value::{UNKNOWN, Value};
 use crate::walk::{State, Walker};
 use crate::wildcard::{matches_any, matches_everything};
+use crate::{limits, rules};
 
 const ALL_PATHS: &str = "**/*";
 const MAX_PATTERNS: usize = 64;
@@ -201,7 +201,10 @@ pub fn xargs(walker: &mut Walker, call: &Call, state: &mut State) {
         && (input.pattern || !call.has("-d"));
     let texts = input.text.split(|it: char| it == '\n' || !by_lines && it.is_whitespace()).filter(|it| !it.is_empty());
     let mut items: Vec<Value> =
-        texts.take(crate::limits::MAX_ARGUMENTS).map(|text| input.with(text.trim_start())).collect();
+        texts.take(limits::MAX_ARGUMENTS + 1).map(|text| input.with(text.trim_start())).collect();
+    if items.len() > limits::MAX_ARGUMENTS {
+        return walker.exceed(warrant_shell::Limit::Expansion);
+    }
     items.extend((!is_exact).then(|| Value { pattern: false, ..input.with(UNKNOWN) }));
     let echo = [Value::new("echo", walker.here)];
     let command = if call.operands.is_empty() { &echo } else { call.operands.as_slice() };

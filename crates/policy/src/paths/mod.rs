@@ -73,13 +73,16 @@ impl<'a> Disk<'a> {
             Some(cwd) => format!("{cwd}/{}", value.text),
             None => format!("{UNKNOWN}/{}", value.text),
         };
+        if whole.len() > MAX_PATH_BYTES {
+            return self.targets(None, &value.with(UNKNOWN), through_link);
+        }
         let spelled = normalize(&whole);
         let unknown = || {
             let path = spelled.strip_prefix('/').filter(|it| it.starts_with(UNKNOWN)).unwrap_or(&spelled).to_owned();
             vec![Target { spelled: path.clone(), path, pattern, zone: Zone::Unknown }]
         };
         let climbs_from_anywhere = whole.split_once("**").is_some_and(|(_, rest)| rest.contains("/.."));
-        if whole.contains(UNKNOWN) || whole.len() > MAX_PATH_BYTES || climbs_from_anywhere {
+        if whole.contains(UNKNOWN) || climbs_from_anywhere {
             return unknown();
         }
         let through_link = through_link || whole.ends_with('/') || whole.ends_with("/.");

@@ -53,9 +53,12 @@ impl Fields {
 impl Walker<'_> {
     pub(super) fn expand_all(&mut self, words: &[Word], state: &mut State) -> Vec<Value> {
         let mut values = Vec::with_capacity(words.len());
+        let mut bytes = 0;
         for word in words {
-            values.extend(self.expand(word, true, state));
-            if values.len() > limits::MAX_ARGUMENTS {
+            let fields = self.expand(word, true, state);
+            bytes += fields.iter().map(|value| value.text.len()).sum::<usize>();
+            values.extend(fields);
+            if values.len() > limits::MAX_ARGUMENTS || bytes > limits::MAX_EXPANDED_BYTES {
                 self.exceed(Limit::Expansion);
                 return Vec::new();
             }
@@ -106,7 +109,7 @@ impl Walker<'_> {
                 }
             }
             let size = fields.current.as_ref().map_or(0, |value| value.text.len());
-            if size > limits::MAX_COMMAND_BYTES * 2 || fields.done.len() > limits::MAX_ARGUMENTS {
+            if size > limits::MAX_EXPANDED_BYTES || fields.done.len() > limits::MAX_ARGUMENTS {
                 self.exceed(Limit::Expansion);
             }
             if !self.step() {

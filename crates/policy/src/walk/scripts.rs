@@ -54,6 +54,9 @@ impl Walker<'_> {
             }
             Language::Sql | Language::NoSql => {
                 self.check_readable(code);
+                if code.text.len() > limits::MAX_QUERY_BYTES {
+                    return self.exceed(warrant_shell::Limit::Expansion);
+                }
                 let judge = if language == Language::Sql { grammars::sql } else { grammars::nosql };
                 judge(self, code, state);
             }
