@@ -93,6 +93,14 @@ fn a_push_is_judged_by_the_branch_that_is_checked_out() {
 }
 
 #[test]
+fn the_top_of_the_repository_is_known_where_there_is_one() {
+    let command = r#"cd src && cd "$(git rev-parse --show-toplevel)" && rm -rf dist"#;
+    Disk::with(&[(".git/HEAD", "")]).expect(Routine, &[command]);
+    Disk::with(&[("/home/dev/.git/HEAD", "")]).expect(Dangerous, &[command]);
+    Disk::with(&[]).expect(Dangerous, &[command]);
+}
+
+#[test]
 fn folders_under_the_temp_folder_keep_their_meaning() {
     let context = Context { workspace: "/tmp/t/work".into(), home: "/tmp/t/home".into(), ..Context::default() };
     let expected = [

@@ -62,7 +62,7 @@ impl Call {
         self.entries.last().copied().unwrap_or(&NOTHING)
     }
 
-    fn own_flags(&self) -> impl DoubleEndedIterator<Item = &Given> + Clone {
+    pub(super) fn own_flags(&self) -> impl DoubleEndedIterator<Item = &Given> + Clone {
         self.flags.iter().filter(|given| !given.is_outer)
     }
 

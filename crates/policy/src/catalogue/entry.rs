@@ -189,6 +189,7 @@ pub enum Prints {
     Input,
     Lines,
     Environment,
+    Repository,
 }
 
 /// A list that is written as one string, with white space between its items.

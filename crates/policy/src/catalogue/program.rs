@@ -223,6 +223,10 @@ impl Walker<'_> {
             _ if !call.unexplained.is_empty() => {}
             Prints::Unknown => {}
             Prints::Word => output = Value::new(NAME, self.here),
+            Prints::Repository if call.own_flags().count() == 1 => {
+                output.text = self.repository(state).unwrap_or(output.text)
+            }
+            Prints::Repository => {}
             Prints::Environment => output.origin.environment = true,
             Prints::Paths => {
                 let named = self.operand_pairs(call).into_iter().filter(|(role, _)| *role != Role::Text);

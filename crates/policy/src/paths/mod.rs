@@ -204,8 +204,7 @@ impl<'a> Disk<'a> {
 
     /// The changes made so far to `path` and to the folders above it.
     pub fn changes(&self, path: &str) -> impl Iterator<Item = &Change> {
-        let lineage = std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(parent, _)| parent));
-        lineage.filter_map(|path| self.changes.get(path))
+        lineage(path).filter_map(|path| self.changes.get(path))
     }
 
     /// Whether the command has written to this very path.
@@ -249,6 +248,11 @@ pub fn normalize(path: &str) -> String {
 pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// The path, and each folder above it.
+pub fn lineage(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(parent, _)| parent))
 }
 
 pub fn file_name(path: &str) -> &str {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Language, State, Walker};
-use crate::paths::{Access, below};
+use crate::paths::{Access, below, lineage};
 use crate::rules;
 use crate::value::{UNKNOWN, Value};
 use crate::wildcard::matches_any;
@@ -33,8 +33,10 @@ impl Walker<'_> {
     fn enclosing_folders(&self, state: &State) -> Vec<String> {
         let Some(cwd) = state.cwd.as_deref().map(|cwd| self.disk.real(cwd)) else { return Vec::new() };
         let is_inside = below(&cwd, &self.disk.workspace).is_some();
-        let folders = std::iter::successors(Some(cwd.as_str()), |path| path.rsplit_once('/').map(|(parent, _)| parent));
-        folders.take_while(|it| !is_inside || below(it, &self.disk.workspace).is_some()).map(str::to_owned).collect()
+        lineage(&cwd)
+            .take_while(|it| !is_inside || below(it, &self.disk.workspace).is_some())
+            .map(str::to_owned)
+            .collect()
     }
 
     /// Each text that a project file may hold, counting what this command writes to it.
@@ -115,11 +117,15 @@ impl Walker<'_> {
         switched.or_else(|| self.context.branch.clone()).or_else(|| self.git_reference("HEAD", "refs/heads/", state))
     }
 
+    /// The top folder of the repository that the working directory is in.
+    pub fn repository(&self, state: &State) -> Option<String> {
+        let cwd = self.disk.real(state.cwd.as_deref()?);
+        lineage(&cwd).find(|folder| self.disk.kind(&format!("{folder}/.git")).is_some()).map(str::to_owned)
+    }
+
     /// What a symbolic ref such as `HEAD` points to, without `prefix`.
     pub fn git_reference(&self, name: &str, prefix: &str, state: &State) -> Option<String> {
-        let cwd = self.disk.real(state.cwd.as_deref()?);
-        let folders = std::iter::successors(Some(cwd.as_str()), |path| path.rsplit_once('/').map(|(parent, _)| parent));
-        let folder = folders.into_iter().find(|folder| self.disk.kind(&format!("{folder}/.git")).is_some())?;
+        let folder = self.repository(state)?;
         // In a worktree, `.git` is a file that names the real folder.
         let pointer = self.disk.text(&format!("{folder}/.git"), 4096);
         let git = match pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")).map(str::trim) {
