@@ -17,6 +17,8 @@ pub struct Given {
     pub is_doubtful: bool,
     /// It belongs to an outer entry alone, as the first `-C` does in `git -C dir branch -C old new`.
     is_outer: bool,
+    /// It follows an operand, where BSD programs take it and its value for operands.
+    pub is_late: bool,
 }
 
 impl Given {
@@ -297,6 +299,14 @@ impl Parser<'_> {
         letters.text.chars().take(64).for_each(|letter| self.cluster(&letters.with(format!("-{letter}"))));
     }
 
+    /// Unlike getopt, the parsers of most packaged tools take a value that looks like a flag for one.
+    fn may_be_flags(&self, value: &Value) -> bool {
+        let Some(program) = self.call.entries.first() else { return false };
+        let is_flag =
+            value.text.starts_with('-') && value.text.trim_start_matches('-').starts_with(char::is_alphabetic);
+        program.registry.is_some() && is_flag || program.argument_files && value.text.starts_with('@')
+    }
+
     fn give(&mut self, word: &Value, name: &str, flag: Option<&'static Flag>, attached: Option<&str>) {
         let mut values: Vec<Value> = attached.map(|text| word.with(text)).into_iter().collect();
         if let Some(flag) = flag.filter(|flag| !flag.is_optional) {
@@ -304,12 +314,20 @@ impl Parser<'_> {
             let missing = if takes_rest { usize::MAX } else { flag.roles.len().saturating_sub(values.len()) };
             for value in self.rest.clone().take(missing) {
                 self.rest.next();
-                if value.splits && !takes_rest {
+                if !takes_rest && (value.splits || self.may_be_flags(value)) {
                     self.unexplained_unless_inert(value);
                 }
                 values.push(value.clone());
             }
         }
-        self.call.flags.push(Given { spelled: word.with(name), flag, values, is_doubtful: false, is_outer: false });
+        let is_late = !self.call.operands.is_empty();
+        self.call.flags.push(Given {
+            spelled: word.with(name),
+            flag,
+            values,
+            is_doubtful: false,
+            is_outer: false,
+            is_late,
+        });
     }
 }

@@ -32,6 +32,8 @@ pub struct Entry {
     pub registry: Option<String>,
     /// A package of this name provides it, so it is the same program behind a runner for that registry.
     pub tool: bool,
+    /// It reads `@file` as more arguments, wherever that stands.
+    pub argument_files: bool,
     /// Projects ship it as a file, like `./gradlew`.
     pub launcher: bool,
     pub when: Vec<When>,

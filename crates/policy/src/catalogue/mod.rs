@@ -2,8 +2,10 @@
 
 mod arguments;
 mod entry;
+mod pairing;
 mod program;
 mod roles;
+mod wrapping;
 
 use std::sync::OnceLock;
 
