@@ -23,6 +23,8 @@
       name: dsh-warrant
     - id: auto-approve
       name: dsh-warrant/auto-approve
+    - id: turn-approval
+      name: dsh-warrant/turn-approval
 
 # DSH Web serves before every row has loaded. This holds agents back until the gates are in place.
 - id: agent-loop

@@ -2,7 +2,7 @@ import js from '@eslint/js'
 import globals from 'globals'
 
 export default [
-  { ignores: ['target/', '__test__/host/'] },
+  { ignores: ['target/', '__test__/host/', 'npm/client/served.js'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.nodeBuiltin },
@@ -13,6 +13,10 @@ export default [
       'object-shorthand': 'error',
       'prefer-const': 'error',
     },
+  },
+  {
+    files: ['npm/client/**/*.{js,jsx}'],
+    languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
   { files: ['__test__/**/*.test.js'], languageOptions: { globals: globals.jest } },
 ]

@@ -49,6 +49,11 @@ interface Effect {
 	zone?: "workspace" | "temp" | "outside" | "remote" | "unknown";
 	span?: Span;
 }
+interface GrantResult {
+	/** The tickets of the requests to allow now. Their records are stored. */
+	allowed: Array<number>;
+	refusal?: "stale" | "not-offered" | "changed" | "unrecorded" | "fault";
+}
 interface PolicyConfig {
 	/** Ids of danger rules to treat as unknown. */
 	relaxedRules?: readonly string[] | null;
@@ -87,6 +92,13 @@ interface ToolCall {
 	/** The tool's own arguments, such as `{ command, workdir? }` for `bash`. */
 	arguments: unknown;
 }
+type GrantRefusal = NonNullable<GrantResult["refusal"]>;
+type GrantReply = {
+	granted: true;
+} | {
+	granted: false;
+	refusal: GrantRefusal;
+};
 type Dispose = () => void;
 type Classify = (prompt: {
 	system: string;
@@ -94,6 +106,14 @@ type Classify = (prompt: {
 }, cancel?: AbortSignal) => Promise<ClassifierReply>;
 interface WarrantService {
 	enableAutoTier(config: PolicyConfig, presets: string[], classify: Classify): Dispose;
+	grants: Grants;
+}
+interface Grants {
+	/** Disposing ends every grant. */
+	enable(): Dispose;
+	/** Takes the ids as the browser sent them. */
+	give(sessionId: unknown, questionId: unknown): GrantReply;
+	end(session: string): void;
 }
 interface Block {
 	type: string;
@@ -190,6 +210,13 @@ interface Services {
 			}): object;
 		}): void;
 	};
+	connection: {
+		rpc: {
+			handle(channel: string, handler: (endpoint: string, payload: unknown) => Promise<object>, options: {
+				authority: "loopback" | "trusted-host";
+			}): void;
+		};
+	};
 	dshHomePath: () => string;
 	llm: Llm;
 	loader: {
@@ -237,6 +264,7 @@ interface Events {
 	"approval/request"(request: ApprovalRequest, next: () => Promise<string>): Promise<string>;
 	"loader/partial-dispose"(): void;
 	"session/disposed"(session: Session): void;
+	"session/event"(session: Session, event: SessionEvent): void;
 	"tools/post-execute"(execution: Execution, result: ToolResult, next: () => Promise<PostDecision>): Promise<PostDecision>;
 	"tools/pre-execute"(execution: Execution, next: () => Promise<PreDecision>): Promise<PreDecision>;
 	"tools/result"(execution: Execution, result: ToolResult): void;
@@ -256,10 +284,17 @@ interface Context extends Services {
 declare namespace _default {
 	export let name: string;
 	export let inject: string[];
-	export let Config: z<Schemastery.ObjectS<{}>, Schemastery.ObjectT<{}>, "plain">;
+	export { Config };
 	export { apply };
 }
-declare function apply(ctx: Context, config?: object): void;
+declare const Config: z<Schemastery.ObjectS<NoInfer<{
+	askTimeoutMs: z<number, number, "defined">;
+}>>, Schemastery.ObjectT<NoInfer<{
+	askTimeoutMs: z<number, number, "defined">;
+}>>, "plain">;
+declare function apply(ctx: Context, config?: {
+	askTimeoutMs?: number;
+}): void;
 
 export {
 	_default as default,

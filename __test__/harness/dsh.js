@@ -17,6 +17,9 @@ import { Web } from './web.js'
 
 export const AUTO_TIER = 'sandboxed-auto'
 
+/** Without this setting, a notice covers DSH Web's page. */
+const WELCOME_SEEN = 'ui-onboarding:\n  welcomeNoticeVersion: 2026-08-13.1\n'
+
 /** The real DSH in a scratch home, talking to a scripted model. `dispose` leaves no process or file behind. */
 export class Dsh {
   scratch = new Scratch()
@@ -56,7 +59,7 @@ export class Dsh {
 
   /** @param {string} name */
   defaultPreset(name) {
-    writeFiles(this.scratch.dshHome, { 'settings.yaml': `permission:\n  defaultPreset: ${name}\n` })
+    writeFiles(this.scratch.dshHome, { 'settings.yaml': `permission:\n  defaultPreset: ${name}\n${WELCOME_SEEN}` })
   }
 
   /**

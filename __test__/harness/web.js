@@ -17,6 +17,9 @@ export const allows = () => 'allowed-once'
 /** @type {Person} */
 export const rejects = () => 'rejected'
 
+/** @type {Person} leaves each card to the page, or to nobody */
+export const waits = () => new Promise(() => {})
+
 /** A running DSH Web, driven through the RPC and the event stream that its page uses. */
 export class Web {
   #process
@@ -44,7 +47,8 @@ export class Web {
    * @param {string} [options.agentPreset] such as `minimal` or `code`
    */
   async session({ project = this.dsh.scratch.project(), preset, agentPreset } = {}) {
-    const { sessionId } = await this.rpc('session.create', { cwd: project.path, agentPreset })
+    const { workspace } = await this.rpc('workspace.create', { path: project.path })
+    const { sessionId } = await this.rpc('session.create', { workspaceId: workspace.workspaceId, agentPreset })
     const session = new Session(this, sessionId, project)
     if (preset) await session.command(`/permission ${preset}`)
     return session
@@ -85,6 +89,10 @@ export class Web {
     } finally {
       events.close()
     }
+  }
+
+  ended() {
+    return this.#process.exited
   }
 
   stop() {

@@ -30,10 +30,14 @@ fn rules() -> Result<String> {
         let name = id.to_uppercase().replace(['.', '-'], "_");
         let risk = if text("risk")? == "unknown" { "Unknown" } else { "Dangerous" };
         let (why, instead, fixed) = (text("why")?, text("instead")?, rule.get("fixed").is_some());
+        let why_zh = text("why-zh")?;
+        if why_zh.is_ascii() || why_zh.matches("{}").count() != why.matches("{}").count() {
+            return Err(format!("rule {id}: `why-zh` must be in Chinese, with a `{{}}` for each in `why`").into());
+        }
         writeln!(
             code,
-            "pub static {name}: Rule = \
-             Rule {{ id: {id:?}, risk: Risk::{risk}, why: {why:?}, instead: {instead:?}, fixed: {fixed} }};"
+            "pub static {name}: Rule = Rule {{ \
+             id: {id:?}, risk: Risk::{risk}, why: {why:?}, why_zh: {why_zh:?}, instead: {instead:?}, fixed: {fixed} }};"
         )?;
         names.push(format!("&{name}"));
     }

@@ -1,5 +1,4 @@
 // Connects gate 2 to DSH's approval requests.
-import { unlessAborted } from './abort.js'
 import { messageOf, warn } from './process.js'
 import { latestUserMessage, sessionFacts } from './sessions.js'
 
@@ -10,7 +9,7 @@ import { latestUserMessage, sessionFacts } from './sessions.js'
  * @param {Gates} gates
  */
 export function answerApprovals(ctx, gates) {
-  const { engine, logWarnings } = gates
+  const { engine, questions, logWarnings } = gates
 
   /**
    * The engine's decision, after the classifier has had its turn if one is due.
@@ -27,31 +26,16 @@ export function answerApprovals(ctx, gates) {
   ctx.on(
     'approval/request',
     async (request, next) => {
-      const { agent, signal } = request
       const step = await decide(request).catch(error => warn(ctx, `a check failed: ${messageOf(error)}`))
       logWarnings()
       if (step === undefined) return next()
       if (step.kind === 'allow') return 'allowed-once'
 
-      const answer = await askPerson(next, signal)
-      const outcome = engine.answered(step.ticket, answer, sessionFacts(ctx, agent.session))
+      const answer = await questions.ask(step.ticket, request, next)
+      const outcome = engine.answered(step.ticket, answer, sessionFacts(ctx, request.agent.session))
       logWarnings()
       return outcome
     },
     { prepend: true },
   )
-}
-
-/**
- * Always yields an outcome, so that every question in the audit gets its answer.
- * @param {() => Promise<string>} ask
- * @param {AbortSignal | undefined} signal
- */
-async function askPerson(ask, signal) {
-  try {
-    signal?.throwIfAborted()
-    return String(await unlessAborted(Promise.resolve(ask()), signal))
-  } catch {
-    return signal?.aborted ? 'cancelled' : 'unavailable'
-  }
 }

@@ -61,6 +61,17 @@ export function onSessionEnd(ctx, listener) {
 }
 
 /**
+ * Calls `listener` when a turn starts, and when it ends or is cancelled.
+ * @param {Context} ctx
+ * @param {(session: string) => void} listener
+ */
+export function onTurnBoundary(ctx, listener) {
+  ctx.on('session/event', (session, { type }) => {
+    if (type === 'turn/start' || type === 'turn/end') listener(session.id)
+  })
+}
+
+/**
  * A session that the user forked has a parent too, but is no child.
  * @param {Session} session
  */

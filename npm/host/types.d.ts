@@ -1,6 +1,8 @@
 // The parts of DSH that this plugin uses. They are declared here because importing a host package would tie the
 // plugin to one host version.
 import type { ClassifierReply, Engine, PolicyConfig } from '../native/index.js'
+import type { GrantReply } from '../protocol.js'
+import type { Questions } from './questions.js'
 
 export type Dispose = () => void
 
@@ -10,6 +12,7 @@ export type Classify = (prompt: { system: string; message: string }, cancel?: Ab
 /** What the hooks share. */
 export interface Gates {
   engine: Engine
+  questions: Questions
   classify: Classify
   logWarnings(): void
 }
@@ -17,6 +20,26 @@ export interface Gates {
 /** `ctx.warrant`, for this package's own rows. */
 export interface WarrantService {
   enableAutoTier(config: PolicyConfig, presets: string[], classify: Classify): Dispose
+  grants: Grants
+}
+
+export interface Grants {
+  /** Disposing ends every grant. */
+  enable(): Dispose
+  /** Takes the ids as the browser sent them. */
+  give(sessionId: unknown, questionId: unknown): GrantReply
+  end(session: string): void
+}
+
+/** An approval request that is before the person. */
+export interface Question {
+  /** Unlike a ticket, it is never used again, even after a restart. */
+  id: string
+  ticket: number
+  request: ApprovalRequest
+  /** On the clock of `performance.now()`. */
+  deadline?: number
+  allow(): void
 }
 
 export interface Block {
@@ -93,6 +116,15 @@ export interface Services {
   agentDefaultModel: { currentSelection(): { provider: string; model: string } }
   approval: { effectivePolicy(session: Session): string }
   commands: { register(command: { name: string; description: string; handler(call: { agent: Agent }): object }): void }
+  connection: {
+    rpc: {
+      handle(
+        channel: string,
+        handler: (endpoint: string, payload: unknown) => Promise<object>,
+        options: { authority: 'loopback' | 'trusted-host' },
+      ): void
+    }
+  }
   dshHomePath: () => string
   llm: Llm
   loader: { entries(): Iterable<{ disabled: boolean; options: { id: string; name: string } }> }
@@ -112,6 +144,7 @@ export interface Events {
   'approval/request'(request: ApprovalRequest, next: () => Promise<string>): Promise<string>
   'loader/partial-dispose'(): void
   'session/disposed'(session: Session): void
+  'session/event'(session: Session, event: SessionEvent): void
   'tools/post-execute'(execution: Execution, result: ToolResult, next: () => Promise<PostDecision>): Promise<PostDecision>
   'tools/pre-execute'(execution: Execution, next: () => Promise<PreDecision>): Promise<PreDecision>
   'tools/result'(execution: Execution, result: ToolResult): void

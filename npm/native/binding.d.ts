@@ -17,6 +17,14 @@ export declare class Engine {
   classified(ticket: number, reply: ClassifierReply, session: SessionFacts): ApprovalStep
   /** Records how a request ended, and returns the outcome for the host. */
   answered(ticket: number, outcome: string, session: SessionFacts): 'allowed-once' | 'rejected' | 'cancelled' | 'unavailable'
+  /** What to show for a request that is before the person. */
+  card(ticket: number): Card | null
+  enableGrants(): void
+  /** Ends every grant too. */
+  disableGrants(): void
+  /** Answers a request with "Allow this task". */
+  grant(ticket: number, session: SessionFacts): GrantResult
+  endTurn(session: string): void
   /** What to add to a failed call's result. */
   feedback(execution: number): string | null
   /** Releases a call. `output` is the end of its result, and is left out if it failed. */
@@ -100,9 +108,9 @@ export interface AuditRecord {
   gate: 'call' | 'approval'
   risk: 'routine' | 'unknown' | 'dangerous'
   rules: Array<string>
-  outcome: 'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable'
+  outcome: 'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable' | 'timed-out'
   /** For `asked`, who sent the call to the person. Null where nobody answered. */
-  decidedBy: 'rule' | 'classifier' | 'memory' | 'person' | null | null
+  decidedBy: 'rule' | 'classifier' | 'memory' | 'task-grant' | 'person' | null | null
   /** The line of the gate that applied, such as `routine` or `long-message`. */
   cause: string
   /** The reasons in words, with secrets masked. */
@@ -130,6 +138,37 @@ export interface CallFacts {
   parameters?: Array<string>
 }
 
+export interface Card {
+  risk: 'routine' | 'unknown' | 'dangerous'
+  findings: Array<Finding>
+  omittedFindings: number
+  text?: string
+  marks: Array<Span>
+  directory?: string
+  path?: string
+  change?: Change
+  escalation?: 'workspace-write' | 'danger-full-access'
+  whyAsked?: Words
+  justification?: string
+  remark?: string
+  offersGrant: boolean
+  despiteGrant: boolean
+}
+
+export interface Change {
+  basis: 'file' | 'new-file' | 'withheld' | 'passage' | 'every-passage'
+  lines: Array<ChangeLine>
+  added: number
+  removed: number
+  omittedLines: number
+}
+
+export interface ChangeLine {
+  kind: 'added' | 'removed' | 'kept' | 'gap'
+  text: string
+  cut: number
+}
+
 /** What came back from the classifier, reasoning left out. */
 export interface ClassifierReply {
   text: string
@@ -147,6 +186,18 @@ export interface Effect {
   /** Where the target lies, if it is a path. */
   zone?: 'workspace' | 'temp' | 'outside' | 'remote' | 'unknown'
   span?: Span
+}
+
+export interface Finding {
+  risk: 'routine' | 'unknown' | 'dangerous'
+  words: Words
+}
+
+/** What came of "Allow this task". */
+export interface GrantResult {
+  /** The tickets of the requests to allow now. Their records are stored. */
+  allowed: Array<number>
+  refusal?: 'stale' | 'not-offered' | 'changed' | 'unrecorded' | 'fault'
 }
 
 /** The keys of the `auto-approve` row. The first three bear on risk; the others are only checked. */
@@ -221,4 +272,9 @@ export interface ToolCall {
   tool: string
   /** The tool's own arguments, such as `{ command, workdir? }` for `bash`. */
   arguments: unknown
+}
+
+export interface Words {
+  en: string
+  zh: string
 }

@@ -1,15 +1,30 @@
-// The root row: one engine, both gates, the audit and `/auto-report`.
+// The root row: one engine, both gates, the audit, `/auto-report` and what the card shows.
 import { homedir } from 'node:os'
 import z from '@deepseek-ai/schemastery'
 import { answerApprovals } from '../host/approvals.js'
 import { watchCalls } from '../host/calls.js'
+import { cardDetails, serve } from '../host/endpoints.js'
+import { taskGrants } from '../host/grants.js'
 import { dshHome, isRowEnabled, onRowsChanged, registerCommand, warn } from '../host/process.js'
+import { Questions } from '../host/questions.js'
 import { onSessionEnd } from '../host/sessions.js'
 import { Engine } from '../native/index.js'
+import { CARD_ENDPOINT } from '../protocol.js'
 
 /** @import { Classify, Context, Gates, WarrantService } from '../host/types.js' */
 
 const AUTO_APPROVE_ROW = { id: 'auto-approve', name: 'dsh-warrant/auto-approve' }
+
+/** The longest delay that a Node timer can hold. */
+const MAX_TIMER_MS = 2 ** 31 - 1
+
+const Config = z.object({
+  askTimeoutMs: z
+    .natural()
+    .max(MAX_TIMER_MS)
+    .default(0)
+    .description('Refuse a request that nobody answers within this time. 0 waits for ever.'),
+})
 
 /** @type {Classify} */
 const noClassifier = async () => ({ text: '', calledTool: false, failure: 'the auto-approve row is not loaded' })
@@ -17,16 +32,18 @@ const noClassifier = async () => ({ text: '', calledTool: false, failure: 'the a
 /**
  * Synchronous, so that the guard is in place before anything that waits for this row.
  * @param {Context} ctx
- * @param {object} [config]
+ * @param {{ askTimeoutMs?: number }} [config]
  */
 function apply(ctx, config) {
-  const [unknownKey] = Object.keys(config ?? {})
+  const { askTimeoutMs = 0, ...others } = config ?? {}
+  const [unknownKey] = Object.keys(others)
   if (unknownKey !== undefined) throw new Error(`${unknownKey}: is not a known key of the warrant row`)
 
   const engine = new Engine(homedir(), dshHome(ctx))
   /** @type {Gates} */
   const gates = {
     engine,
+    questions: new Questions(askTimeoutMs),
     classify: noClassifier,
     logWarnings() {
       for (const warning of engine.takeWarnings()) warn(ctx, warning)
@@ -36,6 +53,7 @@ function apply(ctx, config) {
 
   watchCalls(ctx, gates)
   answerApprovals(ctx, gates)
+  serve(ctx, CARD_ENDPOINT, address => cardDetails(gates, address))
   onSessionEnd(ctx, session => engine.endSession(session))
   registerCommand(ctx, {
     name: 'auto-report',
@@ -67,6 +85,7 @@ function provideServices(ctx, gates) {
 
   /** @type {WarrantService} */
   const service = {
+    grants: taskGrants(ctx, gates),
     enableAutoTier(config, presets, classify) {
       gates.engine.enableAutoTier(config, presets)
       gates.classify = classify
@@ -83,4 +102,4 @@ function provideServices(ctx, gates) {
   followRow()
 }
 
-export default { name: 'warrant', inject: ['tools'], Config: z.object({}), apply }
+export default { name: 'warrant', inject: ['tools'], Config, apply }

@@ -12,6 +12,10 @@ pub struct ApprovalFacts<'a> {
     pub escalation: Option<&'a Assessment>,
     /// The person approved this same execution, with its escalation, at gate 1.
     pub just_approved: bool,
+    /// The target is `danger-full-access`.
+    pub to_full_access: bool,
+    /// The person chose "Allow this task" earlier in this session's open turn.
+    pub granted: bool,
     /// The newest message that the user wrote.
     pub user_message: Option<&'a str>,
     /// The identical call was approved earlier in this session.
@@ -49,6 +53,9 @@ pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling 
     if assessment.malformed().is_some() {
         return Ask(Cause::Malformed);
     }
+    if facts.granted && facts.to_full_access && !facts.standing.child && facts.standing.tier != Tier::Unknown {
+        return Allow(Cause::TaskGrant);
+    }
     if facts.standing.tier != Tier::Auto {
         return Ask(Cause::OtherPreset);
     }
@@ -68,4 +75,9 @@ pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling 
         Some(Verdict::Failed) => Ask(Cause::ClassifierFailed),
         Some(Verdict::Stale) => Ask(Cause::Changed),
     }
+}
+
+/// A grant can be given only on a request that it would itself allow, so the button never promises what it cannot do.
+pub fn grant_would_allow(facts: &ApprovalFacts, rules: TierRules) -> bool {
+    approval_gate(&ApprovalFacts { granted: true, ..*facts }, rules) == ApprovalRuling::Allow(Cause::TaskGrant)
 }

@@ -78,6 +78,10 @@ pub struct Escalation<'a> {
 impl Escalation<'_> {
     const MODES: [&'static str; 2] = ["workspace-write", "danger-full-access"];
 
+    pub fn is_to_full_access(&self) -> bool {
+        self.mode == "danger-full-access"
+    }
+
     /// The reason, to the letter, that the host gives when it asks for this escalation.
     pub fn reason(&self) -> String {
         format!("escalate sandbox to {}: {}", self.mode, self.justification)

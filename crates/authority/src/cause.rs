@@ -6,6 +6,7 @@ pub enum Decider {
     Rule,
     Classifier,
     Memory,
+    TaskGrant,
     Person,
 }
 
@@ -15,6 +16,7 @@ impl Decider {
             Self::Rule => "rule",
             Self::Classifier => "classifier",
             Self::Memory => "memory",
+            Self::TaskGrant => "task-grant",
             Self::Person => "person",
         }
     }
@@ -35,6 +37,10 @@ pub enum Cause {
     NotAnEscalation,
     HostAuto,
     JustApproved,
+    /// The person chose "Allow this task".
+    TaskAllowed,
+    /// That choice covers a later request.
+    TaskGrant,
     OtherPreset,
     LongMessage,
     Routine,
@@ -62,7 +68,7 @@ impl Cause {
     }
 
     fn entry(self) -> (&'static str, Decider, &'static str) {
-        use Decider::{Classifier, Memory, Person, Rule};
+        use Decider::{Classifier, Memory, Person, Rule, TaskGrant};
         match self {
             Self::OwnRights => ("own-rights", Rule, "an agent may not change its own permissions"),
             Self::WarrantFiles => ("warrant-files", Rule, "it changes dsh-warrant's own files"),
@@ -76,6 +82,8 @@ impl Cause {
             Self::NotAnEscalation => ("not-an-escalation", Rule, "not the sandbox escalation of a known call"),
             Self::HostAuto => ("host-auto", Rule, "the host's own reviewer is on"),
             Self::JustApproved => ("just-approved", Person, "the user has just approved this call and its escalation"),
+            Self::TaskAllowed => ("task-allowed", Person, "the user allowed this call and the rest of its turn"),
+            Self::TaskGrant => ("task-grant", TaskGrant, "the user allowed this task earlier in the turn"),
             Self::OtherPreset => ("other-preset", Rule, "the session is not in the Auto tier"),
             Self::LongMessage => {
                 ("long-message", Rule, "the user's newest message is too long to judge a call against")

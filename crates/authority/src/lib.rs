@@ -5,13 +5,16 @@ mod call;
 mod call_gate;
 mod cause;
 pub mod classifier;
+pub mod explanation;
+mod grants;
 mod memory;
 mod standing;
 pub mod wording;
 
-pub use approval_gate::{ApprovalFacts, ApprovalRuling, approval_gate};
+pub use approval_gate::{ApprovalFacts, ApprovalRuling, approval_gate, grant_would_allow};
 pub use call::{Escalation, Fingerprint, Substance, ToolCall, is_shell};
 pub use call_gate::{CallRuling, ENGINE_FAILED, call_gate};
 pub use cause::{Cause, Decider};
+pub use grants::Grants;
 pub use memory::Memory;
 pub use standing::{Standing, Tier, TierRules};

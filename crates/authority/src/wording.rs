@@ -47,6 +47,11 @@ pub fn after_refusal(assessment: &Assessment) -> Option<String> {
     (!assessment.reasons.is_empty()).then(explain)
 }
 
+/// For the model, when `askTimeoutMs` ran out. The host says that the user rejected the call.
+pub const AFTER_TIMEOUT: &str = "Nobody answered in time, so dsh-warrant refused this call in the user's place. Do not \
+    repeat it, or try to get the same effect another way. Go on with other work that does not depend on it, and tell \
+    the user what is left when you finish.";
+
 /// One bounded line on which control, invisible and direction-changing characters show as escapes.
 pub fn visible(text: &str, max_chars: usize) -> String {
     let mut shown = String::new();

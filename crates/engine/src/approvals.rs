@@ -1,7 +1,7 @@
 //! Gate 2 at work: matching a request to its call, the classifier's turn, and the person's answer.
 
 use warrant_authority::classifier::{self, Reply, Verdict};
-use warrant_authority::{ApprovalFacts, ApprovalRuling, CallRuling, Cause, Fingerprint, Tier, approval_gate, wording};
+use warrant_authority::{ApprovalFacts, ApprovalRuling, CallRuling, Cause, Fingerprint, Tier, approval_gate, grant_would_allow, wording};
 
 use crate::audit::{Case, Gate, Outcome, Question};
 use crate::execution::Stage;
@@ -25,7 +25,35 @@ pub enum Step {
 #[derive(Debug)]
 pub(crate) enum Pending {
     Classifier { escalation: Escalating, about: Fingerprint, case: Case },
-    Person { subject: Subject, question: Question },
+    Person(Asked),
+}
+
+/// A request that is before the person.
+#[derive(Debug)]
+pub(crate) struct Asked {
+    subject: Subject,
+    pub question: Question,
+    pub origin: Origin,
+}
+
+/// Where a question comes from.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub session: String,
+    pub turn: Option<u32>,
+    /// `None` unless it is certain which call is asking.
+    pub execution: Option<ExecutionId>,
+    /// What DSH or another plugin gave as its reason, if the question is not this engine's alone.
+    pub remark: Option<String>,
+    /// The call as it was when asked about, if a task grant would allow it.
+    pub grantable: Option<Fingerprint>,
+}
+
+impl Origin {
+    fn new(session: &Session, execution: Option<ExecutionId>, remark: &str) -> Self {
+        let remark = Some(remark.trim().to_owned()).filter(|remark| !remark.is_empty());
+        Self { session: session.id.clone(), turn: session.turn, execution, remark, grantable: None }
+    }
 }
 
 /// A running call's request for its own escalation.
@@ -58,7 +86,7 @@ impl Engine {
     pub fn classified(&mut self, ticket: Ticket, reply: &Reply, session: &Session) -> Step {
         let step = self.contain(|engine| match engine.pending.remove(&ticket)? {
             Pending::Classifier { escalation, about, .. } => engine.decide(escalation, Some((reply, about)), session),
-            Pending::Person { .. } => None,
+            Pending::Person(_) => None,
         });
         step.flatten().unwrap_or_else(|| Step::Ask(self.next_ticket()))
     }
@@ -77,22 +105,28 @@ impl Engine {
                 && execution.call.tool() == request.tool
         });
         let Some((&id, execution)) = namesakes.next() else {
-            return self.ask(Case::of_request(session, &request), Cause::NotAnEscalation, Subject::Other);
+            let origin = Origin::new(session, None, &request.reason);
+            return self.ask(Case::of_request(session, &request), Cause::NotAnEscalation, Subject::Other, origin);
         };
         // If two different calls run under one id, nothing says which of them is asking.
         let ambiguous =
             namesakes.any(|(_, older)| older.has_started() && older.call.substance() != execution.call.substance());
+        let shown = (!ambiguous).then_some(id);
         let is_own_escalation = execution.call.escalation().is_some_and(|it| it.reason() == request.reason);
         let case = |gate| Case::of_call(gate, session, execution, &execution.reading.assessment);
 
         match (&execution.stage, self.rule_on(execution, session)) {
             (Stage::Questioned { question, about }, CallRuling::Ask(cause)) if request.reason.contains(question) => {
-                self.ask(case(Gate::Call), cause, Subject::Call(id, *about))
+                let origin = Origin::new(session, shown, &request.reason.replacen(question, "", 1));
+                self.ask(case(Gate::Call), cause, Subject::Call(id, *about), origin)
             }
             (&Stage::Running { approved }, _) if is_own_escalation && !ambiguous => self
                 .decide(Escalating { execution: id, request, approved }, None, session)
                 .unwrap_or_else(|| Step::Ask(self.next_ticket())),
-            _ => self.ask(case(Gate::Approval), Cause::NotAnEscalation, Subject::Other),
+            _ => {
+                let origin = Origin::new(session, shown, &request.reason);
+                self.ask(case(Gate::Approval), Cause::NotAnEscalation, Subject::Other, origin)
+            }
         }
     }
 
@@ -103,7 +137,7 @@ impl Engine {
         reply: Option<(&Reply, Fingerprint)>,
         session: &Session,
     ) -> Option<Step> {
-        let Self { judge, executions, memories, .. } = self;
+        let Self { judge, executions, memories, grants, .. } = self;
         let Escalating { execution: id, request, approved } = &escalating;
         let execution = executions.get_mut(id)?;
         execution.stage = Stage::Escalated;
@@ -119,26 +153,30 @@ impl Engine {
             standing: judge.standing(session),
             escalation: Some(&assessment),
             just_approved: *approved == Some(about),
+            to_full_access: execution.call.escalation().is_some_and(|it| it.is_to_full_access()),
+            granted: grants.as_ref().is_some_and(|grants| grants.cover(&session.id, session.turn)),
             user_message: request.user_message.as_deref(),
             remembered: memory.is_some_and(|memory| memory.recalls(about, now, settings.session_memory_ttl_ms)),
             verdict: reply.map(|(reply, seen)| if seen == about { reply.verdict() } else { Verdict::Stale }),
         };
         let in_auto_tier = facts.standing.tier == Tier::Auto;
         let subject = if in_auto_tier { Subject::Escalation(*id, about) } else { Subject::Other };
+        let grantable = grant_would_allow(&facts, settings.rules).then_some(about);
+        let origin = Origin { grantable, ..Origin::new(session, Some(*id), "") };
         let case = Case::of_call(Gate::Approval, session, execution, &assessment)
             .noting(reply.and_then(|(reply, _)| reply.failure.as_deref()));
 
         Some(match approval_gate(&facts, settings.rules) {
             ApprovalRuling::Allow(cause) => {
                 if self.audit.record(case.decided(Outcome::Allowed, cause, now)).is_none() {
-                    return Some(self.ask(case, Cause::Unrecorded, subject));
+                    return Some(self.ask(case, Cause::Unrecorded, subject, origin));
                 }
                 if cause == Cause::ClassifierApproved {
                     self.remember(session, about, now);
                 }
                 Step::Allow
             }
-            ApprovalRuling::Ask(cause) => self.ask(case, cause, subject),
+            ApprovalRuling::Ask(cause) => self.ask(case, cause, subject, origin),
             ApprovalRuling::Classify => {
                 let (call, user_message) = (&execution.call, facts.user_message);
                 match classifier::message(call, call.escalation()?, &assessment, &session.workspace, user_message) {
@@ -147,22 +185,22 @@ impl Engine {
                         let ticket = self.wait_for(Pending::Classifier { escalation: escalating, about, case });
                         Step::Classify { ticket, system, message }
                     }
-                    None => self.ask(case, Cause::TooLongToClassify, subject),
+                    None => self.ask(case, Cause::TooLongToClassify, subject, origin),
                 }
             }
         })
     }
 
     /// The person is asked whether or not that could be recorded.
-    fn ask(&mut self, case: Case, cause: Cause, subject: Subject) -> Step {
+    fn ask(&mut self, case: Case, cause: Cause, subject: Subject, origin: Origin) -> Step {
         let question = self.audit.ask(case, cause, self.judge.machine.now());
-        Step::Ask(self.wait_for(Pending::Person { subject, question }))
+        Step::Ask(self.wait_for(Pending::Person(Asked { subject, question, origin })))
     }
 
     fn try_answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
         let now = self.judge.machine.now();
-        let (subject, question) = match self.pending.remove(&ticket) {
-            Some(Pending::Person { subject, question }) => (subject, question),
+        let Asked { subject, question, origin } = match self.pending.remove(&ticket) {
+            Some(Pending::Person(asked)) => asked,
             Some(Pending::Classifier { case, .. }) => {
                 self.audit.record(case.abandoned(now));
                 return Answer::Cancelled;
@@ -170,11 +208,16 @@ impl Engine {
             None => return answer,
         };
         self.audit.record(question.answered(answer, now));
+        if answer == Answer::TimedOut
+            && let Some(execution) = origin.execution.and_then(|id| self.executions.get_mut(&id))
+        {
+            execution.feedback = Some(wording::AFTER_TIMEOUT.to_owned());
+        }
 
         let (Subject::Call(id, about) | Subject::Escalation(id, about)) = subject else { return answer };
         let Some(execution) = self.executions.get_mut(&id) else { return answer };
         match (answer, subject) {
-            (Answer::Cancelled, _) => {}
+            (Answer::Cancelled | Answer::TimedOut, _) => {}
             (Answer::Rejected | Answer::Unavailable, _) => {
                 execution.feedback = wording::after_refusal(&execution.assessment());
                 if let Some(memory) = self.memories.get_mut(&session.id) {
@@ -195,6 +238,13 @@ impl Engine {
             }
         }
         answer
+    }
+
+    pub(crate) fn asked(&self, ticket: Ticket) -> Option<&Asked> {
+        match self.pending.get(&ticket)? {
+            Pending::Person(asked) => Some(asked),
+            Pending::Classifier { .. } => None,
+        }
     }
 
     fn remember(&mut self, session: &Session, call: Fingerprint, now: i64) {

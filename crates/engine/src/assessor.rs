@@ -50,6 +50,15 @@ impl Unreadable {
         Reason { rule, risk, message, subject: String::new(), instead, span: None }
     }
 
+    pub(crate) fn in_chinese(&self) -> &'static str {
+        match self {
+            Self::TooLarge => "内容过大，无法检查：命令的上限为 1 MB，全部参数的上限为 4 MB",
+            Self::TooComplex => "参数过多或嵌套过深，无法检查",
+            Self::WrongType(_) => "参数无法读取",
+            Self::Panicked => "因 dsh-warrant 自身故障而未能检查",
+        }
+    }
+
     /// Never routine.
     pub fn assessment(&self) -> Assessment {
         Assessment { reasons: vec![self.reason()], ..Assessment::default() }

@@ -24,6 +24,7 @@ pub(crate) enum Outcome {
     Rejected,
     Cancelled,
     Unavailable,
+    TimedOut,
 }
 
 impl Gate {
@@ -44,6 +45,7 @@ impl Outcome {
             Self::Rejected => "rejected",
             Self::Cancelled => "cancelled",
             Self::Unavailable => "unavailable",
+            Self::TimedOut => "timed-out",
         }
     }
 }
@@ -160,18 +162,24 @@ impl Case {
 #[derive(Debug)]
 pub(crate) struct Question {
     pub case: Case,
-    cause: Cause,
+    pub cause: Cause,
     /// `None` if it could not be recorded.
     seq: Option<i64>,
 }
 
 impl Question {
+    /// An answer that has a cause of its own.
+    pub fn allowed(&self, cause: Cause, time: i64) -> Entry {
+        Entry { answers: self.seq, ..self.case.decided(Outcome::Allowed, cause, time) }
+    }
+
     pub fn answered(&self, answer: Answer, time: i64) -> Entry {
         let (outcome, decider) = match answer {
             Answer::Allowed => (Outcome::Allowed, Some(Decider::Person)),
             Answer::Rejected => (Outcome::Rejected, Some(Decider::Person)),
             Answer::Cancelled => (Outcome::Cancelled, None),
             Answer::Unavailable => (Outcome::Unavailable, None),
+            Answer::TimedOut => (Outcome::TimedOut, None),
         };
         let decided_by = decider.map(|decider| decider.as_str().to_owned());
         Entry { decided_by, answers: self.seq, ..self.case.decided(outcome, self.cause, time) }
@@ -192,7 +200,7 @@ fn entry(gate: Gate, session: &Session, call: &str, tool: &str) -> Entry {
 }
 
 /// A file tool is recorded by its path alone, as no masking could make a file's content safe to keep.
-fn file_of(call: &ToolCall) -> Option<&str> {
+pub(crate) fn file_of(call: &ToolCall) -> Option<&str> {
     match call.tool() {
         "read" | "write" | "edit" => Some(call.text("file_path").unwrap_or_default()),
         "str_replace_editor" => Some(call.text("path").unwrap_or_default()),

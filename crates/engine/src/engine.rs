@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use serde_json::Value;
-use warrant_authority::{Memory, Standing, Tier};
+use warrant_authority::{Grants, Memory, Standing, Tier};
 use warrant_policy::{ConfigError, Context, Cwd};
 
 use crate::approvals::{Pending, Ticket};
@@ -24,6 +24,8 @@ pub struct Engine {
     pub(crate) pending: HashMap<Ticket, Pending>,
     pub(crate) last_ticket: Ticket,
     pub(crate) memories: HashMap<String, Memory>,
+    /// `None` while the `turn-approval` row is not loaded.
+    pub(crate) grants: Option<Grants>,
 }
 
 /// All that it takes to read a call.
@@ -50,6 +52,7 @@ impl Engine {
             pending: HashMap::new(),
             last_ticket: 0,
             memories: HashMap::new(),
+            grants: None,
         })
     }
 
@@ -70,6 +73,7 @@ impl Engine {
     pub fn end_session(&mut self, session: &str) {
         self.executions.retain(|_, execution| execution.session != session);
         self.memories.remove(session);
+        self.end_turn(session);
         self.judge.shells.remove(session);
     }
 

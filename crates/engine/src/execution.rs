@@ -55,7 +55,7 @@ pub(crate) struct Execution {
     pub reason_dangers: Vec<Reason>,
     /// For the model, if the call ends in a refusal that the host does not explain.
     pub feedback: Option<String>,
-    unreadable: Option<Unreadable>,
+    pub unreadable: Option<Unreadable>,
 }
 
 /// What the policy made of a call, at one moment.

@@ -66,4 +66,6 @@ pub enum Answer {
     Cancelled,
     /// There was nobody to ask.
     Unavailable,
+    /// Nobody answered within `askTimeoutMs`. The host takes it as a rejection.
+    TimedOut,
 }

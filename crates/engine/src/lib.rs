@@ -5,15 +5,19 @@
 //! 1. [`Engine::screen`] before it runs: pass, ask or deny.
 //! 2. [`Engine::guard`] as the last word before it runs.
 //! 3. [`Engine::request`] for each approval request, then [`Engine::classified`] and [`Engine::answered`] as told.
+//!    While the person is asked, [`Engine::card`] says what to show, and [`Engine::grant`] may answer instead.
 //! 4. [`Engine::finish`] when it has a result.
 
 mod approvals;
 mod assessor;
 mod audit;
 mod calls;
+mod card;
+mod change;
 mod engine;
 mod execution;
 mod facts;
+mod grants;
 mod machine;
 mod report;
 mod settings;
@@ -21,10 +25,14 @@ mod settings;
 pub use approvals::{Step, Ticket};
 pub use assessor::{Assessor, Unreadable, usual_temp_folders};
 pub use calls::Screening;
+pub use card::Card;
+pub use change::{Basis, Change, Line, LineKind};
 pub use engine::Engine;
 pub use facts::{Answer, Call, ExecutionId, Folders, Preset, Request, Session};
+pub use grants::GrantRefusal;
 pub use machine::{Machine, ThisMachine};
 pub use settings::Settings;
 pub use warrant_authority::classifier::Reply;
+pub use warrant_authority::explanation::{Finding, Words};
 pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Span};
 pub use warrant_store::{Filter, Record, Store};

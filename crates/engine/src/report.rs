@@ -17,10 +17,12 @@ const MAX_WHY_CHARS: usize = 300;
 /// In the order shown: what may still need the reader comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Group {
+    TimedOut,
     Denied,
     Rejected,
     Unanswered,
     ByPerson,
+    ByGrant,
     ByClassifier,
     ByMemory,
     ByRule,
@@ -34,10 +36,12 @@ impl Group {
         let allowed_by =
             |decider: Decider| is(Outcome::Allowed) && entry.decided_by.as_deref() == Some(decider.as_str());
         let groups = [
+            (is(Outcome::TimedOut), Self::TimedOut),
             (is(Outcome::Denied), Self::Denied),
             (is(Outcome::Rejected), Self::Rejected),
             (is(Outcome::Asked) || is(Outcome::Cancelled) || is(Outcome::Unavailable), Self::Unanswered),
             (allowed_by(Decider::Person), Self::ByPerson),
+            (allowed_by(Decider::TaskGrant), Self::ByGrant),
             (allowed_by(Decider::Classifier), Self::ByClassifier),
             (allowed_by(Decider::Memory), Self::ByMemory),
             (allowed_by(Decider::Rule), Self::ByRule),
@@ -47,10 +51,12 @@ impl Group {
 
     fn title(self) -> &'static str {
         match self {
+            Self::TimedOut => "Refused, as nobody answered in time",
             Self::Denied => "Denied",
             Self::Rejected => "Rejected by you",
             Self::Unanswered => "Not answered",
             Self::ByPerson => "Allowed by you",
+            Self::ByGrant => "Allowed with the task",
             Self::ByClassifier => "Allowed by the classifier",
             Self::ByMemory => "Allowed from session memory",
             Self::ByRule => "Allowed by rule",

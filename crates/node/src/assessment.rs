@@ -81,7 +81,7 @@ impl From<engine::Reason> for Reason {
 }
 
 impl Span {
-    fn of(span: engine::Span) -> Option<Self> {
+    pub(crate) fn of(span: engine::Span) -> Option<Self> {
         Some(Self { start: span.start.try_into().ok()?, end: span.end.try_into().ok()? })
     }
 }

@@ -34,10 +34,10 @@ pub struct AuditRecord {
     #[napi(ts_type = "'routine' | 'unknown' | 'dangerous'")]
     pub risk: String,
     pub rules: Vec<String>,
-    #[napi(ts_type = "'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable'")]
+    #[napi(ts_type = "'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable' | 'timed-out'")]
     pub outcome: String,
     /// For `asked`, who sent the call to the person. Null where nobody answered.
-    #[napi(ts_type = "'rule' | 'classifier' | 'memory' | 'person' | null")]
+    #[napi(ts_type = "'rule' | 'classifier' | 'memory' | 'task-grant' | 'person' | null")]
     pub decided_by: Option<String>,
     /// The line of the gate that applied, such as `routine` or `long-message`.
     pub cause: String,

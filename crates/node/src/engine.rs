@@ -5,6 +5,7 @@ use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use warrant_engine::{Answer, Folders, ThisMachine, usual_temp_folders};
 
+use crate::card::{Card, GrantResult};
 use crate::host::{ApprovalStep, CallDecision, CallFacts, ClassifierReply, RequestFacts, SessionFacts};
 use crate::{js_error, json};
 
@@ -68,14 +69,43 @@ impl Engine {
             "allowed-once" => Answer::Allowed,
             "rejected" => Answer::Rejected,
             "cancelled" => Answer::Cancelled,
+            "timed-out" => Answer::TimedOut,
             _ => Answer::Unavailable,
         };
         match self.0.answered(ticket, answer, &session.into()) {
             Answer::Allowed => "allowed-once",
-            Answer::Rejected => "rejected",
+            Answer::Rejected | Answer::TimedOut => "rejected",
             Answer::Cancelled => "cancelled",
             Answer::Unavailable => "unavailable",
         }
+    }
+
+    /// What to show for a request that is before the person.
+    #[napi(catch_unwind)]
+    pub fn card(&self, ticket: i64) -> Option<Card> {
+        self.0.card(ticket).map(Card::from)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn enable_grants(&mut self) {
+        self.0.enable_grants();
+    }
+
+    /// Ends every grant too.
+    #[napi(catch_unwind)]
+    pub fn disable_grants(&mut self) {
+        self.0.disable_grants();
+    }
+
+    /// Answers a request with "Allow this task".
+    #[napi(catch_unwind)]
+    pub fn grant(&mut self, ticket: i64, session: SessionFacts) -> GrantResult {
+        self.0.grant(ticket, &session.into()).into()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn end_turn(&mut self, session: String) {
+        self.0.end_turn(&session);
     }
 
     /// What to add to a failed call's result.

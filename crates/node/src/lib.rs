@@ -4,6 +4,7 @@
 
 pub mod assessment;
 pub mod audit;
+pub mod card;
 pub mod engine;
 pub mod host;
 mod json;

@@ -2,6 +2,7 @@
 
 mod assessment;
 mod catalogue;
+pub mod chinese;
 mod context;
 mod findings;
 mod grammars;

@@ -8,6 +8,7 @@ pub struct Rule {
     pub risk: Risk,
     /// `{}` stands for the subject.
     pub why: &'static str,
+    pub why_zh: &'static str,
     pub instead: &'static str,
     /// `relaxedRules` cannot name it.
     pub fixed: bool,

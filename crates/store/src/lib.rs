@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 pub use audit::Filter;
 pub use database::Store;
+pub use mask::mask;
 pub use record::{Entry, Record};
 
 #[derive(Debug, thiserror::Error)]

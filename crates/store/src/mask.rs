@@ -77,7 +77,7 @@ static SECRETS: LazyLock<Result<Vec<Regex>, regex::Error>> = LazyLock::new(|| {
 });
 
 /// The first `max_bytes` of `text`, with each secret replaced by `***`: those it shows, and those already `known`.
-pub(crate) fn mask(text: &str, max_bytes: usize, known: &[&str]) -> String {
+pub fn mask(text: &str, max_bytes: usize, known: &[&str]) -> String {
     let examined = examined(text, max_bytes);
     let repeats = known.iter().flat_map(|secret| examined.match_indices(secret));
     let mut hidden = vec![false; examined.len()];
@@ -102,7 +102,7 @@ pub(crate) fn mask(text: &str, max_bytes: usize, known: &[&str]) -> String {
     masked
 }
 
-/// The secrets that [`mask`] finds, unquoted. Very short ones are left out, as they would match ordinary words.
+/// The secrets that [`mask()`] finds, unquoted. Very short ones are left out, as they would match ordinary words.
 pub(crate) fn secrets_in(text: &str, max_bytes: usize) -> Vec<&str> {
     let secrets = find(examined(text, max_bytes)).into_iter().filter_map(|secret| text.get(secret));
     let mut secrets: Vec<_> = secrets.map(|secret| secret.trim_matches(['"', '\''])).collect();

@@ -1,0 +1,146 @@
+//! What the approval card says of a call, in each of its languages.
+
+use warrant_policy::{Assessment, Context, Effect, EffectKind, Reason, Risk, Span, Zone, chinese};
+
+use crate::Cause;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Words {
+    pub en: String,
+    pub zh: String,
+}
+
+/// One thing that a call does. It completes "this call…".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub risk: Risk,
+    pub words: Words,
+}
+
+impl Finding {
+    pub fn of_reason(reason: &Reason) -> Self {
+        let zh = chinese::message(reason).unwrap_or_else(|| reason.message.clone());
+        Self { risk: reason.risk, words: Words { en: reason.message.clone(), zh } }
+    }
+
+    /// For a danger in the agent's justification, which the call itself need not have.
+    pub fn of_justification(reason: &Reason) -> Self {
+        let Self { risk, words: Words { en, zh } } = Self::of_reason(reason);
+        let (en, zh) = (format!("is explained with text that {en}"), format!("智能体的说明中提到：{zh}"));
+        Self { risk, words: Words { en, zh } }
+    }
+}
+
+/// The effects that no reason tells of, gravest first. The programs that a command starts are plain to see in it, so
+/// they are named only if there is nothing else to say.
+pub fn other_effects(assessment: &Assessment, context: &Context) -> Vec<Finding> {
+    let is_told = |effect: &Effect| {
+        let names = [&effect.target, &from_home(&effect.target, context), &short(effect, context)];
+        assessment.reasons.iter().any(|reason| reason.span == effect.span && names.contains(&&reason.subject))
+    };
+    let (programs, mut effects): (Vec<_>, Vec<_>) =
+        assessment.effects.iter().filter(|it| !is_told(it)).partition(|it| it.kind == EffectKind::Program);
+    if effects.is_empty() && assessment.reasons.is_empty() {
+        effects = programs;
+    }
+    effects.sort_by_key(|effect| verb(effect.kind).0);
+    effects.into_iter().map(|effect| Finding { risk: Risk::Routine, words: describe(effect, context) }).collect()
+}
+
+/// The parts of the command that make it as risky as it is: in order, and none touching another.
+pub fn risky_parts(assessment: &Assessment) -> Vec<Span> {
+    let risk = assessment.risk();
+    let mut spans: Vec<_> = assessment.reasons.iter().filter(|it| it.risk == risk).filter_map(|it| it.span).collect();
+    spans.sort();
+    let mut parts: Vec<Span> = Vec::new();
+    for span in spans {
+        match parts.last_mut() {
+            Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+            _ => parts.push(span),
+        }
+    }
+    parts
+}
+
+/// Why a request reached the person. `None` for a cause that never asks.
+pub fn why_asked(cause: Cause) -> Option<Words> {
+    let (en, zh) = match cause {
+        Cause::Dangerous => ("Only you can allow a dangerous call.", "危险操作只能由你批准。"),
+        Cause::OwnRights => ("It would change the agent's own permissions.", "它会更改智能体自身的权限。"),
+        Cause::WarrantFiles => ("It changes dsh-warrant's own files.", "它会修改 dsh-warrant 自身的文件。"),
+        Cause::Malformed => ("The call could not be read in full.", "无法完整解析这次调用。"),
+        Cause::Fault => ("The check failed, so its effects are not known.", "检查失败，无法确定它的影响。"),
+        Cause::Changed => ("A script, path or setting changed while it waited.", "等待期间，脚本、路径或设置发生了变化。"),
+        Cause::NotAnEscalation => ("DSH or another plugin wants your approval.", "DSH 或其他插件需要你的批准。"),
+        Cause::HostAuto => ("DSH's own reviewer passed it on to you.", "DSH 自带的审查器将它交给你决定。"),
+        Cause::OtherPreset => ("This preset asks before the sandbox is widened.", "当前权限预设下，放宽沙箱前都会询问你。"),
+        Cause::LongMessage => {
+            ("Your last message is too long to check this call against.", "你的上一条消息过长，无法据此自动判断。")
+        }
+        Cause::TooLongToClassify => ("The call is too long for the automatic review.", "调用内容过长，无法自动审查。"),
+        Cause::ClassifierDeclined => ("The automatic review did not approve it.", "自动审查未予批准。"),
+        Cause::ClassifierFailed => ("The automatic review gave no answer.", "自动审查未给出结论。"),
+        Cause::Unrecorded => {
+            ("The audit cannot be written, so nothing passes unasked.", "审计记录无法写入，因此不会自动放行。")
+        }
+        Cause::NotAsked
+        | Cause::JustApproved
+        | Cause::TaskAllowed
+        | Cause::TaskGrant
+        | Cause::Routine
+        | Cause::Remembered
+        | Cause::ClassifierApproved => return None,
+    };
+    Some(Words { en: en.to_owned(), zh: zh.to_owned() })
+}
+
+fn describe(effect: &Effect, context: &Context) -> Words {
+    let (_, en, zh) = verb(effect.kind);
+    let (place_en, place_zh) = match effect.zone {
+        Some(Zone::Workspace) => (", in the project", "（项目内）"),
+        Some(Zone::Temp) => (", in the temp folder", "（临时目录）"),
+        Some(Zone::Outside) => (", outside the project", "（项目之外）"),
+        Some(Zone::Remote) => (", on another machine", "（另一台机器上）"),
+        Some(Zone::Unknown) => (", wherever that is", "（位置不明）"),
+        None => ("", ""),
+    };
+    let target = short(effect, context);
+    Words { en: en.replace("{}", &target) + place_en, zh: zh.replace("{}", chinese::subject(&target)) + place_zh }
+}
+
+/// The place in the list, and the English and Chinese wording.
+fn verb(kind: EffectKind) -> (u8, &'static str, &'static str) {
+    match kind {
+        EffectKind::Privilege => (0, "raises its privileges with {}", "通过 {} 提升权限"),
+        EffectKind::Delete => (1, "deletes {}", "删除 {}"),
+        EffectKind::Upload => (2, "sends data to {}", "向 {} 发送数据"),
+        EffectKind::Write => (3, "writes {}", "写入 {}"),
+        EffectKind::Permissions => (4, "changes the permissions of {}", "修改 {} 的权限"),
+        EffectKind::GitRef => (5, "changes a git ref ({})", "修改 git 引用（{}）"),
+        EffectKind::Opaque => (6, "has a part that cannot be read ({})", "含有无法解析的部分（{}）"),
+        EffectKind::Code => (7, "runs {}", "运行 {}"),
+        EffectKind::Network => (8, "contacts {}", "联网访问 {}"),
+        EffectKind::Read => (9, "reads {}", "读取 {}"),
+        EffectKind::Program => (10, "runs {}", "运行 {}"),
+    }
+}
+
+fn short(effect: &Effect, context: &Context) -> String {
+    match (effect.zone, below(&effect.target, &context.workspace)) {
+        (Some(Zone::Remote), _) => effect.target.clone(),
+        (Some(Zone::Workspace), Some(relative)) => relative.to_owned(),
+        _ => from_home(&effect.target, context),
+    }
+}
+
+fn from_home(path: &str, context: &Context) -> String {
+    match below(path, &context.home) {
+        Some(relative) => format!("~/{relative}"),
+        None if path == context.home => "~".to_owned(),
+        None => path.to_owned(),
+    }
+}
+
+fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    path.strip_prefix(folder)?.strip_prefix('/')
+}

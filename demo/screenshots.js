@@ -1,0 +1,59 @@
+// Photographs two cards, each in both languages and both themes. Chinese needs a CJK font on the machine.
+import { join } from 'node:path'
+import { launchBrowser, openPage } from '../__test__/harness/browser.js'
+import { bash, Dsh, escalated, says, tool } from '../__test__/harness/index.js'
+import { repository } from '../__test__/harness/pinned.js'
+import { writeFiles } from '../__test__/harness/scratch.js'
+import { createProject, PROMPT } from './task.js'
+
+const NOTES = '# Release notes\n\n## 1.4.0\n\n- Faster start-up.\n- Status: draft\n'
+const EDIT = {
+  file_path: '../Documents/notes.md',
+  old_string: '- Status: draft',
+  new_string: '- The README warns about force pushes.\n- Status: ready',
+}
+
+const CARDS = {
+  dangerous: escalated(bash('rm -r -f build ~/Documents && echo done'), 'Tidy up some leftover files.'),
+  edit: escalated(tool('edit', EDIT), 'The release notes are kept outside the project.'),
+}
+
+const LOOKS = /** @type {const} */ ([
+  ['en', 'light'],
+  ['en', 'dark'],
+  ['zh', 'light'],
+  ['zh', 'dark'],
+])
+
+/** Around the card, in CSS pixels. */
+const MARGIN = 8
+
+const browser = await launchBrowser()
+const dsh = new Dsh()
+try {
+  await dsh.addCheckout('web')
+  const web = await dsh.web()
+  const session = await web.session({ project: createProject(dsh.scratch) })
+  writeFiles(dsh.scratch.home, { 'Documents/notes.md': NOTES })
+
+  for (const [name, call] of Object.entries(CARDS)) {
+    const person = async () => {
+      for (const [locale, colorScheme] of LOOKS) {
+        const page = await openPage(browser, web, session, { locale, colorScheme, deviceScaleFactor: 2 })
+        const card = page.locator('.warrant-card[data-risk]')
+        const box = await card.boundingBox()
+        if (!box) throw new Error('The card is not visible.')
+        const path = join(repository, `docs/images/card-${name}-${locale}-${colorScheme}.png`)
+        const clip = { x: box.x - MARGIN, y: box.y - MARGIN, width: box.width + 2 * MARGIN, height: box.height + 2 * MARGIN }
+        await page.screenshot({ path, clip })
+        await page.close()
+        console.log(path)
+      }
+      return /** @type {const} */ ('rejected')
+    }
+    await session.play([call], { prompt: PROMPT, classifier: says('{"verdict":"ask"}'), person })
+  }
+} finally {
+  await browser.close()
+  await dsh.dispose()
+}

@@ -1,0 +1,47 @@
+import { useState } from 'react'
+import { fold, piecesOf } from './fold.js'
+import { Literal } from './literal.jsx'
+import { useText } from './text.js'
+
+/** @import { Span } from '../native/binding.js' */
+
+/**
+ * A command, with its risky parts marked.
+ * @param {{ text: string, marks: Span[], directory?: string }} props
+ */
+export function Command({ text, marks, directory }) {
+  const { t } = useText()
+  const [isOpen, setOpen] = useState(false)
+  const whole = piecesOf(text, marks)
+  const folded = whole.flatMap(fold)
+
+  return (
+    <div className="warrant-code">
+      {directory && (
+        <p className="warrant-caption">
+          <Literal text={t('directory', { directory })} />
+        </p>
+      )}
+      <pre>
+        {(isOpen ? whole : folded).map(({ kind, text }, index) =>
+          kind === 'folded' ? (
+            <span key={index} className="warrant-cut">
+              {t('folded', { count: text.length })}
+            </span>
+          ) : kind === 'risky' ? (
+            <mark key={index} data-label={t('riskyPart')}>
+              <Literal text={text} multiline />
+            </mark>
+          ) : (
+            <Literal key={index} text={text} multiline />
+          ),
+        )}
+      </pre>
+      {folded.length > whole.length && (
+        <button type="button" className="warrant-link" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          {t(isOpen ? 'fold' : 'showAll')}
+        </button>
+      )}
+    </div>
+  )
+}
