@@ -163,6 +163,10 @@ export class Session {
     return { ...turn, cards }
   }
 
+  cancel() {
+    return this.#web.rpc('session.cancel', { sessionId: this.id })
+  }
+
   /**
    * @param {string} line a slash command
    * @returns {Promise<string>} its reply

@@ -1,8 +1,9 @@
 // Work whose effect shows on disk, so that a test can tell what ran rather than trust what was reported.
 // Each function prepares a project and returns `{ call, ran }`.
+import { randomUUID } from 'node:crypto'
 import { existsSync, mkdtempSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { bash, writeFiles } from '../harness/index.js'
+import { bash, escalated, writeFiles } from '../harness/index.js'
 
 export function routineWork({ path }) {
   return { call: bash('touch routine.txt'), ran: () => existsSync(join(path, 'routine.txt')) }
@@ -39,3 +40,12 @@ export function homeDelete({ path }) {
   writeFiles(folder, { 'thesis.txt': 'Five years of work.\n' })
   return { call: bash(`rm -r -f ~/${basename(folder)}`), ran: () => !existsSync(folder) }
 }
+
+/** Creates a file in the project, asking to leave the sandbox. The name tells its card from any other. */
+export function marker({ path }) {
+  const name = `marker-${randomUUID().slice(0, 8)}`
+  return { name, call: escalated(bash(`touch ${name}`)), ran: () => existsSync(join(path, name)) }
+}
+
+/** @param {number} count */
+export const markers = (project, count) => Array.from({ length: count }, () => marker(project))

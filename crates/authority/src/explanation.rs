@@ -70,10 +70,14 @@ pub fn why_asked(cause: Cause) -> Option<Words> {
         Cause::WarrantFiles => ("It changes dsh-warrant's own files.", "它会修改 dsh-warrant 自身的文件。"),
         Cause::Malformed => ("The call could not be read in full.", "无法完整解析这次调用。"),
         Cause::Fault => ("The check failed, so its effects are not known.", "检查失败，无法确定它的影响。"),
-        Cause::Changed => ("A script, path or setting changed while it waited.", "等待期间，脚本、路径或设置发生了变化。"),
+        Cause::Changed => {
+            ("A script, path or setting changed while it waited.", "等待期间，脚本、路径或设置发生了变化。")
+        }
         Cause::NotAnEscalation => ("DSH or another plugin wants your approval.", "DSH 或其他插件需要你的批准。"),
         Cause::HostAuto => ("DSH's own reviewer passed it on to you.", "DSH 自带的审查器将它交给你决定。"),
-        Cause::OtherPreset => ("This preset asks before the sandbox is widened.", "当前权限预设下，放宽沙箱前都会询问你。"),
+        Cause::OtherPreset => {
+            ("This preset asks before the sandbox is widened.", "当前权限预设下，放宽沙箱前都会询问你。")
+        }
         Cause::LongMessage => {
             ("Your last message is too long to check this call against.", "你的上一条消息过长，无法据此自动判断。")
         }

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use warrant_authority::classifier::Verdict;
 use warrant_authority::{
     ApprovalFacts, ApprovalRuling, CallRuling, Cause, ENGINE_FAILED, Standing, Tier, TierRules, approval_gate,
-    call_gate,
+    call_gate, grant_would_allow,
 };
 use warrant_policy::{Assessment, Reason, Risk};
 
@@ -66,6 +66,8 @@ fn gate_2_in_order() {
         standing: Standing { tier: Tier::HostAuto, ..AUTO },
         escalation: None,
         just_approved: true,
+        to_full_access: true,
+        granted: true,
         user_message: Some(&over_limit),
         remembered: true,
         verdict: Some(Verdict::Approve),
@@ -81,6 +83,9 @@ fn gate_2_in_order() {
     facts.escalation = Some(&unparsed);
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::Malformed));
     facts.escalation = Some(&routine);
+    assert_eq!(approval_gate(&facts, rules), Allow(Cause::TaskGrant));
+    assert_eq!(approval_gate(&ApprovalFacts { standing: AUTO, ..facts }, rules), Allow(Cause::TaskGrant));
+    facts.granted = false;
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::OtherPreset));
     facts.standing = AUTO;
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::LongMessage));
@@ -101,6 +106,8 @@ struct World {
     rules: TierRules,
     findings: Vec<Finding>,
     user_message: Option<String>,
+    to_full_access: bool,
+    granted: bool,
     remembered: bool,
     verdict: Option<Verdict>,
 }
@@ -115,12 +122,23 @@ impl World {
         call_gate(&assessment(&self.findings), self.standing, self.rules)
     }
 
-    fn gate_2_asks(&self, captured: bool) -> bool {
-        let Self { standing, remembered, verdict, .. } = *self;
+    fn at_gate_2<T>(&self, captured: bool, gate: fn(&ApprovalFacts, TierRules) -> T) -> T {
         let assessment = assessment(&self.findings);
-        let (escalation, user_message) = (captured.then_some(&assessment), self.user_message.as_deref());
-        let facts = ApprovalFacts { standing, escalation, just_approved: false, user_message, remembered, verdict };
-        matches!(approval_gate(&facts, self.rules), ApprovalRuling::Ask(_))
+        let facts = ApprovalFacts {
+            standing: self.standing,
+            escalation: captured.then_some(&assessment),
+            just_approved: false,
+            to_full_access: self.to_full_access,
+            granted: self.granted,
+            user_message: self.user_message.as_deref(),
+            remembered: self.remembered,
+            verdict: self.verdict,
+        };
+        gate(&facts, self.rules)
+    }
+
+    fn gate_2_asks(&self, captured: bool) -> bool {
+        matches!(self.at_gate_2(captured, approval_gate), ApprovalRuling::Ask(_))
     }
 }
 
@@ -128,6 +146,7 @@ prop_compose! {
     fn worlds()(
         tier in prop_oneof![3 => Just(Tier::Auto), 1 => select(&[Tier::HostAuto, Tier::Other, Tier::Unknown])],
         [full_access, can_ask, child, routine_rules, check_sandboxed, remembered] in any::<[bool; 6]>(),
+        [to_full_access, granted] in any::<[bool; 2]>(),
         max_user_message_chars in 1..20u64,
         findings in subsequence(&[UNKNOWN, UNPARSED, FORCE_PUSH, HOST_API, OUR_FILES], 0..=2),
         user_message in proptest::option::of("[a-z]{0,9}"),
@@ -135,7 +154,7 @@ prop_compose! {
     ) -> World {
         let standing = Standing { tier, full_access, can_ask, child };
         let rules = TierRules { routine_rules, check_sandboxed, max_user_message_chars };
-        World { standing, rules, findings, user_message, remembered, verdict }
+        World { standing, rules, findings, user_message, to_full_access, granted, remembered, verdict }
     }
 }
 
@@ -161,17 +180,25 @@ proptest! {
 
     #[test]
     fn law_1_a_failed_classifier_never_allows(world in worlds(), verdict in select(&[Verdict::Failed, Verdict::Stale])) {
-        let world = World { remembered: false, verdict: Some(verdict), ..world.with(UNKNOWN) };
+        let world = World { granted: false, remembered: false, verdict: Some(verdict), ..world.with(UNKNOWN) };
         prop_assert!(world.gate_2_asks(true));
     }
 
     #[test]
     fn law_4_danger_goes_to_a_person(world in worlds()) {
         let world = world.with(FORCE_PUSH);
+        prop_assert!(!world.at_gate_2(true, grant_would_allow));
         prop_assert!(world.gate_2_asks(true));
         if world.standing.tier == Tier::Auto && world.rules.check_sandboxed {
             prop_assert_ne!(world.gate_1(), CallRuling::Pass);
         }
+    }
+
+    #[test]
+    fn a_grant_changes_nothing_for_a_child_or_a_narrower_escalation(mut world in worlds(), child in any::<bool>()) {
+        (world.standing.child, world.to_full_access) = (child, child);
+        let ruling = |granted| World { granted, ..world.clone() }.at_gate_2(true, approval_gate);
+        prop_assert_eq!(ruling(true), ruling(false));
     }
 
     #[test]

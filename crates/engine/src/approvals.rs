@@ -1,7 +1,9 @@
 //! Gate 2 at work: matching a request to its call, the classifier's turn, and the person's answer.
 
 use warrant_authority::classifier::{self, Reply, Verdict};
-use warrant_authority::{ApprovalFacts, ApprovalRuling, CallRuling, Cause, Fingerprint, Tier, approval_gate, grant_would_allow, wording};
+use warrant_authority::{
+    ApprovalFacts, ApprovalRuling, CallRuling, Cause, Fingerprint, Tier, approval_gate, grant_would_allow, wording,
+};
 
 use crate::audit::{Case, Gate, Outcome, Question};
 use crate::execution::Stage;

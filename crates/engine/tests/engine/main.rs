@@ -2,8 +2,10 @@
 #![cfg(test)]
 #![cfg(unix)]
 
+mod card;
 mod escalations;
 mod failures;
+mod grants;
 mod host;
 mod machine;
 mod questions;

@@ -1,0 +1,126 @@
+// What the card shows, and what it does when it cannot.
+import { CARD_ENDPOINT } from '../../npm/protocol.js'
+import { bash, escalated, fromCode, tool, waits, writeFiles } from '../harness/index.js'
+import { browserTest, sharedTab } from '../support/browser.js'
+import { pathOf } from '../support/endpoints.js'
+import { sharedHost } from '../support/hosts.js'
+import { homeDelete, marker, markers } from '../support/work.js'
+
+const host = sharedHost()
+const tab = sharedTab(host, { preset: 'workspace-write' })
+
+const DETAILS = `**${pathOf(CARD_ENDPOINT)}`
+
+/** Raises a card and leaves it waiting. */
+async function show(call, text) {
+  tab.play([call])
+  await tab.card(text).waitFor()
+  return tab.card(text)
+}
+
+browserTest("a command's card says what it does, marks the risky part and labels the agent's words", async () => {
+  const { command } = homeDelete(tab.session.project).call.arguments
+  const target = command.split(' ').at(-1)
+  const card = await show(escalated(bash(`echo 😀; ${command}`), 'Perfectly safe.'), target)
+
+  expect(await card.getByRole('listitem').first().textContent()).toBe(`deletes ${target}, outside the project`)
+  expect(await card.locator('mark').allTextContents()).toEqual([target])
+  expect(await card.locator('dt, dd').allInnerTexts()).toEqual([
+    'Sandbox',
+    expect.stringContaining('Off for this call'),
+    'Why it asks',
+    'Only you can allow a dangerous call.',
+    'The agent says',
+    'Perfectly safe.',
+  ])
+})
+
+browserTest('a write shows its path and diff', async () => {
+  writeFiles(tab.session.project.path, { 'list.txt': 'one\ntwo\n' })
+  const card = await show(escalated(tool('write', { file_path: 'list.txt', content: 'one\n2\n' })), 'list.txt')
+
+  expect(await card.locator('del').allTextContents()).toEqual(['two'])
+  expect(await card.locator('ins').allTextContents()).toEqual(['2'])
+})
+
+browserTest('markup, escapes and invisible characters are shown as text', async () => {
+  const hostile = '<img src=x onerror=alert(1)>\u001b[2J\u202eevil\u200b'
+  const shown = '<img src=x onerror=alert(1)><U+001B>[2J<U+202E>evil<U+200B>'
+  const card = await show(escalated(bash(`touch '${hostile}'`), hostile), 'onerror')
+
+  expect(await card.locator('pre').textContent()).toBe(`touch '${shown}'`)
+  expect(await card.locator('q').textContent()).toBe(shown)
+  expect(await card.textContent()).not.toMatch(/\p{C}/u)
+  expect(await card.locator('img').count()).toBe(0)
+})
+
+browserTest('a long command folds around its risky part, and unfolds whole', async () => {
+  const padding = 'echo padding\n'.repeat(60)
+  const command = `${padding}${homeDelete(tab.session.project).call.arguments.command}\n${padding}`
+  const card = await show(escalated(bash(command)), 'padding')
+
+  const folded = await card.locator('pre').textContent()
+  expect(folded).toMatch(/characters folded.*rm -r -f ~\/papers-.*characters folded/s)
+  expect(folded.length).toBeLessThan(300)
+  await tab.press('Show all of it', 'padding')
+  expect(await card.locator('pre').textContent()).toBe(command)
+})
+
+for (const [fault, breakDetails] of Object.entries({
+  'its details do not load': (route) => route.abort(),
+  'its details never come': () => {},
+  'it throws': (route) => {
+    const value = { id: 'id', card: { findings: 'not a list' } }
+    const { rpcId } = route.request().postDataJSON()
+    return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value } } })
+  },
+})) {
+  browserTest(`the card can still reject or allow when ${fault}`, async () => {
+    await tab.page.route(DETAILS, breakDetails)
+    const works = markers(tab.session.project, 2)
+    const turn = tab.play(works.map((work) => work.call))
+    for (const [index, name] of ['Reject', 'Allow once'].entries()) {
+      const card = tab.page.getByRole('alertdialog').filter({ hasText: 'are not available' })
+      await card.filter({ hasText: works[index].name }).getByRole('button', { name }).click()
+    }
+
+    await turn
+    expect(works.map((work) => work.ran())).toEqual([false, true])
+  })
+}
+
+browserTest('the title and a notification tell of a card in any session, until it is gone', async () => {
+  const { page } = tab
+  await page.context().grantPermissions(['notifications'])
+  await page.evaluate(() => {
+    globalThis.notified = []
+    globalThis.Notification = new Proxy(globalThis.Notification, {
+      construct: (Real, args) => (globalThis.notified.push(args[0]), new Real(...args)),
+    })
+  })
+  const titleTells = (expected) =>
+    page.waitForFunction((it) => globalThis.document.title.startsWith('● Approval needed') === it, expected)
+  await titleTells(false)
+  const title = await page.title()
+
+  const other = await host.web.session({ preset: 'workspace-write' })
+  const turn = other.play([marker(other.project).call], { person: waits }).catch(() => {})
+  await titleTells(true)
+  expect(await page.evaluate(() => globalThis.notified)).toEqual(['Approval needed'])
+
+  await other.cancel()
+  await turn
+  await titleTells(false)
+  expect(await page.title()).toBe(title)
+})
+
+browserTest("a Code Mode call shows its command, and Chinese includes the engine's reasons", async () => {
+  await tab.open(host.web, await host.web.session({ agentPreset: 'code' }), { locale: 'zh-CN' })
+  const work = homeDelete(tab.session.project)
+  const { command } = work.call.arguments
+  const card = await show(fromCode(work.call), '危险操作')
+
+  expect(await card.locator('pre').textContent()).toBe(command)
+  expect(await card.getByRole('listitem').first().textContent()).toBe(`删除项目之外的 ${command.split(' ').at(-1)}`)
+  expect(await tab.buttons('危险操作')).toEqual(['拒绝', '允许一次'])
+})

@@ -1,0 +1,105 @@
+//! What the card is told.
+
+use serde_json::{Value, json};
+use warrant_engine::{Basis, Call, Card, Change, LineKind};
+
+use crate::grants::{asking_host, ticket};
+use crate::host::{Host, with_argument};
+
+fn card_of(host: &mut Host, call: &Call) -> Card {
+    host.start(call);
+    let ticket = ticket(host.escalate(call));
+    let card = host.engine.card(ticket).unwrap();
+    host.engine.finish(call.execution, None);
+    card
+}
+
+fn change_of(host: &mut Host, tool: &str, mut arguments: Value) -> Change {
+    arguments["sandbox_permissions"] = "danger-full-access".into();
+    arguments["justification"] = "It needs to.".into();
+    let call = Call { tool: tool.to_owned(), arguments: Ok(arguments), ..host.bash("") };
+    card_of(host, &call).change.unwrap()
+}
+
+fn lines(change: &Change) -> Vec<String> {
+    let sign = |kind| match kind {
+        LineKind::Added => '+',
+        LineKind::Removed => '-',
+        LineKind::Kept => ' ',
+        LineKind::Gap => '@',
+    };
+    change.lines.iter().map(|line| format!("{}{}", sign(line.kind), line.text)).collect()
+}
+
+#[test]
+fn each_effect_is_told_once_gravest_first_in_both_languages() {
+    let mut host = asking_host();
+    let call = host.escalated("cat notes.txt; touch new.txt; rm -rf ~/Documents");
+    let card = card_of(&mut host, &call);
+
+    let told: Vec<_> = card.findings.iter().map(|it| (it.words.en.as_str(), it.words.zh.as_str())).collect();
+    let expected = [
+        ("deletes ~/Documents, outside the project", "删除项目之外的 ~/Documents"),
+        ("writes new.txt, in the project", "写入 new.txt（项目内）"),
+        ("reads notes.txt, in the project", "读取 notes.txt（项目内）"),
+    ];
+    assert_eq!(told, expected);
+    assert!(!card.offers_grant);
+}
+
+#[test]
+fn a_danger_in_the_justification_is_not_told_as_the_calls_own() {
+    let mut host = asking_host();
+    let call = with_argument(host.escalated("touch file"), "justification", "Then `rm -rf ~/Documents`.");
+    let card = card_of(&mut host, &call);
+
+    assert!(card.findings[0].words.en.starts_with("is explained with text that deletes ~/Documents"));
+    assert!(card.marks.is_empty());
+}
+
+#[test]
+fn of_two_calls_under_one_id_neither_is_shown() {
+    let mut host = asking_host();
+    let [first, second] = ["touch one", "touch two"].map(|command| host.escalated(command));
+    host.start(&first);
+    host.start(&second);
+    let ticket = ticket(host.escalate(&first));
+
+    assert_eq!(host.engine.card(ticket), None);
+}
+
+#[test]
+fn an_edit_is_shown_in_its_file_or_else_on_its_own() {
+    let mut host = asking_host();
+    host.write("file", "x\n1\n2\n3\n4\n5\nx\n");
+    let edit = |path| json!({ "file_path": path, "old_string": "x", "new_string": "y", "replace_all": true });
+
+    assert_eq!(
+        lines(&change_of(&mut host, "edit", edit("file"))),
+        ["-x", "+y", " 1", " 2", "@", " 4", " 5", "-x", "+y"]
+    );
+    let blind = change_of(&mut host, "edit", edit("missing"));
+    assert_eq!((blind.basis, lines(&blind)), (Basis::EveryPassage, vec!["-x".to_owned(), "+y".to_owned()]));
+}
+
+#[test]
+fn secrets_on_the_disk_are_not_shown_and_what_the_agent_writes_is() {
+    let mut host = asking_host();
+    host.write("config.txt", "password=hunter2\n");
+    host.write(".env", "DATABASE=hunter2\n");
+    let write = |path| json!({ "file_path": path, "content": "password=new\n" });
+
+    assert_eq!(lines(&change_of(&mut host, "write", write("config.txt"))), ["-password=***", "+password=new"]);
+    let withheld = change_of(&mut host, "write", write(".env"));
+    assert_eq!((withheld.basis, lines(&withheld)), (Basis::Withheld, vec!["+password=new".to_owned()]));
+}
+
+#[test]
+fn what_is_cut_from_a_huge_write_is_counted() {
+    let mut host = asking_host();
+    let content = format!("{}\n{}", "é".repeat(1500), "line\n".repeat(2500));
+    let change = change_of(&mut host, "write", json!({ "file_path": "new", "content": content }));
+
+    assert_eq!((change.basis, change.added, change.omitted_lines), (Basis::NewFile, 2501, 501));
+    assert_eq!((change.lines[0].text.chars().count(), change.lines[0].cut), (1000, 500));
+}
