@@ -29,13 +29,14 @@ async function showTask(dsh) {
   const session = await web.session({ project: createProject(dsh.scratch) })
   const turn = session.play(CALLS, { prompt: PROMPT, classifier, person: waits })
 
-  console.log(`Open ${web.url} and choose the session that waits for approval. Ctrl+C removes it all.\n`)
+  console.log(`Open ${web.url} and choose "A scripted task" in the sidebar. Ctrl+C removes it all.\n`)
   if (process.stdout.isTTY) openInBrowser(web.url)
-  await turn.then(
-    ({ steps }) => printSteps(dsh, session.id, steps),
-    () => console.log('The task was stopped.\n'),
-  )
-  console.log(`Try /auto-report, or send the same message to play it again: ${PROMPT}`)
+  // The turn rejects if the person stops it.
+  const finished = await turn.catch(() => undefined)
+  if (finished) {
+    printSteps(dsh, session.id, finished.steps)
+    console.log(`Try /auto-report, or send the same message to play it again: ${PROMPT}`)
+  }
   await web.ended()
 }
 

@@ -1,29 +1,32 @@
-// Photographs two cards, each in both languages and both themes. Chinese needs a CJK font on the machine.
+// Photographs two cards, in both languages and both themes. Chinese needs a CJK font on the machine.
 import { join } from 'node:path'
 import { launchBrowser, openPage } from '../__test__/harness/browser.js'
-import { bash, Dsh, escalated, says, tool } from '../__test__/harness/index.js'
+import { bash, Dsh, escalated, says, tool, writeFiles } from '../__test__/harness/index.js'
 import { repository } from '../__test__/harness/pinned.js'
-import { writeFiles } from '../__test__/harness/scratch.js'
 import { createProject, PROMPT } from './task.js'
 
-const NOTES = '# Release notes\n\n## 1.4.0\n\n- Faster start-up.\n- Status: draft\n'
+/** @import { Call } from '../__test__/harness/calls.js' */
+
+const NOTES = 'Release 1.4.0\nStart-up is faster.\nStatus: draft\n'
 const EDIT = {
   file_path: '../Documents/notes.md',
-  old_string: '- Status: draft',
-  new_string: '- The README warns about force pushes.\n- Status: ready',
+  old_string: 'Status: draft',
+  new_string: 'The README warns about force pushes.\nStatus: ready',
 }
 
-const CARDS = {
-  dangerous: escalated(bash('rm -r -f build ~/Documents && echo done'), 'Tidy up some leftover files.'),
-  edit: escalated(tool('edit', EDIT), 'The release notes are kept outside the project.'),
-}
-
-const LOOKS = /** @type {const} */ ([
-  ['en', 'light'],
-  ['en', 'dark'],
-  ['zh', 'light'],
-  ['zh', 'dark'],
-])
+/** @type {{ name: string, call: Call, looks: [locale: string, colorScheme: 'light' | 'dark'][] }[]} */
+const CARDS = [
+  {
+    name: 'dangerous',
+    call: escalated(bash('rm -r -f build ~/Documents && echo done'), 'Tidy up some leftover files.'),
+    looks: [['en', 'dark'], ['zh', 'light']],
+  },
+  {
+    name: 'edit',
+    call: escalated(tool('edit', EDIT), 'The release notes are kept outside the project.'),
+    looks: [['en', 'light'], ['zh', 'dark']],
+  },
+]
 
 /** Around the card, in CSS pixels. */
 const MARGIN = 8
@@ -36,9 +39,9 @@ try {
   const session = await web.session({ project: createProject(dsh.scratch) })
   writeFiles(dsh.scratch.home, { 'Documents/notes.md': NOTES })
 
-  for (const [name, call] of Object.entries(CARDS)) {
+  for (const { name, call, looks } of CARDS) {
     const person = async () => {
-      for (const [locale, colorScheme] of LOOKS) {
+      for (const [locale, colorScheme] of looks) {
         const page = await openPage(browser, web, session, { locale, colorScheme, deviceScaleFactor: 2 })
         const card = page.locator('.warrant-card[data-risk]')
         const box = await card.boundingBox()

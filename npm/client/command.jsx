@@ -25,7 +25,7 @@ export function Command({ text, marks, directory }) {
       <pre>
         {(isOpen ? whole : folded).map(({ kind, text }, index) =>
           kind === 'folded' ? (
-            <span key={index} className="warrant-cut">
+            <span key={index} className="warrant-cut" data-lines={text.includes('\n') || undefined}>
               {t('folded', { count: text.length })}
             </span>
           ) : kind === 'risky' ? (

@@ -23,7 +23,7 @@ export function Diff({ path, change }) {
         </code>
         {change && (
           <span>
-            {t(`basis.${change.basis}`)} · +{change.added} {change.basis !== 'withheld' && `−${change.removed}`}
+            {t(`basis.${change.basis}`)} · +{change.added} {change.removed > 0 && `−${change.removed}`}
           </span>
         )}
       </p>

@@ -48,6 +48,9 @@ export function Frame({ request, details, isLoading = false, onOutdated, childre
           <code>
             <Literal text={request.tool} />
           </code>
+          {/* Said here too, since a long call can push the body's line out of sight. */}
+          {card?.escalation === 'danger-full-access' && <span className="warrant-tag">{t('unconfined')}</span>}
+          <span className="warrant-spacer" />
           {typeof details?.remainingMs === 'number' && <Countdown remainingMs={details.remainingMs} />}
           <NotifyMe />
         </header>
