@@ -52,9 +52,10 @@ mod tests {
         ];
         for (text, pattern) in searches {
             let pattern = Regex::new(pattern).unwrap();
-            let phrases: Vec<_> = pattern.captures_iter(&text).map(|found| found.unwrap()[1].to_owned()).collect();
+            let phrases: Vec<_> =
+                pattern.captures_iter(text.as_str()).map(|found| found.unwrap().get(1).unwrap().as_str()).collect();
             assert!(!phrases.is_empty(), "{pattern} no longer finds anything");
-            let missing: Vec<_> = phrases.iter().filter(|phrase| super::subject(phrase) == *phrase).collect();
+            let missing: Vec<_> = phrases.iter().filter(|&&phrase| super::subject(phrase) == phrase).collect();
             assert!(missing.is_empty(), "add these to PHRASES: {missing:?}");
         }
     }
