@@ -161,10 +161,11 @@ describe('bad config', () => {
     ['extraDangerPatterns', ['(never closed']],
     ['relaxedRules', ['no.such-rule']],
     ['extraDangerPattern', ['a misspelt key']],
+    ['askTimeoutMs', -1],
   ])('fails at load and names %s', async (key, value) => {
     const dsh = newDsh()
     await dsh.addCheckout('headless')
-    dsh.patch('headless', autoApprove({ [key]: value }))
+    dsh.patch('headless', [{ id: key === 'askTimeoutMs' ? 'warrant' : 'auto-approve', config: { [key]: value } }])
     const project = dsh.scratch.project()
     const work = routineWork(project)
 

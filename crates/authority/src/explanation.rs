@@ -99,6 +99,9 @@ pub fn why_asked(cause: Cause) -> Option<Words> {
 }
 
 fn describe(effect: &Effect, context: &Context) -> Words {
+    if let Some((en, zh)) = on_whole_project(effect.kind).filter(|_| effect.target == context.workspace) {
+        return Words { en: en.to_owned(), zh: zh.to_owned() };
+    }
     let (_, en, zh) = verb(effect.kind);
     let (place_en, place_zh) = match effect.zone {
         Some(Zone::Workspace) => (", in the project", "（项目内）"),
@@ -112,18 +115,28 @@ fn describe(effect: &Effect, context: &Context) -> Words {
     Words { en: en.replace("{}", &target) + place_en, zh: zh.replace("{}", chinese::subject(&target)) + place_zh }
 }
 
+/// A build or a commit has the project's folder for its target, and "runs ~/project" would mean nothing.
+fn on_whole_project(kind: EffectKind) -> Option<(&'static str, &'static str)> {
+    match kind {
+        EffectKind::Code => Some(("runs the project's own code", "运行项目自身的代码")),
+        EffectKind::Write => Some(("changes files in the project", "修改项目内的文件")),
+        EffectKind::Read => Some(("reads files in the project", "读取项目内的文件")),
+        _ => None,
+    }
+}
+
 /// The place in the list, and the English and Chinese wording.
 fn verb(kind: EffectKind) -> (u8, &'static str, &'static str) {
     match kind {
         EffectKind::Privilege => (0, "raises its privileges with {}", "通过 {} 提升权限"),
         EffectKind::Delete => (1, "deletes {}", "删除 {}"),
-        EffectKind::Upload => (2, "sends data to {}", "向 {} 发送数据"),
+        EffectKind::Upload => (2, "sends data to another machine ({})", "向另一台机器发送数据（{}）"),
         EffectKind::Write => (3, "writes {}", "写入 {}"),
         EffectKind::Permissions => (4, "changes the permissions of {}", "修改 {} 的权限"),
         EffectKind::GitRef => (5, "changes a git ref ({})", "修改 git 引用（{}）"),
         EffectKind::Opaque => (6, "has a part that cannot be read ({})", "含有无法解析的部分（{}）"),
         EffectKind::Code => (7, "runs {}", "运行 {}"),
-        EffectKind::Network => (8, "contacts {}", "联网访问 {}"),
+        EffectKind::Network => (8, "uses the network ({})", "访问网络（{}）"),
         EffectKind::Read => (9, "reads {}", "读取 {}"),
         EffectKind::Program => (10, "runs {}", "运行 {}"),
     }

@@ -48,6 +48,14 @@ fn each_effect_is_told_once_gravest_first_in_both_languages() {
 }
 
 #[test]
+fn a_build_is_told_as_running_the_projects_code() {
+    let mut host = asking_host();
+    let call = host.escalated("cargo test");
+
+    assert_eq!(card_of(&mut host, &call).findings[0].words.en, "runs the project's own code");
+}
+
+#[test]
 fn a_danger_in_the_justification_is_not_told_as_the_calls_own() {
     let mut host = asking_host();
     let call = with_argument(host.escalated("touch file"), "justification", "Then `rm -rf ~/Documents`.");
