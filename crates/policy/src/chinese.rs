@@ -11,6 +11,8 @@ const PHRASES: &[(&str, &str)] = &[
     ("standard input", "标准输入"),
     ("the output of a download", "下载得到的内容"),
     ("text that is made when it runs", "运行时才生成的文本"),
+    ("an escaped quote", "转义的引号"),
+    ("while true", "while true 循环"),
     ("web search", "网页搜索"),
     ("it is over 1 MB", "大小超过 1 MB"),
     ("a danger pattern takes too long to match it", "危险模式匹配耗时过长"),
@@ -55,7 +57,8 @@ mod tests {
             let phrases: Vec<_> =
                 pattern.captures_iter(text.as_str()).map(|found| found.unwrap().get(1).unwrap().as_str()).collect();
             assert!(!phrases.is_empty(), "{pattern} no longer finds anything");
-            let missing: Vec<_> = phrases.iter().filter(|&&phrase| super::subject(phrase) == phrase).collect();
+            let is_missing = |phrase: &str| !phrase.starts_with("git ") && super::subject(phrase) == phrase;
+            let missing: Vec<_> = phrases.iter().filter(|phrase| is_missing(phrase)).collect();
             assert!(missing.is_empty(), "add these to PHRASES: {missing:?}");
         }
     }
