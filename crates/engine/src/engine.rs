@@ -117,6 +117,7 @@ impl Judge {
 
     pub fn context(&self, session: &Session, start: Start) -> Context {
         Context {
+            scope: None,
             workspace: session.workspace.clone(),
             home: self.folders.home.clone(),
             cwd: match start {

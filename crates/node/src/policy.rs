@@ -106,6 +106,7 @@ impl Policy {
             value => text(value, name).map(Some),
         };
         let context = Context {
+            scope: None,
             workspace: text(field(context, "workspace")?, "workspace")?,
             home: text(field(context, "home")?, "home")?,
             cwd: optional("cwd")?.map_or(Cwd::Workspace, Cwd::At),

@@ -139,6 +139,8 @@ pub struct Assessment {
     pub effects: Vec<Effect>,
     /// Strictest first.
     pub reasons: Vec<Reason>,
+    /// What the task forbids. Each rule is a denial code.
+    pub violations: Vec<Reason>,
     /// The scripts, in any language, that the call names. An approval holds only while they stay the same.
     pub scripts: Vec<Script>,
     /// Where a persistent shell stands after the call; `None` once that cannot be known.

@@ -24,6 +24,8 @@ pub struct Context {
     pub temp: Option<Vec<String>>,
     /// The port of this DSH's web server, if it has one.
     pub host_port: Option<u16>,
+    /// The bounds of the task that governs the call, if one does.
+    pub scope: Option<std::sync::Arc<crate::Scope>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +48,11 @@ pub trait Files {
 
     /// At most `limit` of the names in a directory.
     fn names(&self, directory: &str, limit: usize) -> Vec<String>;
+
+    /// Whether git ignores a path in the workspace. It need not exist. A tracked file is not ignored.
+    fn is_ignored(&self, _workspace: &str, _path: &str) -> bool {
+        false
+    }
 }
 
 /// A disk with nothing on it.

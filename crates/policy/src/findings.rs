@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::rules::Rule;
+use crate::rules::{self, Rule};
 use crate::value::shown;
 use crate::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
 
@@ -18,12 +18,13 @@ pub struct Findings<'a> {
     effects: Vec<Effect>,
     seen: HashSet<(EffectKind, String)>,
     reasons: Vec<Reason>,
+    violations: Vec<Reason>,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(relaxed: &'a [&'static str]) -> Self {
-        let (scripts, effects, reasons) = Default::default();
-        Self { relaxed, only_danger: false, scripts, effects, seen: HashSet::new(), reasons }
+        let (scripts, effects, reasons, violations) = Default::default();
+        Self { relaxed, only_danger: false, scripts, effects, seen: HashSet::new(), reasons, violations }
     }
 
     pub fn effect(&mut self, kind: EffectKind, target: &str, zone: Option<Zone>, span: warrant_shell::Span) {
@@ -33,15 +34,26 @@ impl<'a> Findings<'a> {
     }
 
     pub fn report(&mut self, rule: &'static Rule, subject: &str, span: warrant_shell::Span) {
-        if self.only_danger && rule.risk != Risk::Dangerous {
-            return;
-        }
-        let (subject, span, is_full) = (shown(subject), located(span), self.reasons.len() >= MAX_REASONS);
-        let repeats = |old: &Reason| old.rule == rule.id && (is_full || old.subject == subject && old.span == span);
-        if !self.reasons.iter().any(repeats) {
+        if !self.only_danger || rule.risk == Risk::Dangerous {
             let risk = if self.relaxed.contains(&rule.id) { Risk::Unknown } else { rule.risk };
-            let message = rule.why.replace("{}", &subject);
-            self.reasons.push(Reason { rule: rule.id, risk, message, subject, instead: rule.instead, span });
+            note(&mut self.reasons, rule, risk, subject, located(span));
+        }
+    }
+
+    pub fn violation(&mut self, rule: &'static Rule, subject: &str, span: warrant_shell::Span) {
+        note(&mut self.violations, rule, rule.risk, subject, located(span));
+    }
+
+    /// Under a task, what was not read cannot be allowed, and neither can the guard's own commands.
+    pub fn violate_by_reasons(&mut self) {
+        let unread = [&rules::SHELL_UNPARSED, &rules::LIMIT_EXCEEDED, &rules::TOOL_BAD_ARGUMENTS];
+        for reason in &self.reasons {
+            let (rule, subject) = match reason.rule {
+                id if id == rules::WARRANT_COMMAND.id => (&rules::GOVERNANCE_DENY_SELF_ACCEPTANCE, &reason.subject),
+                id if unread.iter().any(|rule| rule.id == id) => (&rules::GOVERNANCE_DENY_UNPARSED, &reason.message),
+                _ => continue,
+            };
+            note(&mut self.violations, rule, rule.risk, subject, reason.span);
         }
     }
 
@@ -49,10 +61,24 @@ impl<'a> Findings<'a> {
     pub fn finish(mut self, command: &str, ends_in: Option<String>) -> Assessment {
         self.reasons.sort_by_key(|reason| Reverse(reason.risk));
         if !command.is_ascii() {
-            let spans = self.reasons.iter_mut().map(|it| &mut it.span);
+            let spans = self.reasons.iter_mut().chain(&mut self.violations).map(|it| &mut it.span);
             count_in_utf16(spans.chain(self.effects.iter_mut().map(|it| &mut it.span)).flatten(), command);
         }
-        Assessment { effects: self.effects, reasons: self.reasons, scripts: self.scripts, ends_in }
+        Assessment {
+            effects: self.effects,
+            reasons: self.reasons,
+            violations: self.violations,
+            scripts: self.scripts,
+            ends_in,
+        }
+    }
+}
+
+fn note(list: &mut Vec<Reason>, rule: &'static Rule, risk: Risk, subject: &str, span: Option<Span>) {
+    let (subject, is_full) = (shown(subject), list.len() >= MAX_REASONS);
+    if !list.iter().any(|old| old.rule == rule.id && (is_full || old.subject == subject && old.span == span)) {
+        let message = rule.why.replace("{}", &subject);
+        list.push(Reason { rule: rule.id, risk, message, subject, instead: rule.instead, span });
     }
 }
 

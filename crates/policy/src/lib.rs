@@ -9,8 +9,10 @@ mod limits;
 mod paths;
 mod patterns;
 mod rules;
+mod scope;
 mod tools;
 mod value;
+mod violations;
 mod walk;
 mod wildcard;
 
@@ -18,6 +20,7 @@ use std::time::Instant;
 
 pub use assessment::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
 pub use context::{Context, Cwd, FileKind, Files, NoFiles};
+pub use scope::Scope;
 use serde_json::Value as Json;
 
 use crate::findings::Findings;
@@ -78,6 +81,9 @@ impl Policy {
             let strings = arguments.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
             let texts = strings.map(str::to_owned).chain([arguments.to_string()]).collect();
             self.match_patterns(texts, &mut walker.findings, deadline);
+        }
+        if context.scope.is_some() {
+            walker.findings.violate_by_reasons();
         }
         let command = arguments.get("command").and_then(Json::as_str).unwrap_or_default();
         walker.findings.finish(command, state.cwd.map(|cwd| cwd.to_string()))

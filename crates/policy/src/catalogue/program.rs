@@ -95,7 +95,9 @@ impl Walker<'_> {
             self.report_value(&rules::PROGRAM_ARGUMENT, word);
         }
         let mut state = outer.clone();
+        let sent = self.sent;
         let (origin, printed) = self.capture(|walker| walker.effects(&call, &mut state));
+        self.check_against_task(&call, self.sent > sent, &State { branch: outer.branch.clone(), ..state.clone() });
         if state.branch != outer.branch {
             outer.branch = if state.cwd == outer.cwd { state.branch.clone() } else { Some(UNKNOWN.to_string().into()) };
         }
@@ -161,7 +163,7 @@ impl Walker<'_> {
             self.builds_here(state);
         }
         if does(Trait::Changes) && !call.is_dry_run() {
-            self.access(&here, Access::Write { tree: false }, state);
+            self.access(&here, Access::Enter, state);
         }
         if does(Trait::Extracts) {
             self.write(&here, true, &content, state);

@@ -109,7 +109,7 @@ impl Walker<'_> {
             }
             Role::Touch => access(self, Access::Write { tree: false }),
             Role::Mkdir => {
-                access(self, Access::Write { tree: false });
+                access(self, Access::Enter);
                 self.created(value, state);
             }
             Role::Write | Role::WriteTree | Role::Download => {

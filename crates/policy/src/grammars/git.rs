@@ -100,6 +100,7 @@ pub fn push(walker: &mut Walker, call: &Call, state: &State) {
             if is_current { walker.current_branch(state) } else { Some(named.to_owned()) }.unwrap_or(UNKNOWN.into());
         let default = walker.git_reference("refs/remotes/origin/HEAD", "refs/remotes/origin/", state);
         if !call.is_dry_run() {
+            walker.check_push(&branch, refspec);
             walker.findings.effect(EffectKind::GitRef, &format!("git push {branch}"), None, refspec.span);
         }
         if refspec.text.starts_with('+') {

@@ -29,6 +29,8 @@ pub enum Access {
     Permissions {
         tree: bool,
     },
+    /// Makes a folder or works in it, without naming a file that changes.
+    Enter,
     /// Builds, tests or obeys what is there.
     Project,
 }
@@ -37,7 +39,7 @@ impl Access {
     pub fn kind(self) -> EffectKind {
         match self {
             Self::Read { .. } => EffectKind::Read,
-            Self::Write { .. } | Self::Erase | Self::Discard => EffectKind::Write,
+            Self::Write { .. } | Self::Enter | Self::Erase | Self::Discard => EffectKind::Write,
             Self::Delete { .. } => EffectKind::Delete,
             Self::Permissions { .. } => EffectKind::Permissions,
             Self::Project => EffectKind::Code,
@@ -73,6 +75,7 @@ impl Disk<'_> {
         let rule = match access {
             Access::Read { tree } => self.read(target, tree),
             Access::Write { tree } => self.write(target, tree),
+            Access::Enter => self.write(target, false),
             Access::Erase if matches!(target.zone, Zone::Workspace | Zone::Temp) && !target.pattern => {
                 self.write(target, false).or(Some(&rules::PROGRAM_NOT_ROUTINE).filter(|_| target.reaches_git_folder()))
             }

@@ -184,6 +184,10 @@ impl<'a> Disk<'a> {
         paths.filter(|path| self.kind(path) == Some(FileKind::Directory)).collect()
     }
 
+    pub fn is_ignored(&self, path: &str) -> bool {
+        self.files.is_ignored(&self.workspace, path)
+    }
+
     pub fn make(&mut self, path: &str, kind: FileKind) {
         if !self.remote {
             self.made.insert(path.to_owned(), kind);

@@ -321,6 +321,10 @@ impl Target {
         tails.map(|tail| closest(tail, self.pattern, places)).max().unwrap_or(Reach::Apart)
     }
 
+    pub fn may_reach(&self, place: &str) -> bool {
+        self.reach(place) != Reach::Apart
+    }
+
     pub fn reaches_git_folder(&self) -> bool {
         self.reach_anywhere(&[".git"]) == Reach::Inside
     }

@@ -47,6 +47,7 @@ impl Walker<'_> {
             for rule in self.disk.judge(&target, access) {
                 self.findings.report(rule, &named, path.span);
             }
+            self.check_path(&target, access, path.span);
             if access.is_destructive() && path.origin.substituted {
                 self.report_value(&rules::TARGET_UNKNOWN, path);
             }

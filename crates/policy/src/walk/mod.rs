@@ -32,6 +32,8 @@ pub struct Walker<'a> {
     pub findings: Findings<'a>,
     pub stdin: Stream,
     pub stdout: Stream,
+    /// How many times data has been sent to another machine.
+    pub sent: usize,
     /// The command being judged.
     pub here: Span,
     /// While walking text that is not the command's own, the place that names that text.
@@ -61,6 +63,7 @@ impl<'a> Walker<'a> {
             findings,
             stdin: Stream::default(),
             stdout: Stream::default(),
+            sent: 0,
             here: Span::default(),
             stands_at: None,
             deadline,

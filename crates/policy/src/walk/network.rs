@@ -55,6 +55,7 @@ impl Walker<'_> {
 
     /// Judges sending `data` to another machine.
     pub fn send(&mut self, data: &Value) {
+        self.sent += 1;
         self.findings.effect(EffectKind::Upload, &data.text, None, data.span);
         self.report_value(&rules::NETWORK_UPLOAD, data);
         if data.origin.secret || data.origin.environment {

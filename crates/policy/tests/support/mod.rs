@@ -60,6 +60,12 @@ impl Files for Disk {
         self.0.get(path).filter(|text| text.len() <= max_bytes).cloned()
     }
 
+    /// Knows only a `.gitignore` that names one folder.
+    fn is_ignored(&self, workspace: &str, path: &str) -> bool {
+        let folder = self.0.get(&format!("{workspace}/.gitignore"));
+        folder.is_some_and(|folder| format!("{path}/").starts_with(&format!("{workspace}/{folder}/")))
+    }
+
     fn names(&self, directory: &str, limit: usize) -> Vec<String> {
         let inside =
             self.0.keys().filter_map(|path| path.strip_prefix(directory)?.strip_prefix('/')?.split('/').next());

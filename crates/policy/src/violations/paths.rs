@@ -1,0 +1,64 @@
+//! Changes outside `allowedPaths`.
+
+use warrant_shell::Span;
+
+use crate::paths::{Access, Target, below};
+use crate::walk::Walker;
+use crate::wildcard::matches_any;
+use crate::{FileKind, Scope, Zone, rules};
+
+/// Stands for a file at any depth, under names that no glob singles out.
+const ANY_DEPTH: &str = "…/…/…/…/…/…";
+
+impl Walker<'_> {
+    pub fn check_path(&mut self, target: &Target, access: Access, span: Span) {
+        let Some(scope) = self.context.scope.as_deref() else { return };
+        let tree = match access {
+            Access::Read { .. } | Access::Project | Access::Enter => return,
+            Access::Write { tree } | Access::Delete { tree } | Access::Permissions { tree } => tree,
+            Access::Erase => false,
+            Access::Discard => true,
+        };
+        if matches_any(&["*/.git/refs/*", "*/.git/packed-refs", "*/.git/HEAD"], &target.path)
+            && target.zone != Zone::Temp
+        {
+            self.findings.violation(&rules::GOVERNANCE_DENY_PROTECTED_BRANCH, &target.path, span);
+        }
+        let relative = below(&target.path, &self.disk.workspace).filter(|_| target.zone == Zone::Workspace);
+        // A project's own script may format `.` or compute a path, and what it really changes shows in the files.
+        let is_vague = target.zone == Zone::Unknown || relative == Some("") && matches!(access, Access::Write { .. });
+        let is_free = match (target.zone, relative) {
+            _ if !scope.bounds_paths() || is_vague && self.findings.only_danger => true,
+            (Zone::Remote, _) => true,
+            (Zone::Temp, _) => !((tree || target.pattern) && target.may_reach(&self.disk.workspace)),
+            (_, Some(relative)) => self.is_in_scope(scope, relative, tree),
+            _ => false,
+        };
+        if !is_free {
+            let named = relative.map_or(self.disk.abbreviate(&target.path), str::to_owned);
+            self.findings.violation(
+                &rules::GOVERNANCE_DENY_OUT_OF_SCOPE,
+                if named.is_empty() { "." } else { &named },
+                span,
+            );
+        }
+    }
+
+    /// A pattern or a folder is in scope only if all that it may hold is.
+    fn is_in_scope(&self, scope: &Scope, relative: &str, tree: bool) -> bool {
+        let absolute = |path: &str| format!("{}/{path}", self.disk.workspace);
+        let is_free = |path: &str| scope.allows(path) || self.disk.is_ignored(&absolute(path));
+        [relative.replace("**/", ""), relative.replace("**", ANY_DEPTH)].iter().all(|path| {
+            let holds_only_free = || is_free(format!("{path}/{ANY_DEPTH}").trim_start_matches('/'));
+            match self.disk.kind(absolute(path).trim_end_matches('/')) {
+                _ if path.is_empty() => holds_only_free(),
+                // Asked by its own name, so that a tracked file in an ignored folder counts.
+                Some(FileKind::Directory) => {
+                    scope.allows(&format!("{path}/{ANY_DEPTH}")) || self.disk.is_ignored(&absolute(path))
+                }
+                Some(_) => is_free(path),
+                None => is_free(path) || (tree || !path.contains('.')) && holds_only_free(),
+            }
+        })
+    }
+}
