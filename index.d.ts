@@ -34,6 +34,36 @@ interface Assessment {
 	/** What a task's authority forbids. Empty without one. */
 	violations: Array<Reason>;
 }
+interface Authority {
+	taskId: string;
+	/** The kind of provider that it came from, such as `config`, `cli` or `github-issue`. */
+	source: string;
+	repository?: string;
+	baselineRef?: string;
+	baselineSha?: string;
+	/** The only branch that may be pushed. */
+	candidateBranch?: string;
+	/** Globs, relative to the workspace. Without them, paths are not limited. */
+	allowedPaths?: readonly string[];
+	protectedBranches: readonly string[];
+	taskReference?: string;
+	observedAt?: string;
+}
+interface AuthorityAccepted {
+	ok: true;
+	snapshot: Authority;
+}
+interface AuthorityError {
+	code: "AUTHORITY_UNAVAILABLE" | "INVALID_AUTHORITY";
+	message: string;
+	/** The key that is at fault. */
+	field?: string;
+}
+interface AuthorityRejected {
+	ok: false;
+	error: AuthorityError;
+}
+type AuthorityResult = AuthorityAccepted | AuthorityRejected;
 interface ClassifierReply {
 	text: string;
 	calledTool: boolean;
@@ -49,6 +79,9 @@ interface Effect {
 	zone?: "workspace" | "temp" | "outside" | "remote" | "unknown";
 	span?: Span;
 }
+export declare const INVALID_TRANSITION: string;
+type LifecycleAction = "OBSERVE_AUTHORITY" | "ADMIT_TASK" | "RUN" | "BLOCK" | "COMPLETE" | "SUBMIT_REVIEW";
+type LifecycleState = "UNINITIALIZED" | "AUTHORITY_OBSERVED" | "TASK_ADMITTED" | "RUNNING" | "BLOCKED" | "COMPLETED" | "REVIEW_PENDING";
 interface PolicyConfig {
 	/** Ids of danger rules to treat as unknown. */
 	relaxedRules?: readonly string[] | null;
@@ -87,6 +120,26 @@ interface ToolCall {
 	/** The tool's own arguments, such as `{ command, workdir? }` for `bash`. */
 	arguments: unknown;
 }
+interface TransitionError {
+	/** The lifecycle itself gives only the first. */
+	code: "INVALID_TRANSITION" | "OUT_OF_SCOPE_CHANGES" | "TASK_UNAVAILABLE";
+	from: string;
+	action: string;
+	message: string;
+}
+interface TransitionMade {
+	ok: true;
+	from: LifecycleState;
+	action: LifecycleAction;
+	to: LifecycleState;
+}
+interface TransitionRefused {
+	ok: false;
+	from: string;
+	action: string;
+	error: TransitionError;
+}
+type TransitionResult = TransitionMade | TransitionRefused;
 type Dispose = () => void;
 type Classify = (prompt: {
 	system: string;
@@ -260,6 +313,46 @@ declare namespace _default {
 	export { apply };
 }
 declare function apply(ctx: Context, config?: object): void;
+/** @import { AuthorityResult } from '../native/index.js' */
+/**
+ * Checks an authority, and fills in its defaults. Returns for any input.
+ * @param {unknown} input
+ * @returns {AuthorityResult} deeply frozen
+ */
+export function validateAuthority(input: unknown): AuthorityResult;
+/**
+ * Checks what a provider resolved to. The snapshot is validated again, and its `source` must be `kind`.
+ * @param {unknown} raw
+ * @param {string} kind
+ * @returns {AuthorityResult} deeply frozen
+ */
+export function normalizeProviderResult(raw: unknown, kind: string): AuthorityResult;
+/** Provides an authority that is written in a config. */
+export class ConfigAuthorityProvider {
+	/** @param {unknown} raw */
+	constructor(raw: unknown);
+	/** @readonly */
+	readonly kind: "config";
+	/** @returns {AuthorityResult} */
+	resolve(): AuthorityResult;
+	#private;
+}
+/**
+ * What the lifecycle says of one move. No task is touched.
+ * @param {LifecycleState} from
+ * @param {LifecycleAction} action
+ * @returns {TransitionResult} deeply frozen
+ */
+export function transition(from: LifecycleState, action: LifecycleAction): TransitionResult;
+/**
+ * @param {LifecycleState} from
+ * @param {LifecycleAction} action
+ * @returns {LifecycleState | undefined} nothing if the move is illegal
+ */
+export function nextState(from: LifecycleState, action: LifecycleAction): LifecycleState | undefined;
+/** @import { LifecycleAction, LifecycleState, TransitionResult } from '../native/index.js' */
+export const LIFECYCLE_STATES: readonly LifecycleState[];
+export const LIFECYCLE_ACTIONS: readonly LifecycleAction[];
 
 export {
 	_default as default,

@@ -114,6 +114,42 @@ export interface AuditRecord {
   hash: string
 }
 
+/** What a person authorised. */
+export interface Authority {
+  taskId: string
+  /** The kind of provider that it came from, such as `config`, `cli` or `github-issue`. */
+  source: string
+  repository?: string
+  baselineRef?: string
+  baselineSha?: string
+  /** The only branch that may be pushed. */
+  candidateBranch?: string
+  /** Globs, relative to the workspace. Without them, paths are not limited. */
+  allowedPaths?: readonly string[]
+  protectedBranches: readonly string[]
+  taskReference?: string
+  observedAt?: string
+}
+
+export interface AuthorityAccepted {
+  ok: true
+  snapshot: Authority
+}
+
+export interface AuthorityError {
+  code: 'AUTHORITY_UNAVAILABLE' | 'INVALID_AUTHORITY'
+  message: string
+  /** The key that is at fault. */
+  field?: string
+}
+
+export interface AuthorityRejected {
+  ok: false
+  error: AuthorityError
+}
+
+export type AuthorityResult = AuthorityAccepted | AuthorityRejected
+
 /** What gate 1 makes of a call. */
 export type CallDecision =
   | { kind: 'pass' }
@@ -148,6 +184,18 @@ export interface Effect {
   zone?: 'workspace' | 'temp' | 'outside' | 'remote' | 'unknown'
   span?: Span
 }
+
+export declare const INVALID_TRANSITION: string
+
+export type LifecycleAction = 'OBSERVE_AUTHORITY' | 'ADMIT_TASK' | 'RUN' | 'BLOCK' | 'COMPLETE' | 'SUBMIT_REVIEW'
+
+export declare function lifecycleActions(): LifecycleAction[]
+
+export type LifecycleState = 'UNINITIALIZED' | 'AUTHORITY_OBSERVED' | 'TASK_ADMITTED' | 'RUNNING' | 'BLOCKED' | 'COMPLETED' | 'REVIEW_PENDING'
+
+export declare function lifecycleStates(): LifecycleState[]
+
+export declare function normalizeProviderResult(raw: unknown, kind: string): AuthorityResult
 
 /** The keys of the `auto-approve` row. The first three bear on risk; the others are only checked. */
 export interface PolicyConfig {
@@ -222,3 +270,31 @@ export interface ToolCall {
   /** The tool's own arguments, such as `{ command, workdir? }` for `bash`. */
   arguments: unknown
 }
+
+export declare function transition(from: string, action: string): TransitionResult
+
+export interface TransitionError {
+  /** The lifecycle itself gives only the first. */
+  code: 'INVALID_TRANSITION' | 'OUT_OF_SCOPE_CHANGES' | 'TASK_UNAVAILABLE'
+  from: string
+  action: string
+  message: string
+}
+
+export interface TransitionMade {
+  ok: true
+  from: LifecycleState
+  action: LifecycleAction
+  to: LifecycleState
+}
+
+export interface TransitionRefused {
+  ok: false
+  from: string
+  action: string
+  error: TransitionError
+}
+
+export type TransitionResult = TransitionMade | TransitionRefused
+
+export declare function validateAuthority(input?: unknown): AuthorityResult

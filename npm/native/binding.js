@@ -4,5 +4,13 @@ import { loadAddon } from './load.js'
 export const {
   Engine,
   Policy,
+  INVALID_TRANSITION,
+  LifecycleAction,
+  lifecycleActions,
+  LifecycleState,
+  lifecycleStates,
+  normalizeProviderResult,
   readAudit,
+  transition,
+  validateAuthority,
 } = loadAddon()

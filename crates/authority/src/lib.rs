@@ -7,6 +7,7 @@ mod cause;
 pub mod classifier;
 mod memory;
 mod standing;
+pub mod task;
 pub mod wording;
 
 pub use approval_gate::{ApprovalFacts, ApprovalRuling, approval_gate};

@@ -26,5 +26,6 @@ pub use facts::{Answer, Call, ExecutionId, Folders, Preset, Request, Session};
 pub use machine::{Machine, ThisMachine};
 pub use settings::Settings;
 pub use warrant_authority::classifier::Reply;
+pub use warrant_authority::task;
 pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Span};
 pub use warrant_store::{Filter, Record, Store};

@@ -4,9 +4,11 @@
 
 pub mod assessment;
 pub mod audit;
+pub mod authority;
 pub mod engine;
 pub mod host;
 mod json;
+pub mod lifecycle;
 pub mod policy;
 
 fn js_error(error: impl ToString) -> napi::Error {

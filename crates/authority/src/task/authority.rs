@@ -1,0 +1,223 @@
+//! A task's authority, and the one way to get one from untrusted data.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use warrant_policy::Scope;
+
+use crate::wording::visible;
+
+const MAX_TEXT_CHARS: usize = 1024;
+const MAX_LIST_ITEMS: usize = 1024;
+const MAX_KEY_CHARS: usize = 64;
+const DEFAULT_PROTECTED_BRANCH: &str = "main";
+
+/// What a person authorised.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Authority {
+    pub task_id: String,
+    /// The kind of provider that it came from.
+    pub source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_ref: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_sha: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub candidate_branch: Option<String>,
+    /// `None` sets no limit; an empty list allows no path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allowed_paths: Option<Vec<String>>,
+    pub protected_branches: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_reference: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed_at: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RejectionCode {
+    /// There is none, or none could be fetched.
+    Unavailable,
+    Invalid,
+}
+
+/// Why no authority was admitted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rejection {
+    pub code: RejectionCode,
+    pub message: String,
+    pub field: Option<String>,
+}
+
+impl Authority {
+    /// Null stands for no authority. Within one, a null is an error: it must not read as "no limit".
+    pub fn validate(input: &Value) -> Result<Self, Rejection> {
+        let mut fields = match input {
+            Value::Null => return Err(Rejection::unavailable("no authority was given")),
+            Value::Object(fields) => Fields(fields.clone()),
+            _ => return Err(Rejection::invalid("an authority must be an object")),
+        };
+        let authority = Self {
+            task_id: fields.required("taskId")?,
+            source: fields.required("source")?,
+            repository: fields.optional("repository", Form::Text)?,
+            baseline_ref: fields.optional("baselineRef", Form::Ref)?,
+            baseline_sha: fields.optional("baselineSha", Form::Sha)?,
+            candidate_branch: fields.optional("candidateBranch", Form::Ref)?,
+            allowed_paths: fields.list("allowedPaths", Form::Text)?,
+            protected_branches: fields
+                .list("protectedBranches", Form::Ref)?
+                .unwrap_or_else(|| vec![DEFAULT_PROTECTED_BRANCH.to_owned()]),
+            task_reference: fields.optional("taskReference", Form::Text)?,
+            observed_at: fields.optional("observedAt", Form::Text)?,
+        };
+        if let Some(unknown) = fields.0.keys().next() {
+            return Err(Rejection::of_field(&visible(unknown, MAX_KEY_CHARS), "is not a known key"));
+        }
+        authority.scope()?;
+        Ok(authority)
+    }
+
+    /// What the policy checks calls against.
+    pub fn scope(&self) -> Result<Scope, Rejection> {
+        Scope::new(self.allowed_paths.as_deref(), &self.protected_branches, self.candidate_branch.as_deref())
+            .map_err(|error| Rejection::of_field(&error.key, &error.problem))
+    }
+
+    /// Reads what a provider of this `kind` resolved to. Nothing in it is trusted, its own verdict included.
+    pub fn from_provider(result: &Value, kind: &str) -> Result<Self, Rejection> {
+        match result.get("ok").and_then(Value::as_bool) {
+            Some(true) => {
+                let snapshot = result.get("snapshot").filter(|snapshot| !snapshot.is_null());
+                let authority = Self::validate(snapshot.ok_or_else(Rejection::malformed)?)?;
+                if authority.source != kind {
+                    let problem = format!("must be \"{}\", the kind of its provider", visible(kind, MAX_KEY_CHARS));
+                    return Err(Rejection::of_field("source", &problem));
+                }
+                Ok(authority)
+            }
+            Some(false) => Err(result.get("error").and_then(Rejection::read).unwrap_or_else(Rejection::malformed)),
+            None => Err(Rejection::malformed()),
+        }
+    }
+
+    /// The keys whose values differ. When an authority was observed is no part of what it grants.
+    pub fn differences(&self, other: &Self) -> Vec<&'static str> {
+        let keys = [
+            ("taskId", self.task_id == other.task_id),
+            ("source", self.source == other.source),
+            ("repository", self.repository == other.repository),
+            ("baselineRef", self.baseline_ref == other.baseline_ref),
+            ("baselineSha", self.baseline_sha == other.baseline_sha),
+            ("candidateBranch", self.candidate_branch == other.candidate_branch),
+            ("allowedPaths", self.allowed_paths == other.allowed_paths),
+            ("protectedBranches", self.protected_branches == other.protected_branches),
+            ("taskReference", self.task_reference == other.task_reference),
+        ];
+        keys.into_iter().filter(|(_, same)| !same).map(|(key, _)| key).collect()
+    }
+}
+
+impl RejectionCode {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Unavailable => "AUTHORITY_UNAVAILABLE",
+            Self::Invalid => "INVALID_AUTHORITY",
+        }
+    }
+}
+
+impl Rejection {
+    pub fn unavailable(message: impl Into<String>) -> Self {
+        Self { code: RejectionCode::Unavailable, message: message.into(), field: None }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self { code: RejectionCode::Invalid, message: message.into(), field: None }
+    }
+
+    /// `place` may have an index, as in `allowedPaths[1]`. The message keeps it, and `field` is the key alone.
+    pub fn of_field(place: &str, problem: &str) -> Self {
+        let field = place.split_once('[').map_or(place, |(key, _)| key);
+        Self { field: Some(field.to_owned()), ..Self::invalid(format!("{place}: {problem}")) }
+    }
+
+    /// Keeps the three known fields of someone else's error, each as one bounded line.
+    pub fn read(error: &Value) -> Option<Self> {
+        let text = |key| error.get(key)?.as_str().filter(|text| !text.trim().is_empty());
+        let code = text("code")?;
+        Some(Self {
+            code: [RejectionCode::Unavailable, RejectionCode::Invalid].into_iter().find(|it| it.as_str() == code)?,
+            message: visible(text("message")?, MAX_TEXT_CHARS),
+            field: text("field").map(|field| visible(field, MAX_KEY_CHARS)),
+        })
+    }
+
+    fn malformed() -> Self {
+        Self::invalid("the provider's result is neither { ok: true, snapshot } nor { ok: false, error }")
+    }
+}
+
+/// The keys that have not been read yet.
+struct Fields(Map<String, Value>);
+
+impl Fields {
+    fn required(&mut self, key: &str) -> Result<String, Rejection> {
+        self.optional(key, Form::Text)?.ok_or_else(|| Rejection::of_field(key, "is required"))
+    }
+
+    fn optional(&mut self, key: &str, form: Form) -> Result<Option<String>, Rejection> {
+        self.0.remove(key).map(|value| form.read(value, key)).transpose()
+    }
+
+    fn list(&mut self, key: &str, form: Form) -> Result<Option<Vec<String>>, Rejection> {
+        match self.0.remove(key) {
+            None => Ok(None),
+            Some(Value::Array(items)) if items.len() <= MAX_LIST_ITEMS => {
+                let read = |(index, item)| form.read(item, &format!("{key}[{index}]"));
+                items.into_iter().enumerate().map(read).collect::<Result<_, _>>().map(Some)
+            }
+            Some(_) => Err(Rejection::of_field(key, &format!("must be a list of at most {MAX_LIST_ITEMS} strings"))),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    Text,
+    Ref,
+    Sha,
+}
+
+impl Form {
+    fn read(self, value: Value, place: &str) -> Result<String, Rejection> {
+        let Value::String(text) = value else { return Err(Rejection::of_field(place, "must be a string")) };
+        let problem = match self {
+            _ if text.is_empty() || text.trim() != text => "must not be blank, or start or end with white space",
+            _ if text.contains(char::is_control) => "must not hold control characters",
+            _ if text.chars().count() > MAX_TEXT_CHARS => &format!("must have at most {MAX_TEXT_CHARS} characters"),
+            Self::Ref if !is_ref_name(&text) => "must be a valid git ref name",
+            Self::Sha if !is_sha(&text) => "must be 7 to 40 hexadecimal digits",
+            _ => return Ok(text),
+        };
+        Err(Rejection::of_field(place, problem))
+    }
+}
+
+fn is_sha(text: &str) -> bool {
+    (7..=40).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The rules of `git check-ref-format --branch`, but for control characters, which no field may hold.
+fn is_ref_name(name: &str) -> bool {
+    let is_component = |part: &str| !part.is_empty() && !part.starts_with('.') && !part.ends_with(".lock");
+    name.split('/').all(is_component)
+        && name != "@"
+        && !name.starts_with('-')
+        && !name.ends_with('.')
+        && !name.contains("..")
+        && !name.contains("@{")
+        && !name.contains([' ', '~', '^', ':', '?', '*', '[', '\\'])
+}
