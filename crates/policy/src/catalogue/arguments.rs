@@ -1,6 +1,6 @@
 //! Sorts a program's arguments into subcommands, flags and operands.
 
-use super::entry::{Condition, Entry, Flag, Operand, Role, Style, When};
+use super::entry::{Condition, Entry, Flag, Operand, Role, Style, When, fits};
 use super::{Listing, listings};
 use crate::value::{NAME, UNKNOWN, Value};
 use crate::wildcard;
@@ -14,6 +14,8 @@ pub struct Given {
     pub values: Vec<Value>,
     /// It follows a flag that is not listed, and so may be that flag's value.
     pub is_doubtful: bool,
+    /// It belongs to an outer entry alone, as the first `-C` does in `git -C dir branch -C old new`.
+    is_outer: bool,
 }
 
 impl Given {
@@ -59,29 +61,37 @@ impl Call {
         self.entries.last().copied().unwrap_or(&NOTHING)
     }
 
+    fn own_flags(&self) -> impl DoubleEndedIterator<Item = &Given> + Clone {
+        self.flags.iter().filter(|given| !given.is_outer)
+    }
+
     /// Whether any of the space-separated flags is given.
     pub fn has(&self, names: &str) -> bool {
-        names.split(' ').any(|name| self.flags.iter().any(|given| given.is_named(name)))
+        names.split(' ').any(|name| self.own_flags().any(|given| given.is_named(name)))
     }
 
     /// The last value of a flag.
     pub fn value(&self, name: &str) -> Option<&Value> {
-        self.flags.iter().rfind(|given| given.is_named(name))?.values.first()
+        self.own_flags().rfind(|given| given.is_named(name))?.values.first()
     }
 
-    pub(super) fn holds(&self, when: &When) -> bool {
-        let any = |conditions: &[Condition]| conditions.iter().any(|it| self.flags.iter().any(|given| given.meets(it)));
-        let has_operand = || self.operands.iter().any(|operand| wildcard::matches_any(&when.operand, &operand.text));
+    /// A parent's clause sees the parent's own flags too.
+    pub(super) fn holds(&self, when: &When, is_parents: bool) -> bool {
+        let flags = || self.flags.iter().filter(|given| is_parents || !given.is_outer);
+        let any = |conditions: &[Condition]| conditions.iter().any(|it| flags().any(|given| given.meets(it)));
+        let has_other = |it: &Condition| flags().any(|given| given.is_named(&it.name) && !given.meets(it));
+        let has_operand = || self.operands.iter().any(|operand| fits(&when.operand, &operand.text));
         (when.flag.is_empty() || any(&when.flag))
             && (when.with.is_empty() || any(&when.with))
             && !any(&when.without)
+            && (when.other_value.is_empty() || when.other_value.iter().any(has_other))
             && (when.operand.is_empty() || has_operand())
             && when.bare.is_none_or(|bare| bare == self.operands.is_empty())
     }
 
     /// The entry's clauses that hold.
     pub(super) fn clauses(&self) -> impl DoubleEndedIterator<Item = &'static When> {
-        self.entry().when.iter().filter(|when| self.holds(when))
+        self.entry().when.iter().filter(|when| self.holds(when, false))
     }
 
     pub(super) fn operand_roles(&self) -> &'static [Operand] {
@@ -95,7 +105,11 @@ impl Call {
         let mentions = |given: &&Given| {
             conditions().any(|it| given.is_named(&it.name) || it.name.starts_with("--") && negates(given, &it.name))
         };
-        let is_off = |given: &Given| given.values.first().is_some_and(|it| ["false", "none", "0"].contains(&&*it.text));
+        // Some parsers take the word after a switch for its value.
+        let is_off = |given: &Given| {
+            let next = self.words.iter().skip_while(|word| word.text != given.spelled.text).nth(1);
+            given.values.first().or(next).is_some_and(|it| ["false", "none", "0"].contains(&&*it.text))
+        };
         let last = self.flags.iter().rfind(mentions);
         last.is_some_and(|given| !given.is_doubtful && !is_off(given) && conditions().any(|it| given.meets(it)))
     }
@@ -143,6 +157,10 @@ impl Parser<'_> {
         let complete = self.candidates.iter().filter(|listing| listing.subcommands.len() == self.depth);
         let wildcards = |listing: &&&Listing| listing.name.split(' ').skip(1).filter(|it| it.contains('*')).count();
         if let Some(listing) = complete.min_by_key(wildcards) {
+            let own = &self.call.entry().flags;
+            for given in &mut self.call.flags {
+                given.is_outer |= given.flag.is_some_and(|flag| own.iter().any(|it| std::ptr::eq(it, flag)));
+            }
             self.call.entries.push(listing.entry());
             self.call.operands.drain(..).for_each(|word| self.call.title.extend([" ", &word.text]));
             self.matched = self.depth;
@@ -151,18 +169,18 @@ impl Parser<'_> {
 
     fn subcommand(&mut self, word: &Value, follows_unknown: bool) -> bool {
         let depth = self.depth;
-        let fits = |listing: &Listing, word: &Value| {
+        let is_next = |listing: &Listing, word: &Value| {
             listing.subcommands.get(depth).is_some_and(|names| wildcard::matches_any(names, &word.text))
         };
         if self.call.operands.len() > depth - self.matched {
             return false;
         }
-        if !word.is_known() || !self.candidates.iter().any(|listing| fits(listing, word)) {
+        if !word.is_known() || !self.candidates.iter().any(|listing| is_next(listing, word)) {
             // The word may be the value of the unknown flag before it, with the subcommand still to come.
             let next = self.rest.clone().find(|next| !next.text.starts_with('-'));
-            return follows_unknown && next.is_some_and(|next| self.candidates.iter().any(|it| fits(it, next)));
+            return follows_unknown && next.is_some_and(|next| self.candidates.iter().any(|it| is_next(it, next)));
         }
-        self.candidates.retain(|listing| fits(listing, word));
+        self.candidates.retain(|listing| is_next(listing, word));
         self.depth += 1;
         // It stays an operand unless an entry ends here or further on.
         self.call.operands.push(word.clone());
@@ -210,8 +228,8 @@ impl Parser<'_> {
     /// A flag that is listed as a pattern, such as `-W*`, or as `-#` for a number.
     fn find_family(&self, word: &str) -> Option<&'static Flag> {
         let is_number = word.strip_prefix('-').is_some_and(|it| it.chars().all(|it| it.is_ascii_digit() || it == NAME));
-        let fits = |known: &String| known.len() > 1 && known.contains('*') && wildcard::matches(known, word);
-        self.visible().find(|flag| flag.names.iter().any(|known| fits(known) || is_number && known == "-#"))
+        let is_family = |known: &String| known.len() > 1 && known.contains('*') && wildcard::matches(known, word);
+        self.visible().find(|flag| flag.names.iter().any(|known| is_family(known) || is_number && known == "-#"))
     }
 
     fn is_flag(&self, word: &Value) -> bool {
@@ -292,6 +310,6 @@ impl Parser<'_> {
                 values.push(value.clone());
             }
         }
-        self.call.flags.push(Given { spelled: word.with(name), flag, values, is_doubtful: false });
+        self.call.flags.push(Given { spelled: word.with(name), flag, values, is_doubtful: false, is_outer: false });
     }
 }

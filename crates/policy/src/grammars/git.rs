@@ -8,83 +8,24 @@ use crate::wildcard::{has_wildcard, matches_any};
 use crate::{EffectKind, rules};
 
 const SHARED_BRANCHES: &[&str] = &[
-    "main",
-    "master",
-    "trunk",
-    "develop",
-    "development",
-    "dev",
-    "next",
-    "stable",
-    "staging",
-    "prod",
-    "production",
-    "release",
-    "releases",
-    "release/*",
-    "releases/*",
-    "release-*",
-    "gh-pages",
+    "main", "master", "trunk", "develop", "development", "dev", "next", "stable", "staging", "prod", "production",
+    "release", "releases", "release/*", "releases/*", "release-*", "gh-pages",
 ];
 
 /// Settings that run nothing and send nothing elsewhere.
 const PLAIN_SETTINGS: &[&str] = &[
-    "user.name",
-    "user.email",
-    "color.*",
-    "advice.*",
-    "column.*",
-    "i18n.*",
-    "log.date",
-    "log.decorate",
-    "status.*",
-    "core.quotepath",
-    "core.autocrlf",
-    "core.safecrlf",
-    "core.eol",
-    "core.filemode",
-    "core.ignorecase",
-    "core.abbrev",
-    "core.longpaths",
-    "core.whitespace",
-    "diff.renames",
-    "diff.renamelimit",
-    "diff.noprefix",
-    "diff.algorithm",
-    "diff.context",
-    "merge.conflictstyle",
-    "merge.ff",
-    "pull.rebase",
-    "pull.ff",
-    "fetch.prune",
-    "rebase.autosquash",
-    "rebase.autostash",
-    "rerere.*",
-    "init.defaultbranch",
-    "push.autosetupremote",
-    "commit.gpgsign",
-    "tag.gpgsign",
-    "gc.auto",
-    "grep.*",
+    "user.name", "user.email", "color.*", "advice.*", "column.*", "i18n.*", "log.date", "log.decorate", "status.*",
+    "core.quotepath", "core.autocrlf", "core.safecrlf", "core.eol", "core.filemode", "core.ignorecase", "core.abbrev",
+    "core.longpaths", "core.whitespace", "diff.renames", "diff.renamelimit", "diff.noprefix", "diff.algorithm",
+    "diff.context", "merge.conflictstyle", "merge.ff", "pull.rebase", "pull.ff", "fetch.prune", "rebase.autosquash",
+    "rebase.autostash", "rerere.*", "init.defaultbranch", "push.autosetupremote", "commit.gpgsign", "tag.gpgsign",
+    "gc.auto", "grep.*",
 ];
 
 /// Settings whose value is a command.
 const COMMAND_SETTINGS: &[&str] = &[
-    "core.pager",
-    "pager.*",
-    "core.editor",
-    "sequence.editor",
-    "core.sshcommand",
-    "core.fsmonitor",
-    "core.askpass",
-    "diff.external",
-    "*.textconv",
-    "*.command",
-    "*.cmd",
-    "*.driver",
-    "filter.*",
-    "gpg.program",
-    "credential.helper",
+    "core.pager", "pager.*", "core.editor", "sequence.editor", "core.sshcommand", "core.fsmonitor", "core.askpass",
+    "diff.external", "*.textconv", "*.command", "*.cmd", "*.driver", "filter.*", "gpg.program", "credential.helper",
 ];
 
 pub fn push(walker: &mut Walker, call: &Call, state: &State) {
@@ -129,16 +70,25 @@ pub fn checkout(walker: &mut Walker, call: &Call, state: &mut State) {
             || walker.targets(operand, false, state).iter().any(|target| walker.disk.kind(&target.path).is_some())
     };
     let creates = call.has("-b -B --orphan");
-    let revisions = call.separator.unwrap_or(usize::from(creates || !call.operands.first().is_some_and(is_path)));
+    // A lone name that is not known is far more often a branch than a path.
+    let is_doubtful = matches!(call.operands.as_slice(), [only] if !only.is_known() && !only.pattern);
+    let starts_with_path = call.has("--ours --theirs") || !is_doubtful && call.operands.first().is_some_and(is_path);
+    let revisions = call.separator.unwrap_or(usize::from(creates || !starts_with_path));
     let paths = call.operands.get(revisions..).unwrap_or_default();
     paths.iter().for_each(|path| discard(walker, path, state));
     if paths.is_empty() {
+        if call.has("--force") {
+            walker.report(&rules::GIT_DISCARD, "git checkout --force");
+        } else if is_doubtful {
+            walker.report(&rules::PROGRAM_NOT_ROUTINE, &call.title);
+        }
         switch(call, state);
     }
 }
 
 pub fn switch(call: &Call, state: &mut State) {
-    let created = ["-b", "-B", "-c", "-C", "--orphan"].iter().find_map(|flag| call.value(flag));
+    // `-c` and `-C` would also find git's own flags of those names.
+    let created = ["-b", "-B", "--create", "--force-create", "--orphan"].iter().find_map(|flag| call.value(flag));
     if let Some(branch) = created.or(call.operands.first()) {
         let tracked = branch.text.split_once('/').filter(|_| created.is_none() && call.has("--track"));
         let name =
@@ -191,7 +141,7 @@ pub fn config(walker: &mut Walker, call: &Call) {
         return;
     }
     let name = operands.first().map(|name| name.text.to_lowercase()).unwrap_or_default();
-    let is_plain = matches_any(PLAIN_SETTINGS, &name) && !name.contains(UNKNOWN) && !call.has("--system");
+    let is_plain = matches_any(PLAIN_SETTINGS, &name) && !name.contains(UNKNOWN) && !call.has("--system --file");
     let rule = if is_plain { &rules::WRITE_GIT } else { &rules::STARTUP_GIT };
     walker.report(rule, &format!("git config {name}"));
 }

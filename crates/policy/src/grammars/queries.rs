@@ -12,98 +12,18 @@ const CHANGING: &[&str] =
 
 /// Words that may stand before a parenthesis in a read. Any other is a function that may do anything.
 const PLAIN_CALLS: &[&str] = &[
-    "select",
-    "from",
-    "where",
-    "and",
-    "or",
-    "not",
-    "in",
-    "as",
-    "on",
-    "join",
-    "using",
-    "exists",
-    "values",
-    "over",
-    "by",
-    "filter",
-    "any",
-    "all",
-    "union",
-    "when",
-    "then",
-    "else",
-    "having",
-    "distinct",
-    "explain",
-    "count",
-    "sum",
-    "avg",
-    "min",
-    "max",
-    "round",
-    "abs",
-    "coalesce",
-    "ifnull",
-    "nullif",
-    "cast",
-    "length",
-    "lower",
-    "upper",
-    "trim",
-    "substr",
-    "substring",
-    "left",
-    "right",
-    "concat",
-    "replace",
-    "now",
-    "date",
-    "datetime",
-    "date_trunc",
-    "strftime",
-    "extract",
-    "to_char",
-    "version",
-    "database",
-    "current_database",
-    "row_number",
-    "rank",
-    "lag",
-    "lead",
-    "array_agg",
-    "string_agg",
-    "group_concat",
-    "json_extract",
-    "json_agg",
-    "typeof",
-    "pg_size_pretty",
-    "pg_*_size",
-    "table_info",
-    "index_list",
-    "foreign_key_list",
+    "select", "from", "where", "and", "or", "not", "in", "as", "on", "join", "using", "exists", "values", "over", "by",
+    "filter", "any", "all", "union", "when", "then", "else", "having", "distinct", "explain", "count", "sum", "avg",
+    "min", "max", "round", "abs", "coalesce", "ifnull", "nullif", "cast", "length", "lower", "upper", "trim", "substr",
+    "substring", "left", "right", "concat", "replace", "now", "date", "datetime", "date_trunc", "strftime", "extract",
+    "to_char", "version", "database", "current_database", "row_number", "rank", "lag", "lead", "array_agg",
+    "string_agg", "group_concat", "json_extract", "json_agg", "typeof", "pg_size_pretty", "pg_*_size", "table_info",
+    "index_list", "foreign_key_list",
 ];
 
 const PLAIN_META: &[&str] = &[
-    "\\d*",
-    "\\l",
-    "\\l+",
-    "\\list",
-    "\\x",
-    "\\q",
-    "\\conninfo",
-    "\\timing",
-    ".tables",
-    ".schema",
-    ".indexes",
-    ".databases",
-    ".headers",
-    ".header",
-    ".mode",
-    ".dump",
-    ".quit",
-    ".exit",
+    "\\d*", "\\l", "\\l+", "\\list", "\\x", "\\q", "\\conninfo", "\\timing", ".tables", ".schema", ".indexes",
+    ".databases", ".headers", ".header", ".mode", ".dump", ".quit", ".exit",
 ];
 
 pub fn sql(walker: &mut Walker, code: &Value, state: &State) {
@@ -116,6 +36,10 @@ pub fn sql(walker: &mut Walker, code: &Value, state: &State) {
         if !matches_any(PLAIN_META, first) || line.contains(['`', ';', '|']) || rest.contains('\\') {
             statements.extend([line, "\n"]);
         }
+    }
+    // Dialects disagree on where such a string ends, even within one statement.
+    if statements.contains("\\'") {
+        walker.findings.report(&rules::DATA_CHANGE, "an escaped quote", code.span);
     }
     // MySQL lets a backslash escape a quote and the others do not, so both readings count.
     for backslash_escapes in [false, true] {
@@ -155,7 +79,12 @@ fn judge_statement(words: &[&str]) -> Option<&'static Rule> {
         || first == "pragma" && !has("=")
         || ["begin", "commit", "rollback"].contains(&first) && words.len() == 1;
     let changes = first != "show" && words.iter().any(|word| CHANGING.contains(word));
-    (!is_read || changes || calls_unknown || has("\\") || has("#") || has("$")).then_some(&rules::DATA_CHANGE)
+    // Comments, quotes and variables that only some dialects have, and that could hide a statement.
+    let may_hide = ["\\", "#", "$"].into_iter().any(has)
+        || has("[") && has("'")
+        || has_pair(|first, second| first == "-" && second == "-")
+        || words.split(|word| *word != ":").any(|colons| colons.len() % 2 == 1);
+    (!is_read || changes || calls_unknown || may_hide).then_some(&rules::DATA_CHANGE)
 }
 
 /// Lowercase words and single symbols. A quoted string or name is one `'`.
@@ -167,8 +96,14 @@ fn tokens(code: &str, backslash_escapes: bool) -> Vec<String> {
         let after = |end| rest.split_once(end).map_or("", |(_, after)| after).chars();
         match character {
             '-' if rest.starts_with("- ") => characters = after("\n"),
-            // MySQL runs what is in `/*! */`.
-            '/' if rest.starts_with('*') && !rest.starts_with("*!") => characters = after("*/"),
+            // MySQL runs what is in `/*! */`, and MariaDB what is in `/*M! */`.
+            '/' if rest.starts_with('*') && !rest.starts_with("*!") && !rest.starts_with("*M!") => {
+                // PostgreSQL nests comments.
+                if rest.split("*/").next().is_some_and(|comment| comment.contains("/*") || comment.ends_with('/')) {
+                    tokens.push("#".to_owned());
+                }
+                characters = after("*/");
+            }
             '\'' | '"' | '`' => {
                 while let Some(inner) = characters.next().filter(|inner| *inner != character) {
                     if inner == '\\' && backslash_escapes {
@@ -191,65 +126,19 @@ fn tokens(code: &str, backslash_escapes: bool) -> Vec<String> {
 }
 
 const REDIS_READS: &[&str] = &[
-    "ping",
-    "info",
-    "dbsize",
-    "get",
-    "mget",
-    "keys",
-    "scan",
-    "exists",
-    "type",
-    "ttl",
-    "pttl",
-    "strlen",
-    "hget",
-    "hgetall",
-    "hkeys",
-    "hlen",
-    "hmget",
-    "lrange",
-    "llen",
-    "lindex",
-    "smembers",
-    "scard",
-    "sismember",
-    "zrange",
-    "zcard",
-    "zscore",
-    "xlen",
-    "xrange",
-    "time",
-    "show",
-    "use",
+    "ping", "info", "dbsize", "get", "mget", "keys", "scan", "exists", "type", "ttl", "pttl", "strlen", "hget",
+    "hgetall", "hkeys", "hlen", "hmget", "lrange", "llen", "lindex", "smembers", "scard", "sismember", "zrange",
+    "zcard", "zscore", "xlen", "xrange", "time",
 ];
 
 const MONGO_READS: &[&str] = &[
-    "find",
-    "findone",
-    "count",
-    "countdocuments",
-    "estimateddocumentcount",
-    "distinct",
-    "limit",
-    "skip",
-    "sort",
-    "pretty",
-    "toarray",
-    "stats",
-    "version",
-    "getindexes",
-    "getcollection",
-    "getcollectionnames",
-    "getsiblingdb",
-    "printjson",
-    "print",
-    "objectid",
-    "isodate",
+    "find", "findone", "count", "countdocuments", "estimateddocumentcount", "distinct", "limit", "skip", "sort",
+    "pretty", "toarray", "stats", "version", "getindexes", "getcollection", "getcollectionnames", "getsiblingdb",
+    "printjson", "print", "objectid", "isodate",
 ];
 
 pub fn nosql(walker: &mut Walker, code: &Value, _: &State) {
-    for line in code.text.split(['\n', ';']) {
+    for line in code.text.trim_end_matches(" --quiet").split(['\n', ';']) {
         let tokens = tokens(line, true);
         let Some(first) = tokens.first().map(String::as_str) else { continue };
         let squeezed = tokens.concat();
@@ -258,7 +147,12 @@ pub fn nosql(walker: &mut Walker, code: &Value, _: &State) {
             || ["del", "unlink"].contains(&first) && line.contains(UNKNOWN)
             || empties.iter().any(|call| squeezed.contains(call));
         let mut calls = tokens.iter().zip(tokens.iter().skip(1)).filter(|(_, next)| *next == "(");
-        let is_mongo_read = ["db", "print", "printjson"].contains(&first) && !line.contains(['`', '=']);
+        // The words after `--eval` are joined to its code, and one of them may name a script.
+        let is_mongo_read = ["show", "use"].contains(&first) && tokens.len() == 2
+            || ["db", "print", "printjson"].contains(&first)
+                && !line.contains(['`', '='])
+                && !line.contains(" -")
+                && squeezed.ends_with(')');
         let is_read = (REDIS_READS.contains(&first) || is_mongo_read)
             && calls.all(|(name, _)| MONGO_READS.contains(&name.as_str()));
         if is_drop || !is_read {
