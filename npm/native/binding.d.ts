@@ -4,6 +4,10 @@
 export declare class Engine {
   /** A store that cannot be opened is a warning, not an error. */
   constructor(home: string, dshHome: string)
+  /** An engine that leaves nothing on disk. */
+  static inMemory(home: string, dshHome: string): Engine
+  /** The tasks that gate 1 holds calls to. */
+  governance(): Governance
   /** Throws on bad config, naming the key, and then changes nothing. */
   enableAutoTier(config: PolicyConfig, presets: string[]): void
   disableAutoTier(): void
@@ -28,15 +32,53 @@ export declare class Engine {
   takeWarnings(): Array<string>
 }
 
+/** The tasks, as one DSH process sees them. Not part of the package's public API. */
+export declare class Governance {
+  /** `always` is the default for `enforce`. Throws on bad config, naming the key, and then changes nothing. */
+  enableGuard(config: unknown | undefined | null, always: boolean): void
+  disableGuard(): void
+  forgetAuthority(): void
+  /** Holds every workspace until a provider answers. Returns the refusal if an authority is admitted already. */
+  awaitAuthority(): AuthorityRejected | null
+  /** Takes what a provider of this kind resolved to. */
+  observe(caller: Caller, kind: string, answer?: unknown | undefined | null): AuthorityResult
+  snapshot(caller: Caller): GovernanceSnapshot
+  /** The text of `/task`. */
+  describe(caller: Caller): string
+  /** RUN and COMPLETE block while they read the workspace. */
+  apply(caller: Caller, action: string): TransitionResult
+  /** The same, off the event loop. */
+  applyAsync(caller: Caller, action: string): Promise<TransitionResult>
+  /** This and the next two throw on bad input, and if the store cannot be written. */
+  recordObserved(caller: Caller, snapshot?: unknown | undefined | null): EvidenceRecord
+  recordRejected(caller: Caller, error?: unknown | undefined | null): EvidenceRecord
+  recordTransition(caller: Caller, result?: unknown | undefined | null): EvidenceRecord
+  /** Throws if the store cannot be read. */
+  evidence(caller: Caller): Array<EvidenceRecord>
+}
+
 /** Reads what a tool call does, without running it. */
 export declare class Policy {
   /** Throws on bad config, naming the key. */
   constructor(config?: PolicyConfig | null)
-  /**
-   * Judges one call. Input that cannot be read is never routine.
-   * Throws only if the context has an `authority`, which this release cannot check a call against.
-   */
+  /** Judges one call. Input that cannot be read is never routine, and is a violation if there is an `authority`. */
   assess(call: ToolCall, context: AssessContext): Assessment
+}
+
+/**
+ * One workspace's task, for the person. Every method throws if the store cannot be used.
+ * Not part of the package's public API.
+ */
+export declare class TaskBook {
+  constructor(dshHome: string, workspace: string)
+  /** Throws if the authority is invalid, or a task is open. */
+  start(authority: unknown): TaskStatus
+  /** The open task that a person started; failing that, the one that a profile worked on last. */
+  status(): TaskStatus | null
+  /** The evidence of that task, or else of the one closed last. Oldest first. */
+  log(): Array<EvidenceRecord>
+  /** Ends that task, and returns it as it stood. One that a profile still gives begins afresh. */
+  close(): TaskStatus | null
 }
 
 /** What to do next with an approval request. */
@@ -59,6 +101,8 @@ export interface AssessContext {
   dshHome?: string
   /** By default the system's temp folder, `/tmp` and `/var/tmp`. */
   temp?: string | readonly string[]
+  /** A running task's authority. It needs no `taskId` or `source` here. */
+  authority?: Partial<Authority> | null
 }
 
 /** What a tool call does, and how risky that is. */
@@ -156,6 +200,12 @@ export type CallDecision =
   | { kind: 'ask'; reason: string }
   | { kind: 'deny'; reason: string }
 
+/** Who is asking. */
+export interface Caller {
+  workspace: string
+  session?: string
+}
+
 export interface CallFacts {
   /** Names this run of the call, and counts up. */
   execution: number
@@ -183,6 +233,35 @@ export interface Effect {
   /** Where the target lies, if it is a path. */
   zone?: 'workspace' | 'temp' | 'outside' | 'remote' | 'unknown'
   span?: Span
+}
+
+/** One step of a task's history. */
+export interface EvidenceRecord {
+  type: 'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/task-closed'
+  /** Gives the order. Other tasks' records leave gaps. */
+  seq: number
+  /** Milliseconds since the Unix epoch. */
+  time: number
+  /** The session that caused it, if one did. */
+  session?: string
+  /**
+   * Observed: `authority`. Rejected: `providerKind?`, `code`, `field?`, `message`.
+   * A transition: `ok`, `from`, `action`, and `to` or `error`.
+   */
+  data: { schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string } }
+}
+
+export declare const GOVERNANCE_DENY_NO_AUTHORITY: string
+
+export declare const GOVERNANCE_DENY_NOT_RUNNING: string
+
+export declare const GOVERNANCE_DENY_TERMINAL_STATE: string
+
+export interface GovernanceSnapshot {
+  state: LifecycleState
+  /** The newest attempt to move the task, made or refused. */
+  lastResult: TransitionResult | null
+  authority: Authority | null
 }
 
 export declare const INVALID_TRANSITION: string
@@ -263,6 +342,21 @@ export interface Span {
   end: number
 }
 
+/** A task, as it is stored. */
+export interface TaskStatus {
+  workspace: string
+  authority: Authority
+  /** Whether a person started it here, or a profile's provider gave it. */
+  origin: 'cli' | 'profile'
+  /** Milliseconds since the Unix epoch. */
+  startedAt: number
+  state: LifecycleState
+  /** What the agent can do next. */
+  nextActions: LifecycleAction[]
+  /** The newest attempt to move it, made or refused. */
+  lastResult: TransitionResult
+}
+
 /** A call of any DSH tool. */
 export interface ToolCall {
   /** Such as `bash`, `write` or `edit`. */
@@ -270,6 +364,9 @@ export interface ToolCall {
   /** The tool's own arguments, such as `{ command, workdir? }` for `bash`. */
   arguments: unknown
 }
+
+/** The denial that a tool gets by its name alone, if it gets one. */
+export declare function toolDenial(tool: string, state: string, hasAuthority: boolean): string | null
 
 export declare function transition(from: string, action: string): TransitionResult
 

@@ -3,7 +3,12 @@ import { loadAddon } from './load.js'
 
 export const {
   Engine,
+  Governance,
   Policy,
+  TaskBook,
+  GOVERNANCE_DENY_NO_AUTHORITY,
+  GOVERNANCE_DENY_NOT_RUNNING,
+  GOVERNANCE_DENY_TERMINAL_STATE,
   INVALID_TRANSITION,
   LifecycleAction,
   lifecycleActions,
@@ -11,6 +16,7 @@ export const {
   lifecycleStates,
   normalizeProviderResult,
   readAudit,
+  toolDenial,
   transition,
   validateAuthority,
 } = loadAddon()

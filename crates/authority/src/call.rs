@@ -97,7 +97,8 @@ impl Fingerprint {
             Cwd::Lost => None,
         };
         let scripts: Vec<_> = assessment.scripts.iter().map(|script| (&script.path, &script.text)).collect();
-        let reasons: Vec<_> = assessment.reasons.iter().map(|reason| (reason.rule, &reason.subject)).collect();
+        let objections = assessment.reasons.iter().chain(&assessment.violations);
+        let reasons: Vec<_> = objections.map(|reason| (reason.rule, &reason.subject)).collect();
         let facts = json!([call.tool, call.substance().sha256, context.workspace, cwd, scripts, reasons]);
         Self(Sha256::digest(facts.to_string()).into())
     }

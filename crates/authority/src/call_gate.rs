@@ -2,7 +2,7 @@
 
 use warrant_policy::{Assessment, Risk};
 
-use crate::{Cause, Standing, Tier, TierRules};
+use crate::{Cause, Standing, Tier, TierRules, task};
 
 /// The rule of an assessment that stands in for a policy that panicked.
 pub const ENGINE_FAILED: &str = "engine.failed";
@@ -20,9 +20,14 @@ pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) 
     let confined = !standing.full_access;
     let watched = matches!(standing.tier, Tier::Auto | Tier::Unknown);
     let ask = |cause| if standing.can_ask { CallRuling::Ask(cause) } else { CallRuling::Deny(cause) };
+    let may_undo = standing.can_ask && assessment.reasons.iter().any(|reason| reason.rule == task::UNDO);
 
-    if confined && assessment.widens_own_rights().is_some() {
+    if !assessment.violations.is_empty() && !may_undo {
+        CallRuling::Deny(Cause::Task)
+    } else if confined && assessment.widens_own_rights().is_some() {
         CallRuling::Deny(Cause::OwnRights)
+    } else if may_undo {
+        CallRuling::Ask(Cause::Undo)
     } else if (confined || watched) && assessment.reasons.iter().any(|reason| reason.rule == ENGINE_FAILED) {
         ask(Cause::Fault)
     } else if confined && assessment.changes_warrant_files().is_some() {

@@ -7,6 +7,7 @@ pub enum Decider {
     Classifier,
     Memory,
     Person,
+    Governance,
 }
 
 impl Decider {
@@ -16,6 +17,7 @@ impl Decider {
             Self::Classifier => "classifier",
             Self::Memory => "memory",
             Self::Person => "person",
+            Self::Governance => "governance",
         }
     }
 }
@@ -23,6 +25,10 @@ impl Decider {
 /// Why a call was allowed, denied or put to the person.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
+    /// A governed task forbids it.
+    Task,
+    /// The task forbids it, but it may undo a change that COMPLETE named.
+    Undo,
     OwnRights,
     WarrantFiles,
     Dangerous,
@@ -65,6 +71,8 @@ impl Cause {
         use Decider::{Classifier, Memory, Person, Rule};
         match self {
             Self::OwnRights => ("own-rights", Rule, "an agent may not change its own permissions"),
+            Self::Task => ("task", Decider::Governance, "the task forbids it"),
+            Self::Undo => ("undo", Decider::Governance, "it may undo a change outside the task's scope"),
             Self::WarrantFiles => ("warrant-files", Rule, "it changes dsh-warrant's own files"),
             Self::Dangerous => ("dangerous", Rule, "dangerous"),
             Self::Malformed => ("malformed", Rule, "the call cannot be read"),

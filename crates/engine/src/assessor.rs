@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::Value;
-use warrant_authority::ENGINE_FAILED;
+use warrant_authority::{ENGINE_FAILED, task};
 use warrant_policy::{Assessment, ConfigError, Context, Files, Policy, Reason, Risk};
 
 use crate::machine::ThisMachine;
@@ -50,9 +50,15 @@ impl Unreadable {
         Reason { rule, risk, message, subject: String::new(), instead, span: None }
     }
 
-    /// Never routine.
-    pub fn assessment(&self) -> Assessment {
-        Assessment { reasons: vec![self.reason()], ..Assessment::default() }
+    /// Never routine, and forbidden under a task.
+    pub fn assessment(&self, under_task: bool) -> Assessment {
+        let violation =
+            under_task.then(|| Reason { rule: task::DENY_UNPARSED, risk: Risk::Dangerous, ..self.reason() });
+        Assessment {
+            reasons: vec![self.reason()],
+            violations: violation.into_iter().collect(),
+            ..Assessment::default()
+        }
     }
 }
 
@@ -73,7 +79,7 @@ impl Assessor {
 
     pub(crate) fn assess_on(&self, files: &dyn Files, tool: &str, arguments: &Value, context: &Context) -> Assessment {
         catch_unwind(AssertUnwindSafe(|| self.policy.assess(tool, arguments, context, files)))
-            .unwrap_or_else(|_| Unreadable::Panicked.assessment())
+            .unwrap_or_else(|_| Unreadable::Panicked.assessment(context.scope.is_some()))
     }
 
     /// The dangers in the reason given for an escalation.

@@ -1,7 +1,5 @@
 //! Turns decisions into audit entries, and the store's failures into warnings.
 
-use std::path::Path;
-
 use sha2::{Digest, Sha256};
 use warrant_authority::{Cause, Decider, ToolCall};
 use warrant_policy::{Assessment, Risk};
@@ -57,8 +55,8 @@ pub(crate) struct Audit {
 }
 
 impl Audit {
-    pub fn open(dsh_home: &Path) -> Self {
-        let mut audit = Self { store: Store::at(dsh_home), warnings: Vec::new(), failure: None };
+    pub fn open(store: Store) -> Self {
+        let mut audit = Self { store, warnings: Vec::new(), failure: None };
         let prepared = audit.store.prepare();
         audit.watch(prepared);
         audit
@@ -110,15 +108,16 @@ impl Case {
     pub fn of_call(gate: Gate, session: &Session, execution: &Execution, assessment: &Assessment) -> Self {
         let call = &execution.call;
         let sha256 = call.command().map_or_else(|| call.substance().sha256, |command| Sha256::digest(command).into());
+        let objections = || assessment.violations.iter().chain(&assessment.reasons);
         let entry = Entry {
             sha256: hex::encode(sha256),
             command: call.command().or(file_of(call)).map_or_else(|| call.arguments().to_string(), str::to_owned),
             escalation: call.escalation().map(|escalation| escalation.mode.to_owned()),
             risk: assessment.risk().as_str().to_owned(),
-            rules: distinct(assessment.reasons.iter().map(|reason| reason.rule)),
+            rules: distinct(objections().map(|reason| reason.rule)),
             ..entry(gate, session, &execution.id, call.tool())
         };
-        Self { entry, findings: distinct(assessment.reasons.iter().map(|reason| reason.message.as_str())) }
+        Self { entry, findings: distinct(objections().map(|reason| reason.message.as_str())) }
     }
 
     /// For a request that matches no call.

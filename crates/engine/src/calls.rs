@@ -1,6 +1,6 @@
 //! Gate 1 at work, and the end of a call.
 
-use warrant_authority::{CallRuling, Cause, call_gate, wording};
+use warrant_authority::{CallRuling, Cause, call_gate, task, wording};
 use warrant_policy::Cwd;
 
 use crate::audit::{Case, Gate, Outcome};
@@ -102,13 +102,19 @@ impl Engine {
     }
 
     pub(crate) fn rule_on(&self, execution: &Execution, session: &Session) -> CallRuling {
-        call_gate(&execution.reading.assessment, self.judge.standing(session), self.judge.settings.rules)
+        let mut standing = self.judge.standing(session);
+        // Under a task, turning the sandbox off does not hand the agent the means to lift the task.
+        standing.full_access &= execution.reading.context.scope.is_none();
+        call_gate(&execution.reading.assessment, standing, self.judge.settings.rules)
     }
 
     /// A denial stands whether or not it could be recorded.
     fn deny(&mut self, execution: &mut Execution, session: &Session, cause: Cause) -> String {
         let assessment = &execution.reading.assessment;
-        let refusal = wording::denial(cause, assessment, self.judge.standing(session));
+        let refusal = match cause {
+            Cause::Task => task::denial(execution.call.tool(), &assessment.violations),
+            _ => wording::denial(cause, assessment, self.judge.standing(session)),
+        };
         let case = Case::of_call(Gate::Call, session, execution, assessment);
         self.audit.record(case.decided(Outcome::Denied, cause, self.judge.machine.now()));
         execution.stage = Stage::Denied(refusal.clone());

@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde_json::Value;
 use warrant_authority::{Memory, Standing, Tier};
 use warrant_policy::{ConfigError, Context, Cwd};
+use warrant_store::Store;
 
 use crate::approvals::{Pending, Ticket};
 use crate::audit::Audit;
 use crate::execution::{Execution, Start};
-use crate::{Assessor, ExecutionId, Folders, Machine, Preset, Session, Settings, report};
+use crate::{Assessor, ExecutionId, Folders, Governance, Machine, Preset, Session, Settings, report};
 
 /// One per DSH process.
 #[derive(Debug)]
@@ -32,6 +33,7 @@ pub(crate) struct Judge {
     pub machine: Box<dyn Machine>,
     pub assessor: Assessor,
     pub settings: Settings,
+    pub governance: Governance,
     /// Where each session's persistent shell stands, once it has run a command.
     pub shells: HashMap<String, Cwd>,
     folders: Folders,
@@ -41,16 +43,32 @@ pub(crate) struct Judge {
 impl Engine {
     /// Starts with no Auto tier. A store that cannot be opened is a warning, not an error.
     pub fn new(folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
+        let dsh_home = PathBuf::from(&folders.dsh_home);
+        Self::on(|| Store::at(&dsh_home), folders, machine)
+    }
+
+    /// An engine that leaves nothing on disk.
+    pub fn in_memory(folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
+        Self::on(Store::in_memory, folders, machine)
+    }
+
+    fn on(store: impl Fn() -> Store, folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
+        let (governance, shells) = (Governance::new(store()), HashMap::new());
         let settings = Settings::default();
         let assessor = Assessor::new(&settings)?;
         Ok(Self {
-            audit: Audit::open(Path::new(&folders.dsh_home)),
-            judge: Judge { machine, assessor, settings, shells: HashMap::new(), folders, has_auto_tier: false },
+            audit: Audit::open(store()),
+            judge: Judge { machine, assessor, settings, governance, shells, folders, has_auto_tier: false },
             executions: BTreeMap::new(),
             pending: HashMap::new(),
             last_ticket: 0,
             memories: HashMap::new(),
         })
+    }
+
+    /// The tasks that gate 1 holds calls to.
+    pub fn governance(&self) -> Governance {
+        self.judge.governance.clone()
     }
 
     /// Turns the Auto tier on, given the presets in the user's table. Bad config changes nothing.

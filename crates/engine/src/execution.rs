@@ -125,12 +125,17 @@ impl Execution {
 }
 
 impl Reading {
-    fn take(call: &ToolCall, unreadable: Option<&Unreadable>, context: Context, judge: &Judge) -> Self {
+    fn take(call: &ToolCall, unreadable: Option<&Unreadable>, mut context: Context, judge: &Judge) -> Self {
         let began = Instant::now();
+        let mandate = judge.governance.mandate(&context.workspace);
+        context.scope = mandate.as_ref().and_then(|mandate| mandate.scope());
         let mut assessment = match unreadable {
-            Some(problem) => problem.assessment(),
+            Some(problem) => problem.assessment(context.scope.is_some()),
             None => judge.assessor.assess_on(&*judge.machine, call.tool(), call.arguments(), &context),
         };
+        if let Some(mandate) = mandate {
+            mandate.hold(call, &mut assessment);
+        }
         // A script that is too large to read must still void an approval when it changes.
         for script in assessment.scripts.iter_mut().filter(|script| script.text.is_none()) {
             script.text = judge.machine.stamp(&script.path);

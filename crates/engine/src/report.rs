@@ -98,7 +98,7 @@ fn line(Record { seq, entry, .. }: &Record, session: &str) -> String {
 }
 
 /// A Markdown code span that the text cannot close. It reads well as plain text, and is inert where markup is drawn.
-fn literal(text: &str, max_chars: usize) -> String {
+pub(crate) fn literal(text: &str, max_chars: usize) -> String {
     let text = visible(text, max_chars);
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);

@@ -63,7 +63,7 @@ impl From<engine::Assessment> for Assessment {
             risk: assessment.risk().as_str(),
             effects: assessment.effects.into_iter().map(Effect::from).collect(),
             reasons: assessment.reasons.into_iter().map(Reason::from).collect(),
-            violations: Vec::new(),
+            violations: assessment.violations.into_iter().map(Reason::from).collect(),
         }
     }
 }

@@ -37,7 +37,7 @@ pub struct AuditRecord {
     #[napi(ts_type = "'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable'")]
     pub outcome: String,
     /// For `asked`, who sent the call to the person. Null where nobody answered.
-    #[napi(ts_type = "'rule' | 'classifier' | 'memory' | 'person' | null")]
+    #[napi(ts_type = "'rule' | 'classifier' | 'memory' | 'person' | 'governance' | null")]
     pub decided_by: Option<String>,
     /// The line of the gate that applied, such as `routine` or `long-message`.
     pub cause: String,

@@ -84,10 +84,10 @@ pub(crate) fn result(result: Result<task::Authority, Rejection>) -> AuthorityRes
     }
 }
 
-fn copy(env: &Env, value: Option<Unknown>) -> Result<Value, Rejection> {
+pub(crate) fn copy(env: &Env, value: Option<Unknown>) -> Result<Value, Rejection> {
     value.map_or(Ok(Value::Null), |value| json::copy(env, value)).map_err(|problem| match problem {
-        Unreadable::WrongType(problem) => Rejection::invalid(format!("the authority cannot be read: {problem}")),
-        _ => Rejection::invalid("the authority is too large or too deeply nested"),
+        Unreadable::WrongType(problem) => Rejection::invalid(format!("it cannot be read: {problem}")),
+        _ => Rejection::invalid("it is too large or too deeply nested"),
     })
 }
 

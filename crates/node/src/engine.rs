@@ -5,6 +5,7 @@ use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use warrant_engine::{Answer, Folders, ThisMachine, usual_temp_folders};
 
+use crate::governance::Governance;
 use crate::host::{ApprovalStep, CallDecision, CallFacts, ClassifierReply, RequestFacts, SessionFacts};
 use crate::{js_error, json};
 
@@ -20,6 +21,19 @@ impl Engine {
     pub fn new(home: String, dsh_home: String) -> napi::Result<Self> {
         let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
         warrant_engine::Engine::new(folders, Box::new(ThisMachine)).map(Self).map_err(js_error)
+    }
+
+    /// An engine that leaves nothing on disk.
+    #[napi(factory, catch_unwind)]
+    pub fn in_memory(home: String, dsh_home: String) -> napi::Result<Self> {
+        let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
+        warrant_engine::Engine::in_memory(folders, Box::new(ThisMachine)).map(Self).map_err(js_error)
+    }
+
+    /// The tasks that gate 1 holds calls to.
+    #[napi(catch_unwind)]
+    pub fn governance(&self) -> Governance {
+        Governance(self.0.governance())
     }
 
     /// Throws on bad config, naming the key, and then changes nothing.

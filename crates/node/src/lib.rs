@@ -6,10 +6,13 @@ pub mod assessment;
 pub mod audit;
 pub mod authority;
 pub mod engine;
+pub mod governance;
 pub mod host;
+pub mod issue;
 mod json;
 pub mod lifecycle;
 pub mod policy;
+pub mod task_book;
 
 fn js_error(error: impl ToString) -> napi::Error {
     napi::Error::from_reason(error.to_string())

@@ -1,10 +1,13 @@
 //! `Policy`, the library's face.
 
+use std::sync::Arc;
+
 use napi::bindgen_prelude::Unknown;
 use napi::{Env, ValueType};
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_engine::{self as engine, Assessor, Context, Cwd, Settings, Unreadable, usual_temp_folders};
+use warrant_engine::task::Authority;
+use warrant_engine::{self as engine, Assessor, Context, Cwd, Scope, Settings, Unreadable, usual_temp_folders};
 
 use crate::assessment::Assessment;
 use crate::{js_error, json};
@@ -66,6 +69,9 @@ pub struct AssessContext {
     /// By default the system's temp folder, `/tmp` and `/var/tmp`.
     #[napi(ts_type = "string | readonly string[]")]
     pub temp: Option<Vec<String>>,
+    /// A running task's authority. It needs no `taskId` or `source` here.
+    #[napi(ts_type = "Partial<Authority> | null")]
+    pub authority: Option<Value>,
 }
 
 /// Reads what a tool call does, without running it.
@@ -85,28 +91,31 @@ impl Policy {
         Ok(Self { assessor: Assessor::new(&settings).map_err(js_error)?, temp: usual_temp_folders() })
     }
 
-    /// Judges one call. Input that cannot be read is never routine.
-    /// Throws only if the context has an `authority`, which this release cannot check a call against.
+    /// Judges one call. Input that cannot be read is never routine, and is a violation if there is an `authority`.
     #[napi(catch_unwind, ts_args_type = "call: ToolCall, context: AssessContext")]
-    pub fn assess(&self, env: Env, call: Unknown, context: Unknown) -> napi::Result<Assessment> {
-        if let Ok(authority) = json::property(&env, context, "authority")
-            && !matches!(authority.get_type()?, ValueType::Undefined | ValueType::Null)
-        {
-            return Err(js_error("authority: this release cannot check a call against a task's authority"));
-        }
-        Ok(self.read_and_assess(&env, call, context).unwrap_or_else(|problem| problem.assessment()).into())
+    pub fn assess(&self, env: Env, call: Unknown, context: Unknown) -> Assessment {
+        let scope = read_scope(&env, context);
+        let under_task = !matches!(scope, Ok(None));
+        let assessment = scope.and_then(|scope| self.read_and_assess(&env, call, context, scope));
+        assessment.unwrap_or_else(|problem| problem.assessment(under_task)).into()
     }
 }
 
 impl Policy {
-    fn read_and_assess(&self, env: &Env, call: Unknown, context: Unknown) -> Result<engine::Assessment, Unreadable> {
+    fn read_and_assess(
+        &self,
+        env: &Env,
+        call: Unknown,
+        context: Unknown,
+        scope: Option<Arc<Scope>>,
+    ) -> Result<engine::Assessment, Unreadable> {
         let field = |object, name| json::copy(env, json::property(env, object, name)?);
         let optional = |name| match field(context, name)? {
             Value::Null => Ok(None),
             value => text(value, name).map(Some),
         };
         let context = Context {
-            scope: None,
+            scope,
             workspace: text(field(context, "workspace")?, "workspace")?,
             home: text(field(context, "home")?, "home")?,
             cwd: optional("cwd")?.map_or(Cwd::Workspace, Cwd::At),
@@ -122,6 +131,19 @@ impl Policy {
             host_port: None,
         };
         Ok(self.assessor.assess(&text(field(call, "tool")?, "tool")?, &field(call, "arguments")?, &context))
+    }
+}
+
+fn read_scope(env: &Env, context: Unknown) -> Result<Option<Arc<Scope>>, Unreadable> {
+    if !matches!(context.get_type(), Ok(ValueType::Object)) {
+        return Ok(None);
+    }
+    match json::copy(env, json::property(env, context, "authority")?)? {
+        Value::Null => Ok(None),
+        authority => match Authority::scope_of(authority) {
+            Ok(scope) => Ok(Some(Arc::new(scope))),
+            Err(rejection) => Err(Unreadable::WrongType(format!("authority: {}", rejection.message))),
+        },
     }
 }
 

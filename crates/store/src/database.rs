@@ -20,7 +20,8 @@ const NO_WAIT_AFTER_FAILURE: Duration = Duration::from_secs(5);
 /// Connects on first use and again after any failure, so it recovers as soon as the cause goes.
 #[derive(Debug)]
 pub struct Store {
-    path: PathBuf,
+    /// `None` for a store in memory.
+    path: Option<PathBuf>,
     open: Option<Open>,
     failed_at: Option<Instant>,
 }
@@ -34,7 +35,12 @@ struct Open {
 impl Store {
     /// The store of one DSH home. Touches nothing yet.
     pub fn at(dsh_home: &Path) -> Self {
-        Self { path: dsh_home.join("warrant").join("warrant.db"), open: None, failed_at: None }
+        Self { path: Some(dsh_home.join("warrant").join("warrant.db")), open: None, failed_at: None }
+    }
+
+    /// A store that nothing else sees, and that ends when it is dropped.
+    pub fn in_memory() -> Self {
+        Self { path: None, open: None, failed_at: None }
     }
 
     /// Creates the store if there is none, and checks that it can be written.
@@ -54,11 +60,14 @@ impl Store {
     /// Runs `query` on a connection that can neither create nor change the store. `None` if there is no store yet.
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Problem>) -> Result<Option<T>, Error> {
         let read = || {
-            match file_id(&self.path) {
+            let Some(path) = &self.path else {
+                return self.open.as_ref().map(|open| query(&open.connection)).transpose();
+            };
+            match file_id(path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
                 other => other?,
             };
-            let connection = Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
             connection.busy_timeout(LOCK_WAIT)?;
             has_schema(&connection)?.then(|| query(&connection)).transpose()
         };
@@ -70,27 +79,45 @@ impl Store {
         deadline: Instant,
         change: impl FnOnce(&Transaction) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
+        let Some(path) = &self.path else {
+            let open = self.open.take().map_or_else(open_in_memory, Ok)?;
+            return transact(&mut self.open.insert(open).connection, change);
+        };
         // Writes to a file that was deleted or replaced would succeed, and be lost.
-        let current = self.open.take().filter(|open| file_id(&self.path).is_ok_and(|file| file == open.file));
-        let mut open = current.map_or_else(|| connect(&self.path, deadline), Ok)?;
+        let current = self.open.take().filter(|open| file_id(path).is_ok_and(|file| file == open.file));
+        let mut open = current.map_or_else(|| connect(path, deadline), Ok)?;
 
         wait_until(&open.connection, deadline)?;
-        let transaction = open.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        // Checked under the lock each time, since another process may create or upgrade the schema.
-        if !has_schema(&transaction)? {
-            transaction.execute_batch(include_str!("schema.sql"))?;
-            transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-            transaction.pragma_update(None, "user_version", VERSION)?;
-        }
-        let result = change(&transaction)?;
-        transaction.commit()?;
+        let result = transact(&mut open.connection, change)?;
         self.open = Some(open);
         Ok(result)
     }
 
     fn error(&self, problem: Problem) -> Error {
-        Error { path: self.path.clone(), problem }
+        Error { path: self.path.clone().unwrap_or_else(|| ":memory:".into()), problem }
     }
+}
+
+fn transact<T>(
+    connection: &mut Connection,
+    change: impl FnOnce(&Transaction) -> Result<T, Problem>,
+) -> Result<T, Problem> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Checked under the lock each time, since another process may create or upgrade the schema.
+    if !has_schema(&transaction)? {
+        transaction.execute_batch(include_str!("schema.sql"))?;
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        transaction.pragma_update(None, "user_version", VERSION)?;
+    }
+    let result = change(&transaction)?;
+    transaction.commit()?;
+    Ok(result)
+}
+
+fn open_in_memory() -> Result<Open, Problem> {
+    let mut connection = Connection::open_in_memory()?;
+    transact(&mut connection, |_| Ok(()))?;
+    Ok(Open { connection, file: None })
 }
 
 fn connect(path: &Path, deadline: Instant) -> Result<Open, Problem> {

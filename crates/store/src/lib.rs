@@ -4,12 +4,14 @@ mod audit;
 mod database;
 mod mask;
 mod record;
+mod tasks;
 
 use std::path::PathBuf;
 
 pub use audit::Filter;
 pub use database::Store;
 pub use record::{Entry, Record};
+pub use tasks::{EvidenceRecord, TaskKey, Tasks};
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use the audit store {}: {problem}", path.display())]

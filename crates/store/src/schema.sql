@@ -28,3 +28,33 @@ WHEN OLD.seq > (SELECT min(seq) FROM audit) OR OLD.seq = (SELECT max(seq) FROM a
 BEGIN
     SELECT RAISE(ABORT, 'only the oldest audit records can be removed');
 END;
+
+-- `body` is JSON: the authority, the state and the newest transition.
+CREATE TABLE tasks (
+    key       INTEGER PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    task_id   TEXT NOT NULL,
+    closed    INTEGER NOT NULL DEFAULT FALSE,
+    body      TEXT NOT NULL
+) STRICT;
+
+CREATE UNIQUE INDEX open_tasks ON tasks (workspace, task_id) WHERE NOT closed;
+
+-- Apart from `tasks`, which is read at every tool call.
+CREATE TABLE baselines (
+    task        INTEGER PRIMARY KEY REFERENCES tasks,
+    fingerprint BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE evidence (
+    seq       INTEGER PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    task      INTEGER REFERENCES tasks,
+    time      INTEGER NOT NULL,
+    session   TEXT,
+    type      TEXT NOT NULL,
+    data      TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX evidence_by_task ON evidence (task);
+CREATE INDEX evidence_by_workspace ON evidence (workspace);

@@ -86,6 +86,16 @@ impl Authority {
             .map_err(|error| Rejection::of_field(&error.key, &error.problem))
     }
 
+    /// The scope of an authority that may leave out whose it is.
+    pub fn scope_of(mut input: Value) -> Result<Scope, Rejection> {
+        if let Value::Object(fields) = &mut input {
+            for key in ["taskId", "source"] {
+                fields.entry(key).or_insert("unnamed".into());
+            }
+        }
+        Self::validate(&input)?.scope()
+    }
+
     /// Reads what a provider of this `kind` resolved to. Nothing in it is trusted, its own verdict included.
     pub fn from_provider(result: &Value, kind: &str) -> Result<Self, Rejection> {
         match result.get("ok").and_then(Value::as_bool) {

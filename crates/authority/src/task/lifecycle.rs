@@ -127,6 +127,11 @@ impl Transition {
         Self { from, action, outcome }
     }
 
+    /// The move that a provider's answer makes.
+    pub fn observation() -> Self {
+        Self::attempt(State::Uninitialized.as_str(), Action::ObserveAuthority.as_str())
+    }
+
     /// What an agent or a plugin gets for asking. Only a provider's answer can observe an authority.
     pub fn request(from: State, action: &str) -> Self {
         let attempt = Self::attempt(from.as_str(), action);

@@ -1,7 +1,20 @@
 //! Governed tasks: what a person authorised, how far the work has come, and what may run meanwhile.
 
 mod authority;
+mod block;
+mod evidence;
+mod guard;
+mod issue;
 mod lifecycle;
+mod rules;
 
 pub use authority::{Authority, Rejection, RejectionCode};
+pub use block::parse_block;
+pub use evidence::Evidence;
+pub use guard::{
+    DENY_NO_AUTHORITY, DENY_NOT_RUNNING, DENY_TERMINAL_STATE, DENY_UNPARSED, Progress, Strays, UNDO, denial, hold,
+    tool_denial,
+};
+pub use issue::{Issue, IssueReply, MAX_REPLY_BYTES};
 pub use lifecycle::{Action, INVALID_TRANSITION, State, Transition, TransitionError};
+pub use rules::{Enforce, GuardRules};

@@ -10,3 +10,4 @@ mod questions;
 mod report;
 mod settings;
 mod shell;
+mod tasks;

@@ -1,0 +1,124 @@
+//! What a task lets run. Objections become the assessment's violations, so that both gates see them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use warrant_policy::{Assessment, EffectKind, Reason, Risk};
+
+use super::{Enforce, GuardRules, State};
+use crate::ToolCall;
+use crate::wording::visible;
+
+pub const DENY_NO_AUTHORITY: &str = "GOVERNANCE_DENY_NO_AUTHORITY";
+pub const DENY_NOT_RUNNING: &str = "GOVERNANCE_DENY_NOT_RUNNING";
+pub const DENY_TERMINAL_STATE: &str = "GOVERNANCE_DENY_TERMINAL_STATE";
+pub const DENY_UNPARSED: &str = "GOVERNANCE_DENY_UNPARSED";
+const DENY_OUT_OF_SCOPE: &str = "GOVERNANCE_DENY_OUT_OF_SCOPE";
+const DENY_PROTECTED_BRANCH: &str = "GOVERNANCE_DENY_PROTECTED_BRANCH";
+
+/// The rule of a call whose every violation is a change that COMPLETE named. The person may let it run.
+pub const UNDO: &str = "governance.undo";
+
+const CODE_MODE_HINT: &str = " Outside RUNNING, a program may only be one call with JSON arguments, as in: \
+                              return await tools.governance_transition({\"action\": \"ADMIT_TASK\"})";
+
+const MAX_VIOLATIONS_SHOWN: usize = 5;
+const MAX_MESSAGE_CHARS: usize = 1200;
+const MAX_TOOL_CHARS: usize = 128;
+
+/// How far a workspace's task has come.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    /// With the cause.
+    NoAuthority(&'a str),
+    At(State, &'a Strays),
+}
+
+/// What COMPLETE named when it last refused.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Strays {
+    pub paths: Vec<String>,
+    pub branches: Vec<String>,
+}
+
+/// Holds a call to its task. `assessment` must have been made with the task's scope.
+pub fn hold(call: &ToolCall, progress: Progress, rules: &GuardRules, assessment: &mut Assessment) {
+    match progress {
+        Progress::At(State::Running, strays) => mark_undo(strays, assessment),
+        _ if rules.is_harmless(call) => assessment.violations.clear(),
+        _ => assessment.violations = vec![not_running(progress)],
+    }
+}
+
+/// The denial that a tool gets by its name alone. `state` is `None` without an authority.
+pub fn tool_denial(tool: &str, state: Option<State>) -> Option<String> {
+    let (strays, mut assessment) = (Strays::default(), Assessment::default());
+    let progress = state.map_or(Progress::NoAuthority("none was accepted"), |state| Progress::At(state, &strays));
+    hold(&ToolCall::new(tool.to_owned(), Value::Null), progress, &GuardRules::new(Enforce::Always), &mut assessment);
+    (!assessment.violations.is_empty()).then(|| denial(tool, &assessment.violations))
+}
+
+/// For the model. It starts with the code of the first violation.
+pub fn denial(tool: &str, violations: &[Reason]) -> String {
+    let (mut findings, mut options) = (Vec::new(), Vec::new());
+    for (index, violation) in violations.iter().take(MAX_VIOLATIONS_SHOWN).enumerate() {
+        let code = if index == 0 { String::new() } else { format!(" [{}]", violation.rule) };
+        findings.push(visible(&violation.message, MAX_MESSAGE_CHARS) + &code);
+        if !options.contains(&violation.instead) {
+            options.push(violation.instead);
+        }
+    }
+    if violations.len() > MAX_VIOLATIONS_SHOWN {
+        findings.push(format!("and {} more", violations.len() - MAX_VIOLATIONS_SHOWN));
+    }
+    let code = violations.first().map_or(DENY_UNPARSED, |violation| violation.rule);
+    let code_mode = if tool == "run_code" && code != DENY_UNPARSED { CODE_MODE_HINT } else { "" };
+    format!(
+        "{code}: {} was denied: it {}. Instead, {}.{code_mode}",
+        visible(tool, MAX_TOOL_CHARS),
+        findings.join("; "),
+        options.join("; ")
+    )
+}
+
+fn not_running(progress: Progress) -> Reason {
+    let (rule, message, instead) = match progress {
+        Progress::NoAuthority(cause) => (
+            DENY_NO_AUTHORITY,
+            format!("needs a task's authority, and {}", cause.trim_end_matches('.')),
+            "only read, and tell the user; an agent cannot give itself a task",
+        ),
+        Progress::At(state, _) => {
+            let (rule, instead) = match state {
+                State::Blocked | State::Completed => {
+                    (DENY_TERMINAL_STATE, "call governance_transition with SUBMIT_REVIEW, and report to the user")
+                }
+                State::ReviewPending => (DENY_TERMINAL_STATE, "stop, and leave the work to its reviewer"),
+                State::TaskAdmitted => (DENY_NOT_RUNNING, "call governance_transition with RUN"),
+                _ => (DENY_NOT_RUNNING, "call governance_transition with ADMIT_TASK, then with RUN"),
+            };
+            (rule, format!("may only run while the task is RUNNING, and the task is {}", state.as_str()), instead)
+        }
+    };
+    Reason { rule, risk: Risk::Dangerous, message, subject: String::new(), instead, span: None }
+}
+
+/// The text cannot show that a change restores what was there, so the person judges that.
+fn mark_undo(strays: &Strays, assessment: &mut Assessment) {
+    let pushes = assessment.effects.iter().any(|it| it.kind == EffectKind::GitRef && it.target.starts_with("git push"));
+    let was_named = |violation: &Reason| match violation.rule {
+        DENY_OUT_OF_SCOPE => strays.paths.iter().any(|path| path.trim_end_matches('/') == violation.subject),
+        DENY_PROTECTED_BRANCH => {
+            !pushes && strays.branches.iter().any(|name| name == violation.subject.trim_start_matches("refs/heads/"))
+        }
+        _ => false,
+    };
+    if assessment.violations.iter().all(was_named) {
+        let undoing = assessment.violations.iter().map(|violation| Reason {
+            rule: UNDO,
+            message: format!("{}; COMPLETE found it changed, and that change may be yours", violation.message),
+            instead: "leave the change, BLOCK the task and say why",
+            ..violation.clone()
+        });
+        assessment.reasons.splice(..0, undoing);
+    }
+}

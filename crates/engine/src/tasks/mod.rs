@@ -1,0 +1,117 @@
+//! Governed tasks: which one holds a workspace, how it moves, and what is kept of it.
+
+mod book;
+mod mandate;
+mod moves;
+mod situation;
+mod status;
+mod task;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use warrant_authority::task::{Authority, Evidence, GuardRules, Rejection};
+use warrant_store::{Error, EvidenceRecord, Store};
+
+pub use self::book::{TaskBook, TaskError};
+use self::situation::{Knowledge, Provided};
+pub use self::status::Snapshot;
+pub use self::task::{Origin, Task};
+use self::task::{record_of, resolved};
+
+/// The tasks, as one DSH process sees them. Clones share their state, so a move can be made on another thread.
+#[derive(Clone, Debug)]
+pub struct Governance(Arc<Mutex<Knowledge>>);
+
+impl Governance {
+    /// Starts with no provider, and with the guard off.
+    pub fn new(store: Store) -> Self {
+        Self(Arc::new(Mutex::new(Knowledge::new(store))))
+    }
+
+    /// `None` turns the guard off.
+    pub fn set_guard(&self, rules: Option<GuardRules>) {
+        self.lock().guard = rules;
+    }
+
+    /// Drops what providers have given. Stored tasks stay as they are.
+    pub fn forget_authority(&self) {
+        self.lock().provided = Provided::Nothing;
+    }
+
+    /// Holds every workspace until a provider answers. Fails if one has been admitted already.
+    pub fn await_authority(&self) -> Result<(), Rejection> {
+        let mut knowledge = self.lock();
+        knowledge.provided.vacancy()?;
+        knowledge.provided = Provided::Awaited;
+        Ok(())
+    }
+
+    /// Takes a provider's answer. The first authority admitted is never replaced; until then, a failure holds every
+    /// workspace, and is recorded in `workspace`.
+    pub fn observe(
+        &self,
+        workspace: &str,
+        kind: &str,
+        answer: Result<Authority, Rejection>,
+    ) -> Result<Authority, Rejection> {
+        let mut knowledge = self.lock();
+        knowledge.provided.vacancy()?;
+        match &answer {
+            Ok(authority) => knowledge.provided = Provided::Admitted(Box::new(authority.clone())),
+            Err(rejection) => {
+                knowledge.provided = Provided::Failed(rejection.message.clone());
+                let record = record_of(&Evidence::of_rejection(Some(kind), rejection.clone()), None);
+                // The rejection stands whether or not it could be recorded.
+                _ = knowledge.store.write_tasks(&resolved(workspace), |tasks| tasks.append(None, record));
+            }
+        }
+        answer
+    }
+
+    /// Adds to the evidence of the workspace's task. It changes no state.
+    pub fn record(&self, workspace: &str, session: Option<&str>, evidence: &Evidence) -> Result<EvidenceRecord, Error> {
+        let (workspace, mut knowledge) = (resolved(workspace), self.lock());
+        let (task, record) = (knowledge.situation(&workspace).key(), record_of(evidence, session));
+        knowledge.store.write_tasks(&workspace, |tasks| {
+            // Observations and moves record themselves, and a plugin that goes on to record one must not double it.
+            let is_the_same = |newest: &EvidenceRecord| {
+                newest.session.is_none() && newest.kind == record.kind && newest.data == record.data
+            };
+            match tasks.evidence(task)?.pop().filter(is_the_same) {
+                Some(newest) => Ok(newest),
+                None => tasks.append(task, record),
+            }
+        })
+    }
+
+    /// The evidence of the workspace's task, and that which belongs to none. Oldest first.
+    pub fn evidence(&self, workspace: &str) -> Result<Vec<EvidenceRecord>, Error> {
+        let (workspace, mut knowledge) = (resolved(workspace), self.lock());
+        let task = knowledge.situation(&workspace).key();
+        knowledge.store.read_tasks(&workspace, |tasks| {
+            let mut records = tasks.evidence(None)?;
+            if task.is_some() {
+                records.extend(tasks.evidence(task)?);
+            }
+            records.sort_by_key(|record| record.seq);
+            Ok(records)
+        })
+    }
+
+    /// A panic leaves nothing half done: each field is set whole, and the store rolls back.
+    fn lock(&self) -> MutexGuard<'_, Knowledge> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Provided {
+    fn vacancy(&self) -> Result<(), Rejection> {
+        match self {
+            Self::Admitted(authority) => Err(Rejection::invalid(format!(
+                "the authority of task {} has been admitted already, and is never replaced",
+                authority.task_id
+            ))),
+            Self::Nothing | Self::Awaited | Self::Failed(_) => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Moving a task. RUN takes the workspace's fingerprint, and COMPLETE is refused while the files have strayed from it.
+
+use std::error::Error;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use warrant_authority::task::{Evidence, INVALID_TRANSITION, State, Strays, Transition};
+use warrant_authority::wording::visible;
+use warrant_store::TaskKey;
+
+use super::Governance;
+use super::situation::Situation;
+use super::task::{Task, record_of, resolved};
+use crate::{Drift, Fingerprint, MovedRef};
+
+const OUT_OF_SCOPE_CHANGES: &str = "OUT_OF_SCOPE_CHANGES";
+/// The store or the workspace could not be read or written.
+const TASK_UNAVAILABLE: &str = "TASK_UNAVAILABLE";
+
+/// A refusal names this many paths, and the next one names the next.
+const MAX_NAMED: usize = 40;
+const MAX_NAME_CHARS: usize = 160;
+
+/// What the files say about a move.
+enum Finding {
+    Nothing,
+    Baseline(Vec<u8>),
+    Drift(Drift),
+    Failed(String),
+}
+
+impl Governance {
+    /// Makes a move, or refuses it, and stores either as evidence. RUN and COMPLETE block while they read every file;
+    /// no lock is held meanwhile.
+    pub fn apply(&self, workspace: &str, session: Option<&str>, action: &str) -> Transition {
+        let workspace = &resolved(workspace);
+        let situation = self.lock().situation(workspace);
+        let (key, task) = match situation {
+            Situation::Governed(key, task) => (key, task),
+            Situation::Untasked => return self.refuse(workspace, session, action, "this workspace has no task"),
+            Situation::Unauthorised(cause) => return self.refuse(workspace, session, action, &cause),
+        };
+        let attempt = Transition::request(task.state, action);
+        let finding = catch_unwind(AssertUnwindSafe(|| self.inspect(workspace, key, &task, &attempt)))
+            .unwrap_or_else(|_| Err("dsh-warrant failed while it read the files".into()))
+            .unwrap_or_else(|error| Finding::Failed(error.to_string()));
+
+        let stored = self.lock().store.write_tasks(workspace, |tasks| {
+            let Some((_, mut now)) = tasks.open::<Task>()?.into_iter().find(|(open, _)| *open == key) else {
+                return Ok(unavailable(attempt.clone(), "the task has been closed"));
+            };
+            if now.state != task.state {
+                let message = format!("Another session has just moved the task to {}.", now.state.as_str());
+                now.last_result = Transition::request(now.state, action).refused(INVALID_TRANSITION, message);
+            } else {
+                if let Finding::Baseline(fingerprint) = &finding {
+                    tasks.keep_baseline(key, fingerprint)?;
+                }
+                now.conclude(attempt.clone(), &finding);
+            }
+            tasks.update(key, &now)?;
+            tasks.append(Some(key), record_of(&Evidence::Transition(now.last_result.clone()), session))?;
+            Ok(now.last_result)
+        });
+        stored.unwrap_or_else(|error| unavailable(attempt, &error.to_string()))
+    }
+
+    fn inspect(
+        &self,
+        workspace: &str,
+        key: TaskKey,
+        task: &Task,
+        attempt: &Transition,
+    ) -> Result<Finding, Box<dyn Error>> {
+        match attempt.outcome {
+            Ok(State::Running) => {
+                Ok(Finding::Baseline(Fingerprint::take(workspace, &task.authority.protected_branches)?.to_bytes()?))
+            }
+            Ok(State::Completed) => {
+                let stored = self.lock().store.read_tasks(workspace, |tasks| tasks.baseline(key))?;
+                let baseline = Fingerprint::from_bytes(&stored.ok_or("the fingerprint that RUN took is missing")?)?;
+                let scope = task.authority.scope().map_err(|rejection| rejection.message)?;
+                let drift = baseline.drift(workspace, |path| scope.allows(path))?;
+                Ok(if drift.is_empty() { Finding::Nothing } else { Finding::Drift(drift) })
+            }
+            _ => Ok(Finding::Nothing),
+        }
+    }
+
+    /// With no authority there is no move to make.
+    fn refuse(&self, workspace: &str, session: Option<&str>, action: &str, cause: &str) -> Transition {
+        let attempt = Transition::request(State::Uninitialized, action);
+        let message = format!("{} needs a task's authority, and {}.", attempt.action, cause.trim_end_matches('.'));
+        let refusal = attempt.refused(INVALID_TRANSITION, message);
+        let mut knowledge = self.lock();
+        knowledge.refusals.insert(workspace.to_owned(), refusal.clone());
+        let record = record_of(&Evidence::Transition(refusal.clone()), session);
+        // The refusal stands whether or not it could be recorded.
+        _ = knowledge.store.write_tasks(workspace, |tasks| tasks.append(None, record));
+        refusal
+    }
+}
+
+impl Task {
+    fn conclude(&mut self, attempt: Transition, finding: &Finding) {
+        self.last_result = match finding {
+            Finding::Nothing | Finding::Baseline(_) => attempt,
+            Finding::Failed(cause) => unavailable(attempt, cause),
+            Finding::Drift(drift) => {
+                let branches = drift.refs.iter().filter_map(|moved| moved.name.strip_prefix("refs/heads/"));
+                self.strays = Strays {
+                    paths: drift.paths.iter().take(MAX_NAMED).cloned().collect(),
+                    branches: branches.map(str::to_owned).collect(),
+                };
+                attempt.refused(OUT_OF_SCOPE_CHANGES, name_strays(drift))
+            }
+        };
+        if let Ok(state) = self.last_result.outcome {
+            self.state = state;
+            self.strays = Strays::default();
+        }
+    }
+}
+
+fn unavailable(attempt: Transition, cause: &str) -> Transition {
+    let message = format!("{} could not be made: {}. Tell the user.", attempt.action, cause.trim_end_matches('.'));
+    attempt.refused(TASK_UNAVAILABLE, message)
+}
+
+fn name_strays(Drift { paths, refs }: &Drift) -> String {
+    let mut sentences = vec!["COMPLETE is refused, and the task is still RUNNING.".to_owned()];
+    if !paths.is_empty() {
+        let mut names: Vec<_> = paths.iter().take(MAX_NAMED).map(|path| visible(path, MAX_NAME_CHARS)).collect();
+        if paths.len() > MAX_NAMED {
+            names.push(format!("and {} more", paths.len() - MAX_NAMED));
+        }
+        sentences.push(format!("Changed since RUN, outside allowedPaths: {}.", names.join(", ")));
+    }
+    if !refs.is_empty() {
+        let names: Vec<_> = refs.iter().take(MAX_NAMED).map(name_move).collect();
+        sentences.push(format!("Protected refs that moved since RUN: {}.", names.join(", ")));
+    }
+    sentences.push(
+        "A change may be the user's own, so a call that undoes one asks them first. Undo each by its name and \
+         COMPLETE again, or BLOCK the task and say why."
+            .to_owned(),
+    );
+    sentences.join(" ")
+}
+
+fn name_move(MovedRef { name, from, .. }: &MovedRef) -> String {
+    let was = from.as_ref().map_or("did not exist".to_owned(), |commit| format!("was at {commit}"));
+    format!("{} ({was})", visible(name, MAX_NAME_CHARS))
+}

@@ -1,0 +1,73 @@
+//! How a workspace's task stands, for programs and for `/task`.
+
+use warrant_authority::task::{Authority, Enforce, State, Transition};
+
+use super::Governance;
+use super::situation::Situation;
+use super::task::{Task, resolved};
+use crate::report::literal;
+
+const MAX_TEXT_CHARS: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    pub state: State,
+    pub last_result: Option<Transition>,
+    pub authority: Option<Authority>,
+}
+
+impl Governance {
+    /// A task that cannot be acted on reads as `UNINITIALIZED`.
+    pub fn snapshot(&self, workspace: &str) -> Snapshot {
+        let (workspace, mut knowledge) = (resolved(workspace), self.lock());
+        match knowledge.situation(&workspace) {
+            Situation::Governed(_, task) => {
+                Snapshot { state: task.state, last_result: Some(task.last_result), authority: Some(task.authority) }
+            }
+            Situation::Untasked | Situation::Unauthorised(_) => {
+                let last_result = knowledge.refusals.get(&workspace).cloned();
+                Snapshot { state: State::Uninitialized, last_result, authority: None }
+            }
+        }
+    }
+
+    /// The text of `/task`.
+    pub fn describe(&self, workspace: &str) -> String {
+        let mut knowledge = self.lock();
+        let enforce = knowledge.guard.as_ref().map(|rules| rules.enforce);
+        let mut lines = match knowledge.situation(&resolved(workspace)) {
+            Situation::Governed(_, task) => describe(&task),
+            Situation::Unauthorised(cause) => vec![format!("The task has no authority: {}", code(&cause))],
+            Situation::Untasked => {
+                let held = if enforce == Some(Enforce::Always) { ", so the agent can only read" } else { "" };
+                vec![format!("This workspace has no task{held}. Start one with `dsh-warrant task start`.")]
+            }
+        };
+        if enforce.is_none() {
+            lines.push("\nThe guard row is off, so no call is held to a task.".to_owned());
+        }
+        lines.join("\n")
+    }
+}
+
+fn describe(Task { authority, state, last_result, .. }: &Task) -> Vec<String> {
+    let list = |items: &[String]| match items {
+        [] => "none".to_owned(),
+        items => items.iter().map(|item| code(item)).collect::<Vec<_>>().join(", "),
+    };
+    let facts = [
+        ("Source", Some(code(authority.task_reference.as_ref().unwrap_or(&authority.source)))),
+        ("Allowed paths", Some(authority.allowed_paths.as_deref().map_or("any".to_owned(), list))),
+        ("Protected branches", Some(list(&authority.protected_branches))),
+        ("Candidate branch", authority.candidate_branch.as_deref().map(code)),
+        ("Last refusal", last_result.outcome.as_ref().err().map(|error| code(&error.message))),
+        ("Next action", Some(state.next_actions().join(" or ")).filter(|actions| !actions.is_empty())),
+    ];
+    let heading = format!("Task {} is {}.\n", code(&authority.task_id), state.as_str());
+    let facts = facts.into_iter().filter_map(|(name, value)| Some(format!("- {name}: {}", value?)));
+    std::iter::once(heading).chain(facts).collect()
+}
+
+fn code(text: &str) -> String {
+    literal(text, MAX_TEXT_CHARS)
+}

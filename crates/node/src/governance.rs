@@ -1,0 +1,164 @@
+//! `Governance`, which the task rows drive. `warrant_engine::Governance` documents each step.
+
+use napi::bindgen_prelude::{AsyncTask, Unknown};
+use napi::{Env, Task};
+use napi_derive::napi;
+use serde_json::Value;
+use warrant_engine::task::{self, Enforce, Evidence, GuardRules, Rejection, Transition};
+
+use crate::authority::{self, Authority, AuthorityRejected, AuthorityResult};
+use crate::lifecycle::{self, TransitionResult};
+use crate::task_book::EvidenceRecord;
+use crate::{js_error, json};
+
+#[napi]
+pub const GOVERNANCE_DENY_NO_AUTHORITY: &str = task::DENY_NO_AUTHORITY;
+#[napi]
+pub const GOVERNANCE_DENY_NOT_RUNNING: &str = task::DENY_NOT_RUNNING;
+#[napi]
+pub const GOVERNANCE_DENY_TERMINAL_STATE: &str = task::DENY_TERMINAL_STATE;
+
+/// The denial that a tool gets by its name alone, if it gets one.
+#[napi(catch_unwind)]
+pub fn tool_denial(tool: String, state: String, has_authority: bool) -> Option<String> {
+    task::tool_denial(&tool, task::State::named(&state).filter(|_| has_authority))
+}
+
+/// Who is asking.
+#[napi(object, object_to_js = false)]
+#[derive(Debug)]
+pub struct Caller {
+    pub workspace: String,
+    pub session: Option<String>,
+}
+
+#[napi(object, object_from_js = false, use_nullable = true)]
+#[derive(Debug)]
+pub struct GovernanceSnapshot {
+    #[napi(ts_type = "LifecycleState")]
+    pub state: &'static str,
+    /// The newest attempt to move the task, made or refused.
+    pub last_result: Option<TransitionResult>,
+    pub authority: Option<Authority>,
+}
+
+/// The tasks, as one DSH process sees them. Not part of the package's public API.
+#[napi]
+#[derive(Debug)]
+pub struct Governance(pub(crate) warrant_engine::Governance);
+
+#[napi]
+impl Governance {
+    /// `always` is the default for `enforce`. Throws on bad config, naming the key, and then changes nothing.
+    #[napi(catch_unwind)]
+    pub fn enable_guard(&self, env: Env, config: Option<Unknown>, always: bool) -> napi::Result<()> {
+        let default = if always { Enforce::Always } else { Enforce::WhenTasked };
+        self.0.set_guard(Some(GuardRules::parse(&json::copy_config(&env, config)?, default).map_err(js_error)?));
+        Ok(())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn disable_guard(&self) {
+        self.0.set_guard(None);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn forget_authority(&self) {
+        self.0.forget_authority();
+    }
+
+    /// Holds every workspace until a provider answers. Returns the refusal if an authority is admitted already.
+    #[napi(catch_unwind)]
+    pub fn await_authority(&self) -> Option<AuthorityRejected> {
+        self.0.await_authority().err().map(AuthorityRejected::from)
+    }
+
+    /// Takes what a provider of this kind resolved to.
+    #[napi(catch_unwind)]
+    pub fn observe(&self, env: Env, caller: Caller, kind: String, answer: Option<Unknown>) -> AuthorityResult {
+        authority::result(self.0.observe(&caller.workspace, &kind, authority::read_provided(&env, answer, &kind)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn snapshot(&self, caller: Caller) -> GovernanceSnapshot {
+        let snapshot = self.0.snapshot(&caller.workspace);
+        GovernanceSnapshot {
+            state: snapshot.state.as_str(),
+            last_result: snapshot.last_result.map(lifecycle::result),
+            authority: snapshot.authority.map(Authority::from),
+        }
+    }
+
+    /// The text of `/task`.
+    #[napi(catch_unwind)]
+    pub fn describe(&self, caller: Caller) -> String {
+        self.0.describe(&caller.workspace)
+    }
+
+    /// RUN and COMPLETE block while they read the workspace.
+    #[napi(catch_unwind)]
+    pub fn apply(&self, caller: Caller, action: String) -> TransitionResult {
+        lifecycle::result(self.0.apply(&caller.workspace, caller.session.as_deref(), &action))
+    }
+
+    /// The same, off the event loop.
+    #[napi(catch_unwind, ts_return_type = "Promise<TransitionResult>")]
+    pub fn apply_async(&self, caller: Caller, action: String) -> AsyncTask<Move> {
+        AsyncTask::new(Move { governance: self.0.clone(), caller, action })
+    }
+
+    /// This and the next two throw on bad input, and if the store cannot be written.
+    #[napi(catch_unwind)]
+    pub fn record_observed(&self, env: Env, caller: Caller, snapshot: Option<Unknown>) -> napi::Result<EvidenceRecord> {
+        self.record(&caller, authority::copy(&env, snapshot), Evidence::observed)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn record_rejected(&self, env: Env, caller: Caller, error: Option<Unknown>) -> napi::Result<EvidenceRecord> {
+        self.record(&caller, authority::copy(&env, error), Evidence::rejected)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn record_transition(&self, env: Env, caller: Caller, result: Option<Unknown>) -> napi::Result<EvidenceRecord> {
+        self.record(&caller, authority::copy(&env, result), Evidence::transition)
+    }
+
+    /// Throws if the store cannot be read.
+    #[napi(catch_unwind)]
+    pub fn evidence(&self, caller: Caller) -> napi::Result<Vec<EvidenceRecord>> {
+        Ok(self.0.evidence(&caller.workspace).map_err(js_error)?.into_iter().map(EvidenceRecord::from).collect())
+    }
+}
+
+impl Governance {
+    fn record(
+        &self,
+        caller: &Caller,
+        input: Result<Value, Rejection>,
+        read: fn(&Value) -> Result<Evidence, Rejection>,
+    ) -> napi::Result<EvidenceRecord> {
+        let evidence = input.and_then(|input| read(&input)).map_err(|rejection| js_error(rejection.message))?;
+        Ok(self.0.record(&caller.workspace, caller.session.as_deref(), &evidence).map_err(js_error)?.into())
+    }
+}
+
+#[derive(Debug)]
+pub struct Move {
+    governance: warrant_engine::Governance,
+    caller: Caller,
+    action: String,
+}
+
+impl Task for Move {
+    type Output = Transition;
+    type JsValue = TransitionResult;
+
+    fn compute(&mut self) -> napi::Result<Transition> {
+        let apply = || self.governance.apply(&self.caller.workspace, self.caller.session.as_deref(), &self.action);
+        std::panic::catch_unwind(apply).map_err(|_| js_error("dsh-warrant failed while it moved the task"))
+    }
+
+    fn resolve(&mut self, _: Env, transition: Transition) -> napi::Result<TransitionResult> {
+        Ok(lifecycle::result(transition))
+    }
+}

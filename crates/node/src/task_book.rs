@@ -1,0 +1,118 @@
+//! `TaskBook`, which the command line drives. `warrant_engine::TaskBook` documents each step.
+
+use std::path::Path;
+
+use napi::Env;
+use napi::bindgen_prelude::Unknown;
+use napi_derive::napi;
+use serde_json::Value;
+use warrant_engine::{self as engine, Origin};
+
+use crate::authority::{self, Authority};
+use crate::js_error;
+use crate::lifecycle::{self, TransitionResult};
+
+/// A task, as it is stored.
+#[napi(object, object_from_js = false)]
+#[derive(Debug)]
+pub struct TaskStatus {
+    pub workspace: String,
+    pub authority: Authority,
+    /// Whether a person started it here, or a profile's provider gave it.
+    #[napi(ts_type = "'cli' | 'profile'")]
+    pub origin: &'static str,
+    /// Milliseconds since the Unix epoch.
+    pub started_at: i64,
+    #[napi(ts_type = "LifecycleState")]
+    pub state: &'static str,
+    /// What the agent can do next.
+    #[napi(ts_type = "LifecycleAction[]")]
+    pub next_actions: Vec<&'static str>,
+    /// The newest attempt to move it, made or refused.
+    pub last_result: TransitionResult,
+}
+
+/// One step of a task's history.
+#[napi(object, object_from_js = false)]
+#[derive(Debug)]
+pub struct EvidenceRecord {
+    #[napi(
+        js_name = "type",
+        ts_type = "'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/task-closed'"
+    )]
+    pub kind: String,
+    /// Gives the order. Other tasks' records leave gaps.
+    pub seq: i64,
+    /// Milliseconds since the Unix epoch.
+    pub time: i64,
+    /// The session that caused it, if one did.
+    pub session: Option<String>,
+    /// Observed: `authority`. Rejected: `providerKind?`, `code`, `field?`, `message`.
+    /// A transition: `ok`, `from`, `action`, and `to` or `error`.
+    #[napi(
+        ts_type = "{ schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string } }"
+    )]
+    pub data: Value,
+}
+
+/// One workspace's task, for the person. Every method throws if the store cannot be used.
+/// Not part of the package's public API.
+#[napi]
+#[derive(Debug)]
+pub struct TaskBook(engine::TaskBook);
+
+#[napi]
+impl TaskBook {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(dsh_home: String, workspace: String) -> Self {
+        Self(engine::TaskBook::new(Path::new(&dsh_home), &workspace))
+    }
+
+    /// Throws if the authority is invalid, or a task is open.
+    #[napi(catch_unwind)]
+    pub fn start(&mut self, env: Env, authority: Unknown) -> napi::Result<TaskStatus> {
+        let authority = authority::read(&env, Some(authority)).map_err(|rejection| js_error(rejection.message))?;
+        self.0.start(authority).map(|task| self.status_of(task)).map_err(js_error)
+    }
+
+    /// The open task that a person started; failing that, the one that a profile worked on last.
+    #[napi(catch_unwind)]
+    pub fn status(&self) -> napi::Result<Option<TaskStatus>> {
+        Ok(self.0.status().map_err(js_error)?.map(|task| self.status_of(task)))
+    }
+
+    /// The evidence of that task, or else of the one closed last. Oldest first.
+    #[napi(catch_unwind)]
+    pub fn log(&self) -> napi::Result<Vec<EvidenceRecord>> {
+        Ok(self.0.log().map_err(js_error)?.into_iter().map(EvidenceRecord::from).collect())
+    }
+
+    /// Ends that task, and returns it as it stood. One that a profile still gives begins afresh.
+    #[napi(catch_unwind)]
+    pub fn close(&mut self) -> napi::Result<Option<TaskStatus>> {
+        Ok(self.0.close().map_err(js_error)?.map(|task| self.status_of(task)))
+    }
+}
+
+impl TaskBook {
+    fn status_of(&self, task: engine::Task) -> TaskStatus {
+        TaskStatus {
+            workspace: self.0.workspace().to_owned(),
+            authority: task.authority.into(),
+            origin: match task.origin {
+                Origin::Cli => "cli",
+                Origin::Profile => "profile",
+            },
+            started_at: task.started_at,
+            state: task.state.as_str(),
+            next_actions: task.state.next_actions(),
+            last_result: lifecycle::result(task.last_result),
+        }
+    }
+}
+
+impl From<engine::EvidenceRecord> for EvidenceRecord {
+    fn from(engine::EvidenceRecord { seq, time, session, kind, data }: engine::EvidenceRecord) -> Self {
+        Self { kind, seq, time, session, data }
+    }
+}

@@ -1,0 +1,118 @@
+//! Governed tasks, their baselines and their evidence. What a task's body holds is the engine's business.
+
+use rusqlite::{Connection, OptionalExtension};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{Error, Problem, Store};
+
+/// Names one task from its start to its closing. A task id can be used again after that.
+pub type TaskKey = i64;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EvidenceRecord {
+    /// The order of all evidence in the store. It is given on insertion.
+    pub seq: i64,
+    /// Milliseconds since the Unix epoch.
+    pub time: i64,
+    pub session: Option<String>,
+    pub kind: String,
+    pub data: Value,
+}
+
+/// The tables of one workspace.
+#[derive(Debug)]
+pub struct Tasks<'a> {
+    connection: &'a Connection,
+    workspace: &'a str,
+}
+
+impl Store {
+    /// A store that does not exist gives the default.
+    pub fn read_tasks<T: Default>(
+        &self,
+        workspace: &str,
+        query: impl FnOnce(&Tasks) -> Result<T, Problem>,
+    ) -> Result<T, Error> {
+        self.read(|connection| query(&Tasks { connection, workspace })).map(Option::unwrap_or_default)
+    }
+
+    /// All of `change` is stored or none, and no other process writes in between.
+    pub fn write_tasks<T>(
+        &mut self,
+        workspace: &str,
+        change: impl FnOnce(&Tasks) -> Result<T, Problem>,
+    ) -> Result<T, Error> {
+        self.write(|transaction| change(&Tasks { connection: transaction, workspace }))
+    }
+}
+
+impl Tasks<'_> {
+    /// The tasks that are not closed, the one with the newest evidence first.
+    pub fn open<Body: DeserializeOwned>(&self) -> Result<Vec<(TaskKey, Body)>, Problem> {
+        let query = "SELECT key, body FROM tasks WHERE workspace = ?1 AND NOT closed
+                     ORDER BY (SELECT max(seq) FROM evidence WHERE task = tasks.key) DESC";
+        let mut statement = self.connection.prepare(query)?;
+        let rows = statement.query_map([self.workspace], |row| <(TaskKey, String)>::try_from(row))?;
+        rows.map(|row| Ok(row.map(|(key, body)| serde_json::from_str(&body).map(|body| (key, body)))??)).collect()
+    }
+
+    /// The task with the newest evidence, closed or not.
+    pub fn latest(&self) -> Result<Option<TaskKey>, Problem> {
+        let query = "SELECT task FROM evidence WHERE workspace = ?1 AND task IS NOT NULL ORDER BY seq DESC LIMIT 1";
+        Ok(self.connection.query_row(query, [self.workspace], |row| row.get(0)).optional()?)
+    }
+
+    pub fn insert(&self, task_id: &str, body: &impl Serialize) -> Result<TaskKey, Problem> {
+        let insert = "INSERT INTO tasks (workspace, task_id, body) VALUES (?1, ?2, ?3)";
+        self.connection.execute(insert, (self.workspace, task_id, serde_json::to_string(body)?))?;
+        Ok(self.connection.last_insert_rowid())
+    }
+
+    pub fn update(&self, task: TaskKey, body: &impl Serialize) -> Result<(), Problem> {
+        self.connection.execute("UPDATE tasks SET body = ?2 WHERE key = ?1", (task, serde_json::to_string(body)?))?;
+        Ok(())
+    }
+
+    /// Its evidence stays. Its baseline, which can be megabytes, goes.
+    pub fn close(&self, task: TaskKey) -> Result<(), Problem> {
+        self.connection.execute("UPDATE tasks SET closed = TRUE WHERE key = ?1", [task])?;
+        self.connection.execute("DELETE FROM baselines WHERE task = ?1", [task])?;
+        Ok(())
+    }
+
+    pub fn baseline(&self, task: TaskKey) -> Result<Option<Vec<u8>>, Problem> {
+        let query = "SELECT fingerprint FROM baselines WHERE task = ?1";
+        Ok(self.connection.query_row(query, [task], |row| row.get(0)).optional()?)
+    }
+
+    /// A task keeps its first baseline: a later one would hide what was changed in between.
+    pub fn keep_baseline(&self, task: TaskKey, fingerprint: &[u8]) -> Result<(), Problem> {
+        let insert = "INSERT INTO baselines (task, fingerprint) VALUES (?1, ?2) ON CONFLICT (task) DO NOTHING";
+        self.connection.execute(insert, (task, fingerprint))?;
+        Ok(())
+    }
+
+    /// Returns the record with its `seq`. Without a task, it belongs to the workspace alone.
+    pub fn append(&self, task: Option<TaskKey>, record: EvidenceRecord) -> Result<EvidenceRecord, Problem> {
+        let insert =
+            "INSERT INTO evidence (workspace, task, time, session, type, data) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+        let values = (self.workspace, task, record.time, &record.session, &record.kind, record.data.to_string());
+        self.connection.execute(insert, values)?;
+        Ok(EvidenceRecord { seq: self.connection.last_insert_rowid(), ..record })
+    }
+
+    /// The evidence of a task, or that which belongs to none. Oldest first.
+    pub fn evidence(&self, task: Option<TaskKey>) -> Result<Vec<EvidenceRecord>, Problem> {
+        let query =
+            "SELECT seq, time, session, type, data FROM evidence WHERE workspace = ?1 AND task IS ?2 ORDER BY seq";
+        let mut statement = self.connection.prepare(query)?;
+        let rows = statement.query_map((self.workspace, task), |row| <(_, _, _, _, String)>::try_from(row))?;
+        rows.map(|row| {
+            let (seq, time, session, kind, data) = row?;
+            Ok(EvidenceRecord { seq, time, session, kind, data: serde_json::from_str(&data)? })
+        })
+        .collect()
+    }
+}
