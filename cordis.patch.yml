@@ -23,7 +23,22 @@
       name: dsh-warrant
     - id: auto-approve
       name: dsh-warrant/auto-approve
+    # The task rows also load without the `warrant` row, in memory, so it is here that they are told to wait for it.
+    - id: governed-workflow
+      name: dsh-warrant/governance
+      inject: [warrantTasks]
+    - id: governed-workflow-evidence
+      name: dsh-warrant/evidence-service
+      inject: [warrantTasks]
+    - id: governed-workflow-guard
+      name: dsh-warrant/guard-service
+      inject: [warrantTasks]
+    - id: governed-workflow-skill
+      name: dsh-warrant/governed-builder-skill
+    - id: governed-workflow-lifecycle-tools
+      name: dsh-warrant/lifecycle-tool-service
+      inject: [warrantTasks]
 
 # DSH Web serves before every row has loaded. This holds agents back until the gates are in place.
 - id: agent-loop
-  inject: [warrantReady]
+  inject: [warrantReady, warrantTasksReady]

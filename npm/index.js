@@ -1,4 +1,12 @@
-export { INVALID_TRANSITION, Policy } from './native/index.js'
+export {
+  GOVERNANCE_DENY_NO_AUTHORITY,
+  GOVERNANCE_DENY_NOT_RUNNING,
+  GOVERNANCE_DENY_TERMINAL_STATE,
+  INVALID_TRANSITION,
+  Policy,
+} from './native/index.js'
 export { default } from './rows/warrant.js'
 export { ConfigAuthorityProvider, normalizeProviderResult, validateAuthority } from './tasks/authority.js'
+export { GitHubIssueAuthorityProvider, parseV1AuthorityBlock } from './tasks/github-issue-provider.js'
+export { evaluateGovernanceToolPolicy } from './tasks/guard.js'
 export { LIFECYCLE_ACTIONS, LIFECYCLE_STATES, nextState, transition } from './tasks/lifecycle.js'

@@ -1,16 +1,17 @@
 // Connects gate 1 to the life of a tool call. If a hook throws, DSH fails the call.
 import { sessionFacts, textOf } from './sessions.js'
 
-/** @import { Context, Execution, Gates } from './types.js' */
+/** @import { Context, Execution, Gates, Session } from './types.js' */
 
 /** Enough of a result to hold the notice that a persistent shell was reset. */
 const OUTPUT_TAIL_CHARS = 2000
 
 /**
  * @param {Context} ctx
- * @param {Gates} gates
+ * @param {Pick<Gates, 'engine' | 'logWarnings'>} gates
+ * @param {(session?: Session) => import('../native/index.js').SessionFacts} [readSession]
  */
-export function watchCalls(ctx, { engine, logWarnings }) {
+export function watchCalls(ctx, { engine, logWarnings }, readSession = session => sessionFacts(ctx, session)) {
   const idOf = numbering()
 
   /** @param {Execution} execution */
@@ -19,7 +20,7 @@ export function watchCalls(ctx, { engine, logWarnings }) {
     const schema = ctx.tools.get(name, agent)?.parameters?.properties
     const parameters = schema && Object.keys(schema)
     const call = { execution: idOf(execution), id: callId, tool: name, arguments: execution.arguments, parameters }
-    return /** @type {const} */ ([call, sessionFacts(ctx, agent?.session)])
+    return /** @type {const} */ ([call, readSession(agent?.session)])
   }
 
   ctx.tools.guard(execution => {

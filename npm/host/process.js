@@ -2,7 +2,7 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 
-/** @import { Context } from './types.js' */
+/** @import { Context, Session } from './types.js' */
 
 /** @param {Context} ctx */
 export function dshHome(ctx) {
@@ -45,9 +45,9 @@ export function onRowsChanged(ctx, listener) {
 }
 
 /**
- * Adds a slash command, in profiles that have them. `run` gets the session's id.
+ * Adds a slash command, in profiles that have them. `run` gets the session's id, and the session.
  * @param {Context} ctx
- * @param {{ name: string, description: string, run(session: string): string }} command
+ * @param {{ name: string, description: string, run(id: string, session: Session): string }} command
  */
 export function registerCommand(ctx, { name, description, run }) {
   ctx.inject(['commands'], ({ commands }) => {
@@ -56,7 +56,7 @@ export function registerCommand(ctx, { name, description, run }) {
       description,
       handler({ agent }) {
         try {
-          return { kind: 'success', text: run(agent.session.id) }
+          return { kind: 'success', text: run(agent.session.id, agent.session) }
         } catch (error) {
           return { kind: 'error', text: messageOf(error) }
         }

@@ -18,13 +18,21 @@ export function sessionFacts(ctx, session) {
     root: root?.id ?? '',
     child: session !== undefined && isChild(session),
     turn: session?.events.findLast(event => event.type === 'turn/start')?.data.turn,
-    workspace: sandbox?.workspaceRoot ?? session?.header.cwd ?? process.cwd(),
+    workspace: workspaceOf(ctx, session),
     preset,
     hostAuto: preset === 'auto' && reservesAuto(ctx),
     fullAccess: sandbox?.mode === 'danger-full-access',
     canAsk: session !== undefined && ctx.get('approval')?.effectivePolicy(session) === 'ask',
     hostPort: ctx.get('webServer')?.port,
   }
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Session | undefined} session
+ */
+export function workspaceOf(ctx, session) {
+  return ctx.get('sandboxPolicy')?.resolve({ session }).workspaceRoot ?? session?.header.cwd ?? process.cwd()
 }
 
 /**

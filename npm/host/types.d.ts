@@ -1,6 +1,6 @@
 // The parts of DSH that this plugin uses. They are declared here because importing a host package would tie the
 // plugin to one host version.
-import type { ClassifierReply, Engine, PolicyConfig } from '../native/index.js'
+import type { ClassifierReply, Engine, Governance, PolicyConfig } from '../native/index.js'
 
 export type Dispose = () => void
 
@@ -17,6 +17,25 @@ export interface Gates {
 /** `ctx.warrant`, for this package's own rows. */
 export interface WarrantService {
   enableAutoTier(config: PolicyConfig, presets: string[], classify: Classify): Dispose
+}
+
+export type TaskRow = 'authority' | 'guard'
+
+/** `ctx.warrantTasks`, for this package's own rows. */
+export interface TaskHost {
+  governance: Governance
+  /** Set where there is no `warrant` row, and so no hook yet. */
+  bareEngine?: Engine
+  /** Says that a row has told the engine its config. */
+  loaded(row: TaskRow): Dispose
+}
+
+export interface ToolDefinition {
+  name: string
+  description: string
+  parameters: object
+  output: { schema: object; render(args: unknown, value: unknown): Block[] }
+  execute(args: Record<string, unknown> | null, execution: Execution): Promise<unknown>
 }
 
 export interface Block {
@@ -99,11 +118,14 @@ export interface Services {
   permissionPresets: { names: string[]; current(events: readonly SessionEvent[]): string; registerAuto?: unknown }
   sandboxPolicy: { resolve(request: { session?: Session }): { mode: string; workspaceRoot: string } }
   sessions: { get(id: string): Session | undefined }
+  skills: { register(skill: { name: string; description: string; source: string; content: string }): Dispose }
   tools: {
     get(name: string, agent?: Agent): { parameters?: { properties?: object } } | undefined
     guard(guard: (execution: Execution) => string | undefined): Dispose
+    register(tool: ToolDefinition): Dispose
   }
   warrant: WarrantService
+  warrantTasks: TaskHost
   webServer: { port?: number }
 }
 
@@ -119,6 +141,7 @@ export interface Events {
 
 /** A service can be read as a property only by a row that injects it. */
 export interface Context extends Services {
+  root: object
   logger: { warn(format: string, ...values: unknown[]): void }
   effect(setUp: () => Dispose): void
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined

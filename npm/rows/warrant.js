@@ -5,6 +5,7 @@ import { answerApprovals } from '../host/approvals.js'
 import { watchCalls } from '../host/calls.js'
 import { dshHome, isRowEnabled, onRowsChanged, registerCommand, warn } from '../host/process.js'
 import { onSessionEnd } from '../host/sessions.js'
+import { provideTasks } from '../host/tasks.js'
 import { Engine } from '../native/index.js'
 
 /** @import { Classify, Context, Gates, WarrantService } from '../host/types.js' */
@@ -42,6 +43,7 @@ function apply(ctx, config) {
     description: 'List what was allowed, asked and denied in this session, and by whom',
     run: session => engine.report(session),
   })
+  provideTasks(ctx, engine)
   provideServices(ctx, gates)
 }
 

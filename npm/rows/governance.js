@@ -1,0 +1,47 @@
+// `ctx.governance`, the authority that a profile configures, and `/task`.
+import { isRowEnabled, registerCommand, warn } from '../host/process.js'
+import { callerOf, taskHost } from '../host/tasks.js'
+import { ConfigAuthorityProvider } from '../tasks/authority.js'
+import { governanceService } from '../tasks/governance-service.js'
+
+/** @import { Context } from '../host/types.js' */
+
+const GITHUB_ROW = { id: 'governed-workflow-github', name: 'dsh-warrant/github-issue-authority-service' }
+
+/**
+ * The config has no schema, which would fill in a missing list. A bad authority holds every workspace.
+ * @param {Context} ctx
+ * @param {{ authority?: unknown } | null} [config]
+ */
+function apply(ctx, config) {
+  const { authority = null, ...others } = config ?? {}
+  const [unknownKey] = Object.keys(others)
+  if (unknownKey !== undefined) throw new Error(`${unknownKey}: is not a known key of the governed-workflow row`)
+
+  const host = taskHost(ctx)
+  const { governance } = host
+  const configured = authority === null ? undefined : new ConfigAuthorityProvider(authority)
+
+  governance.forgetAuthority()
+  if (configured) {
+    const result = governance.observe(callerOf(ctx, undefined), configured.kind, configured.resolve())
+    if (!result.ok) warn(ctx, `authority: ${result.error.message}. Until that is mended, agents can only read.`)
+  }
+  // That row loads after this one, and no agent may run free in between.
+  if (isRowEnabled(ctx, GITHUB_ROW)) governance.awaitAuthority()
+
+  const loaded = new AbortController()
+  ctx.effect(() => () => loaded.abort())
+  ctx.effect(() => host.loaded('authority'))
+  ctx.provide(
+    'governance',
+    governanceService({ governance, configured, callerOf: session => callerOf(ctx, session), unloaded: loaded.signal }),
+  )
+  registerCommand(ctx, {
+    name: 'task',
+    description: "Show the status of this workspace's task",
+    run: (_, session) => governance.describe(callerOf(ctx, session)),
+  })
+}
+
+export default { name: 'governed-workflow', apply }

@@ -1,0 +1,76 @@
+// The agent's two tools. Neither takes an authority, and no action accepts work or leaves a frozen state.
+import { callerOf, taskHost } from '../host/tasks.js'
+import { LIFECYCLE_ACTIONS } from '../tasks/lifecycle.js'
+
+/** @import { Context } from '../host/types.js' */
+
+const ACTIONS = LIFECYCLE_ACTIONS.filter(action => action !== 'OBSERVE_AUTHORITY')
+
+const [text, flag] = [{ type: 'string' }, { type: 'boolean' }]
+const orNull = (/** @type {object} */ schema) => ({ oneOf: [schema, { type: 'null' }] })
+
+/** @param {Record<string, object>} properties all required */
+const objectOf = properties => ({
+  type: 'object',
+  properties,
+  required: Object.keys(properties),
+  additionalProperties: false,
+})
+
+/** @param {Record<string, object>} properties */
+const outputOf = properties => ({
+  schema: objectOf(properties),
+  render: (/** @type {unknown} */ _, /** @type {unknown} */ value) => [{ type: 'text', text: JSON.stringify(value) }],
+})
+
+/** @param {Context} ctx */
+function apply(ctx) {
+  const { governance } = taskHost(ctx)
+
+  ctx.tools.register({
+    name: 'governance_status',
+    description: "Show the state of this workspace's governed task, if it has one. Changes nothing.",
+    parameters: objectOf({}),
+    output: outputOf({
+      state: text,
+      authorityAccepted: flag,
+      taskId: orNull(text),
+      lastAction: orNull(text),
+      lastOk: orNull(flag),
+      lastFrom: orNull(text),
+      lastTo: orNull(text),
+    }),
+    async execute(_, { agent }) {
+      const { state, authority, lastResult: last } = governance.snapshot(callerOf(ctx, agent?.session))
+      return {
+        state,
+        authorityAccepted: authority !== null,
+        taskId: authority?.taskId ?? null,
+        lastAction: last?.action ?? null,
+        lastOk: last?.ok ?? null,
+        lastFrom: last?.from ?? null,
+        lastTo: last?.ok ? last.to : null,
+      }
+    },
+  })
+
+  ctx.tools.register({
+    name: 'governance_transition',
+    description:
+      'Move a governed task on: ADMIT_TASK, then RUN, then COMPLETE or BLOCK, then SUBMIT_REVIEW. Changes are only ' +
+      'possible between RUN and COMPLETE or BLOCK, and no action leads back. Of no use where there is no task.',
+    parameters: objectOf({ action: { ...text, enum: ACTIONS } }),
+    output: outputOf({ ok: flag, from: text, action: text, to: orNull(text), code: orNull(text), message: orNull(text) }),
+    // DSH does not check the arguments against `parameters`. The engine refuses what is no action.
+    async execute(args, { agent }) {
+      const requested = typeof args?.action === 'string' ? args.action : String(JSON.stringify(args?.action))
+      const result = await governance.applyAsync(callerOf(ctx, agent?.session), requested)
+      const { ok, from, action } = result
+      return result.ok
+        ? { ok, from, action, to: result.to, code: null, message: null }
+        : { ok, from, action, to: null, code: result.error.code, message: result.error.message }
+    },
+  })
+}
+
+export default { name: 'governed-workflow-lifecycle-tools', inject: ['tools'], apply }

@@ -1,0 +1,89 @@
+// `ctx.governance`. The engine holds the state; this waits for providers.
+import { unlessAborted } from '../host/abort.js'
+import { validateAuthority } from './authority.js'
+import { frozen } from './frozen.js'
+
+/** @import { Session } from '../host/types.js' */
+/** @import { AuthorityResult, Caller, Governance, LifecycleAction } from '../native/index.js' */
+
+/**
+ * @typedef {object} AuthorityProvider
+ * @property {string} kind the `source` of the authority that it gives
+ * @property {(options: { signal: AbortSignal }) => unknown} resolve gives an `AuthorityResult`, or a promise of one
+ */
+
+/**
+ * Each call acts on the workspace of its `session`; without one, on the process's folder. Results are deeply frozen.
+ * @param {object} parts
+ * @param {Governance} parts.governance
+ * @param {(session?: Session) => Caller} parts.callerOf
+ * @param {AuthorityProvider | undefined} parts.configured the provider of the row's own `authority`
+ * @param {AbortSignal} parts.unloaded
+ */
+export function governanceService({ governance, callerOf, configured, unloaded }) {
+  return Object.freeze({
+    /** @param {Session} [session] */
+    snapshot: session => frozen(governance.snapshot(callerOf(session))),
+
+    /** @param {Session} [session] */
+    acceptedAuthority: session => frozen(governance.snapshot(callerOf(session))).authority,
+
+    /**
+     * RUN and COMPLETE read every file of the workspace, and block the event loop meanwhile.
+     * @param {LifecycleAction} action
+     * @param {Session} [session]
+     */
+    apply: (action, session) => frozen(governance.apply(callerOf(session), String(action))),
+
+    /**
+     * The same, off the event loop.
+     * @param {LifecycleAction} action
+     * @param {Session} [session]
+     */
+    applyAsync: async (action, session) => frozen(await governance.applyAsync(callerOf(session), String(action))),
+
+    /**
+     * Until the provider has given an authority, every workspace is held. Never rejects.
+     * @param {AuthorityProvider} [provider]
+     * @param {{ signal?: AbortSignal, session?: Session }} [options]
+     * @returns {Promise<AuthorityResult>}
+     */
+    async observeAuthority(provider = configured, { signal, session } = {}) {
+      if (!provider) return validateAuthority(undefined)
+      const refusal = unloaded.aborted ? CANCELLED : governance.awaitAuthority()
+      if (refusal) return frozen(refusal)
+      const { kind, answer } = await consult(provider, signal ? AbortSignal.any([signal, unloaded]) : unloaded)
+      // The engine outlives this row, and by now it may be waiting for the next one's provider.
+      return frozen(unloaded.aborted ? CANCELLED : governance.observe(callerOf(session), kind, answer))
+    },
+  })
+}
+
+const CANCELLED = unavailable('the observation was cancelled')
+
+/**
+ * @param {AuthorityProvider} provider
+ * @param {AbortSignal} signal
+ */
+async function consult(provider, signal) {
+  let kind = 'unknown'
+  try {
+    if (typeof provider.kind !== 'string') return { kind, answer: unavailable('the provider has no kind') }
+    kind = provider.kind
+    signal.throwIfAborted()
+    const answer = await unlessAborted(Promise.resolve(provider.resolve({ signal })), signal)
+    signal.throwIfAborted()
+    return { kind, answer }
+  } catch {
+    // What was thrown can hold a credential, and this message reaches the store and the model.
+    return { kind, answer: signal.aborted ? CANCELLED : unavailable('the provider threw an error') }
+  }
+}
+
+/**
+ * @param {string} message
+ * @returns {AuthorityResult}
+ */
+function unavailable(message) {
+  return { ok: false, error: { code: 'AUTHORITY_UNAVAILABLE', message } }
+}
