@@ -1,7 +1,8 @@
 //! The file system and the clock.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::Read;
+use std::io::{self, Read};
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use warrant_policy::{FileKind, Files};
@@ -60,26 +61,35 @@ impl Files for ThisMachine {
     }
 
     fn text(&self, path: &str, max_bytes: usize) -> Option<String> {
-        let limit = u64::try_from(max_bytes).ok()?;
-        let mut bytes = Vec::new();
-        // The size on record is no bound: a file can grow, and those under /proc report none.
-        open_regular(path, limit)?.take(limit.saturating_add(1)).read_to_end(&mut bytes).ok()?;
-        (bytes.len() <= max_bytes).then(|| String::from_utf8_lossy(&bytes).into_owned())
+        read_regular(Path::new(path), max_bytes).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn names(&self, directory: &str, limit: usize) -> Vec<String> {
         let entries = fs::read_dir(directory).into_iter().flatten().take(limit).flatten();
         entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
     }
+
+    fn is_ignored(&self, workspace: &str, path: &str) -> bool {
+        crate::ignores::is_ignored(Path::new(workspace), Path::new(path))
+    }
 }
 
-/// Opening a pipe waits for a writer, and opening a device can act on it, so the kind is checked first. It is checked
-/// again on the handle, in case the path was swapped in between.
-fn open_regular(path: &str, max_bytes: u64) -> Option<File> {
-    fs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= max_bytes)?;
+/// The content of a regular file of at most `max_bytes`.
+pub(crate) fn read_regular(path: &Path, max_bytes: usize) -> Option<Vec<u8>> {
+    let limit = u64::try_from(max_bytes).ok()?;
+    fs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= limit)?;
+    let mut bytes = Vec::new();
+    // The size on record is no bound: a file can grow, and those under /proc report none.
+    open_regular(path).ok()?.take(limit.saturating_add(1)).read_to_end(&mut bytes).ok()?;
+    (bytes.len() <= max_bytes).then_some(bytes)
+}
+
+/// Opening a pipe waits for a writer, and opening a device can act on it, so the caller checks the kind first. It is
+/// checked again on the handle, in case the path was swapped in between.
+pub(crate) fn open_regular(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
-    let file = options.read(true).open(path).ok()?;
-    file.metadata().ok()?.is_file().then_some(file)
+    let file = options.read(true).open(path)?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::ErrorKind::InvalidInput.into()) }
 }

@@ -4,6 +4,7 @@
 
 mod escalations;
 mod failures;
+mod fingerprint;
 mod host;
 mod machine;
 mod questions;
