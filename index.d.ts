@@ -127,6 +127,11 @@ interface AuthorityRejected {
 	error: AuthorityError;
 }
 type AuthorityResult = AuthorityAccepted | AuthorityRejected;
+interface BlockAccepted {
+	ok: true;
+	/** The keys that the block gives. */
+	policy: Partial<Pick<Authority, "baselineRef" | "baselineSha" | "candidateBranch" | "allowedPaths" | "protectedBranches">>;
+}
 type CallDecision = {
 	kind: "pass";
 } | {
@@ -520,6 +525,48 @@ export class ConfigAuthorityProvider {
 	resolve(): AuthorityResult;
 	#private;
 }
+/**
+ * Reads the one authority block in an Issue's body. Returns for any input.
+ * @param {unknown} body
+ * @returns {BlockAccepted | AuthorityRejected} deeply frozen
+ */
+export function parseV1AuthorityBlock(body: unknown): BlockAccepted | AuthorityRejected;
+/** Provides the authority that an open Issue holds. No config key or variable changes where the request goes. */
+export class GitHubIssueAuthorityProvider {
+	/**
+	 * Throws on bad config, naming the key.
+	 * @param {GitHubIssueConfig} config
+	 * @param {GitHubTransport} [transport] by default `fetch`
+	 */
+	constructor(config: GitHubIssueConfig, transport?: GitHubTransport);
+	/** @readonly */
+	readonly kind: "github-issue";
+	/**
+	 * Makes one request, with no retry. Never rejects.
+	 * @param {{ signal?: AbortSignal }} [options]
+	 * @returns {Promise<AuthorityResult>} deeply frozen
+	 */
+	resolve({ signal }?: {
+		signal?: AbortSignal;
+	}): Promise<AuthorityResult>;
+	#private;
+}
+type GitHubIssueConfig = {
+	/**
+	 * `OWNER/REPO`
+	 */
+	repository: string;
+	issueNumber: number;
+	/**
+	 * for the whole exchange, from 1000 to 60000; by default 12000
+	 */
+	timeoutMs?: number | undefined;
+	/**
+	 * the name of the variable that holds a token; without it no credential is sent
+	 */
+	tokenEnv?: string | undefined;
+};
+type GitHubTransport = (url: string, init: RequestInit) => Promise<Response>;
 /**
  * What the lifecycle says of one move. No task is touched.
  * @param {LifecycleState} from

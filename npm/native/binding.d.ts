@@ -57,6 +57,21 @@ export declare class Governance {
   evidence(caller: Caller): Array<EvidenceRecord>
 }
 
+/** One Issue to ask GitHub for. Not part of the package's public API. */
+export declare class Issue {
+  /** Throws on bad config, naming the key. */
+  constructor(config?: unknown | undefined | null)
+  get url(): string
+  get timeoutMs(): number
+  get tokenEnv(): string | null
+  get maxReplyBytes(): number
+  /** The `Authorization` header for the value of `tokenEnv`, if there is to be one. */
+  authorization(token?: string | undefined | null): string | undefined | null | AuthorityRejected
+  read(head: IssueReplyHead, body: Uint8Array): AuthorityResult
+  /** The result when there was no reply. */
+  unavailable(cause: string): AuthorityRejected
+}
+
 /** Reads what a tool call does, without running it. */
 export declare class Policy {
   /** Throws on bad config, naming the key. */
@@ -146,7 +161,7 @@ export interface AuditRecord {
   rules: Array<string>
   outcome: 'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable'
   /** For `asked`, who sent the call to the person. Null where nobody answered. */
-  decidedBy: 'rule' | 'classifier' | 'memory' | 'person' | null | null
+  decidedBy: 'rule' | 'classifier' | 'memory' | 'person' | 'governance' | null | null
   /** The line of the gate that applied, such as `routine` or `long-message`. */
   cause: string
   /** The reasons in words, with secrets masked. */
@@ -193,6 +208,12 @@ export interface AuthorityRejected {
 }
 
 export type AuthorityResult = AuthorityAccepted | AuthorityRejected
+
+export interface BlockAccepted {
+  ok: true
+  /** The keys that the block gives. */
+  policy: Partial<Pick<Authority, 'baselineRef' | 'baselineSha' | 'candidateBranch' | 'allowedPaths' | 'protectedBranches'>>
+}
 
 /** What gate 1 makes of a call. */
 export type CallDecision =
@@ -266,6 +287,14 @@ export interface GovernanceSnapshot {
 
 export declare const INVALID_TRANSITION: string
 
+export interface IssueReplyHead {
+  status: number
+  /** The `x-ratelimit-remaining` header. */
+  remaining?: string
+  /** The `retry-after` header. */
+  retryAfter?: string
+}
+
 export type LifecycleAction = 'OBSERVE_AUTHORITY' | 'ADMIT_TASK' | 'RUN' | 'BLOCK' | 'COMPLETE' | 'SUBMIT_REVIEW'
 
 export declare function lifecycleActions(): LifecycleAction[]
@@ -275,6 +304,8 @@ export type LifecycleState = 'UNINITIALIZED' | 'AUTHORITY_OBSERVED' | 'TASK_ADMI
 export declare function lifecycleStates(): LifecycleState[]
 
 export declare function normalizeProviderResult(raw: unknown, kind: string): AuthorityResult
+
+export declare function parseV1AuthorityBlock(body: unknown): BlockAccepted | AuthorityRejected
 
 /** The keys of the `auto-approve` row. The first three bear on risk; the others are only checked. */
 export interface PolicyConfig {

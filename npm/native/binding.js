@@ -4,6 +4,7 @@ import { loadAddon } from './load.js'
 export const {
   Engine,
   Governance,
+  Issue,
   Policy,
   TaskBook,
   GOVERNANCE_DENY_NO_AUTHORITY,
@@ -15,6 +16,7 @@ export const {
   LifecycleState,
   lifecycleStates,
   normalizeProviderResult,
+  parseV1AuthorityBlock,
   readAudit,
   toolDenial,
   transition,
