@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module'
 import * as check from './commands/check.js'
+import * as task from './commands/task.js'
 import { Status } from './status.js'
 import { visible } from './text/visible.js'
 import { parse, UsageError } from './usage.js'
@@ -12,7 +13,7 @@ import { parse, UsageError } from './usage.js'
  */
 
 /** @type {Map<string, Command>} */
-const COMMANDS = new Map([['check', check]])
+const COMMANDS = new Map(Object.entries({ check, task }))
 
 const HELP = `Usage: dsh-warrant <command> [options]
 

@@ -1,0 +1,76 @@
+import { execFile } from 'node:child_process'
+import { join } from 'node:path'
+import { parseV1AuthorityBlock } from '../../npm/index.js'
+import { Scratch, writeFiles } from '../harness/index.js'
+import { repository } from '../harness/pinned.js'
+import { ISSUE, issue, POLICY, standInGitHub } from '../support/github.js'
+import { usersNode } from '../support/package.js'
+
+const scratch = new Scratch()
+const github = standInGitHub()
+afterAll(() => scratch.remove())
+
+let workspaces = 0
+let cwd
+beforeEach(() => writeFiles((cwd = join(scratch.home, `workspace-${++workspaces}`)), { 'README.md': '' }))
+
+/** Does not block, as the stand-in is served by this process. */
+const task = (...args) =>
+  new Promise((resolve) => {
+    const options = { cwd, env: { ...scratch.env, ...github.env, GITHUB_TOKEN: 'not-a-real-token' } }
+    execFile(usersNode, [join(repository, 'npm/cli/bin.js'), 'task', ...args], options, (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    )
+  })
+const json = async (...args) => JSON.parse((await task(...args, '--json')).stdout)
+const fails = (status, cause) => ({ status, stdout: '', stderr: expect.stringContaining(cause) })
+
+test('a task is started, shown and closed, in its workspace only', async () => {
+  const { stdout } = await task('start', '--allow', 'src/**', '--branch', 'task/42', 'parser')
+  expect(stdout).toMatch(/^Task +parser\n.*State +AUTHORITY_OBSERVED\n.*Paths +src\/\*\*\nBranch +task\/42\n/s)
+  expect(await json('status')).toMatchObject({ origin: 'cli', authority: { ...POLICY, protectedBranches: ['main'] } })
+  expect(await json('status', '--workspace', scratch.root)).toBeNull()
+  expect(await task('start', 'another')).toEqual(fails(1, 'close it first'))
+
+  expect((await task('close')).stdout).toBe('Closed parser, which was in AUTHORITY_OBSERVED.\n')
+  expect((await task('log')).stdout).toMatch(/Z {2}authority for parser, from cli\n.*Z {2}closed\n$/s)
+  expect(await task('close')).toEqual(fails(1, 'no task is open'))
+})
+
+test('a task is started from an Issue, unless that is closed', async () => {
+  const start = ['start', '--issue', `${ISSUE.repository}#42`, '--token-env', 'GITHUB_TOKEN']
+  github.reply = issue({ state: 'closed' })
+  expect(await task(...start)).toEqual(fails(1, 'the Issue is closed'))
+
+  github.reply = issue()
+  expect(await json(...start)).toMatchObject({ authority: { ...POLICY, taskId: 'github-issue:example/project#42' } })
+  expect(github.requests[1].headers.authorization).toBe('Bearer not-a-real-token')
+})
+
+test.each([
+  [[], 'expected one of start'],
+  [['start'], "expected the task's id"],
+  [['start', '--allow', 'src/a', 'src/b', 'x'], 'in quotes'],
+  [['start', '--allow', 'src/[', 'x'], '--allow: '],
+  [['start', '--workspace', 'missing', 'x'], 'is not a folder'],
+  [['start', '--issue', '42'], 'OWNER/REPO#N'],
+  [['start', '--issue', 'a/b#1', '--allow', '**'], 'come from the Issue'],
+  [['template', '--branch', 'a..b'], '--branch: '],
+])('%j is bad usage', async (args, cause) => {
+  expect(await task(...args)).toEqual(fails(2, cause))
+})
+
+test('help does nothing else', async () => {
+  expect((await task('start', 'x', '--help')).stdout).toMatch(/^Usage: dsh-warrant task start/)
+  expect(await json('status')).toBeNull()
+})
+
+test('an id cannot reorder the terminal', async () => {
+  expect((await task('start', 'a\u202eb')).stdout).toContain('a<U+202E>b')
+})
+
+test('the template reads back as it was given', async () => {
+  expect(parseV1AuthorityBlock((await task('template')).stdout)).toMatchObject({ ok: true, policy: POLICY })
+  const { stdout } = await task('template', '--allow', 'a-->b')
+  expect(parseV1AuthorityBlock(stdout)).toEqual({ ok: true, policy: { allowedPaths: ['a-->b'] } })
+})

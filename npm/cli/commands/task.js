@@ -1,0 +1,35 @@
+import { Status } from '../status.js'
+import * as close from '../task/close.js'
+import * as log from '../task/log.js'
+import * as start from '../task/start.js'
+import * as status from '../task/status.js'
+import * as template from '../task/template.js'
+import { UsageError } from '../usage.js'
+
+export const summary = "Start, inspect or close a workspace's governed task"
+
+/** @type {Map<string, { summary: string, help: string, run(args: string[]): Promise<number> }>} */
+const COMMANDS = new Map(Object.entries({ start, status, log, close, template }))
+
+const HELP = `Usage: dsh-warrant task <command> [options]
+
+A task holds the agents in one workspace to the paths and branches that you name.
+
+Commands:
+${[...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(15)}${summary}`).join('\n')}
+
+Options:
+  -h, --help     Show this help, or after a command that command's help
+`
+
+/** @param {string[]} args */
+export async function run(args) {
+  const [name = '', ...rest] = args
+  const command = COMMANDS.get(name)
+  if (args.includes('--help') || args.includes('-h')) {
+    process.stdout.write(command?.help ?? HELP)
+    return Status.success
+  }
+  if (command) return command.run(rest)
+  throw new UsageError(`expected one of ${[...COMMANDS.keys()].join(', ')}${name ? `, but got '${name}'` : ''}`)
+}

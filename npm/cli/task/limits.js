@@ -1,0 +1,36 @@
+// A task's limits, as options.
+import { UsageError } from '../usage.js'
+
+export const LIMIT_OPTIONS = /** @type {const} */ ({
+  allow: { type: 'string', multiple: true },
+  branch: { type: 'string' },
+  protect: { type: 'string', multiple: true },
+  base: { type: 'string' },
+})
+
+export const LIMIT_HELP = `      --allow <glob>      A path that may change; repeat it for more, and put it in quotes
+      --branch <name>     The only branch that may be pushed
+      --protect <name>    A branch that must not move; repeat it for more (default: main)
+      --base <ref>        The ref that the work starts from, for the record`
+
+const SPELLINGS = new Map([
+  ['allowedPaths', '--allow'],
+  ['candidateBranch', '--branch'],
+  ['protectedBranches', '--protect'],
+  ['baselineRef', '--base'],
+  ['taskId', 'the id'],
+])
+
+/** @param {{ allow?: string[], branch?: string, protect?: string[], base?: string }} values */
+export function limitsOf({ allow, branch, protect, base }) {
+  return { baselineRef: base, candidateBranch: branch, allowedPaths: allow, protectedBranches: protect }
+}
+
+/**
+ * The engine's complaint about a key, as one about its option.
+ * @param {import('../../native/index.js').AuthorityError} error
+ */
+export function usageErrorOf({ message, field = '' }) {
+  const spelling = SPELLINGS.get(field)
+  return new UsageError(spelling ? message.replace(/^[^:]*/, spelling) : message)
+}

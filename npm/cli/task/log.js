@@ -1,0 +1,24 @@
+import { resolve } from 'node:path'
+import { Status } from '../status.js'
+import { describeEvidence } from '../text/task.js'
+import { parse } from '../usage.js'
+import { BOOK_HELP, BOOK_OPTIONS, openBook, printJson, printLines } from './book.js'
+
+export const summary = "List the task's evidence, oldest first"
+
+export const help = `Usage: dsh-warrant task log [options]
+
+Lists the evidence of the open task, or else of the one closed last. With --json each record is one line.
+
+Options:
+${BOOK_HELP}
+`
+
+/** @param {string[]} args */
+export async function run(args) {
+  const { workspace, json } = parse({ args, options: BOOK_OPTIONS }).values
+  const records = (await openBook(workspace)).log()
+  if (json) records.forEach((record) => printJson(record))
+  else printLines(records.length > 0 ? records.map(describeEvidence) : [`${resolve(workspace)} has had no task.`])
+  return Status.success
+}

@@ -1,0 +1,76 @@
+import { Status } from '../status.js'
+import { describeTask } from '../text/task.js'
+import { parse, UsageError } from '../usage.js'
+import { BOOK_HELP, BOOK_OPTIONS, openBook, printJson, printLines, requireFolder } from './book.js'
+import { LIMIT_HELP, LIMIT_OPTIONS, limitsOf, usageErrorOf } from './limits.js'
+
+export const summary = 'Start a task, from options or from a GitHub Issue'
+
+export const help = `Usage: dsh-warrant task start [--allow <glob>]... [--branch <name>] [options] <id>
+       dsh-warrant task start --issue OWNER/REPO#N [--token-env <name>] [options]
+
+Starts a task in one workspace. A DSH that is running follows it from its next tool call.
+Without --allow, any path may change.
+
+Options:
+${LIMIT_HELP}
+      --issue <issue>     Take the id and the limits from the authority block of this open Issue
+      --token-env <name>  The variable that holds a token, for a private repository
+${BOOK_HELP}
+`
+
+/** @param {string[]} args */
+export async function run(args) {
+  const { values, positionals } = parse({
+    args,
+    allowPositionals: true,
+    options: { ...LIMIT_OPTIONS, ...BOOK_OPTIONS, issue: { type: 'string' }, 'token-env': { type: 'string' } },
+  })
+  const { issue, 'token-env': tokenEnv, workspace } = values
+  const limits = limitsOf(values)
+  const hasLimits = Object.values(limits).some((limit) => limit !== undefined)
+  if (issue === undefined && tokenEnv !== undefined) throw new UsageError('--token-env is only for --issue')
+  if (issue !== undefined && (hasLimits || positionals.length > 0)) {
+    throw new UsageError('with --issue, the id and the limits come from the Issue')
+  }
+  requireFolder(workspace)
+
+  const authority = await (issue === undefined ? fromOptions(positionals, limits) : fromIssue(issue, tokenEnv))
+  const task = (await openBook(workspace)).start(authority)
+  if (values.json) printJson(task)
+  else printLines(describeTask(task))
+  return Status.success
+}
+
+/**
+ * @param {string[]} ids
+ * @param {object} limits
+ */
+async function fromOptions(ids, limits) {
+  if (ids.length === 0) throw new UsageError("expected the task's id, or --issue")
+  if (ids.length > 1) throw new UsageError(`expected one id, but got ${ids.length}; is each glob in quotes?`)
+  const { validateAuthority } = await import('../../tasks/authority.js')
+  const result = validateAuthority({ taskId: ids[0], source: 'cli', ...limits })
+  if (!result.ok) throw usageErrorOf(result.error)
+  return result.snapshot
+}
+
+/**
+ * @param {string} issue
+ * @param {string | undefined} tokenEnv
+ */
+async function fromIssue(issue, tokenEnv) {
+  const [, repository, number] = /^([^#]+)#(\d+)$/.exec(issue) ?? []
+  if (repository === undefined) throw new UsageError('--issue takes OWNER/REPO#N')
+  const { GitHubIssueAuthorityProvider } = await import('../../tasks/github-issue-provider.js')
+
+  let provider
+  try {
+    provider = new GitHubIssueAuthorityProvider({ repository, issueNumber: Number(number), tokenEnv })
+  } catch (cause) {
+    throw new UsageError(/** @type {Error} */ (cause).message.replace(/^tokenEnv/, '--token-env'), { cause })
+  }
+  const result = await provider.resolve()
+  if (!result.ok) throw new Error(result.error.message)
+  return result.snapshot
+}
