@@ -1,0 +1,56 @@
+// What RUN and COMPLETE cost in a git repository of many files. `FINGERPRINT_FILES` sets how many.
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { monitorEventLoopDelay } from 'node:perf_hooks'
+import { Engine } from '../npm/native/index.js'
+
+const FILES = Number(process.env.FINGERPRINT_FILES ?? 50_000)
+const FILE_BYTES = 4000
+const FILES_PER_FOLDER = 50
+
+/**
+ * Writing the files leaves them in the page cache. They are only announced to git, which spares a copy of each.
+ * @param {string} workspace
+ */
+function populate(workspace) {
+  for (let index = 0; index < FILES; index++) {
+    const folder = join(workspace, `packages/package-${Math.floor(index / FILES_PER_FOLDER)}/src`)
+    if (index % FILES_PER_FOLDER === 0) mkdirSync(folder, { recursive: true })
+    writeFileSync(join(folder, `module-${index}.js`), Buffer.alloc(FILE_BYTES, `// ${index}\n`))
+  }
+  writeFileSync(join(workspace, '.gitignore'), 'node_modules/\ndist/\n*.log\n')
+  execFileSync('git', ['init', '--quiet'], { cwd: workspace })
+  execFileSync('git', ['add', '--intent-to-add', '.'], { cwd: workspace })
+}
+
+/** @param {string} home */
+async function measure(home) {
+  const caller = { workspace: join(home, 'project') }
+  populate(caller.workspace)
+  const governance = new Engine(home, join(home, '.dsh')).governance()
+  // With no path allowed, COMPLETE has to read every file too.
+  governance.observe(caller, 'config', { ok: true, snapshot: { taskId: 'bench', source: 'config', allowedPaths: [] } })
+  governance.apply(caller, 'ADMIT_TASK')
+
+  console.log(`files      ${FILES} of ${FILE_BYTES} bytes`)
+  const delay = monitorEventLoopDelay({ resolution: 1 })
+  delay.enable()
+  for (const action of ['RUN', 'COMPLETE']) {
+    const start = performance.now()
+    const result = await governance.applyAsync(caller, action)
+    if (!result.ok) throw new Error(result.error.message)
+    console.log(`${action.padEnd(11)}${(performance.now() - start).toFixed(0)} ms`)
+  }
+  delay.disable()
+  console.log(`loop stall ${(delay.max / 1e6).toFixed(0)} ms at most`)
+  console.log(`memory     ${((process.resourceUsage().maxRSS * 1024) / 1e6).toFixed(0)} MB at most, Node included`)
+}
+
+const home = mkdtempSync(join(tmpdir(), 'dsh-warrant-bench-'))
+try {
+  await measure(home)
+} finally {
+  rmSync(home, { recursive: true, force: true })
+}
