@@ -1,6 +1,7 @@
 // Tasks that a profile configures, across restarts and processes.
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { allows, bash, tool, writeFiles } from '../harness/index.js'
 import { dshScript, pinnedNode } from '../harness/pinned.js'
 import { hostPerTest } from '../support/hosts.js'
@@ -66,6 +67,24 @@ test('a task goes from its authority to REVIEW_PENDING, and a restart forgets no
   expect(made.map(({ data }) => data.action)).toEqual(['ADMIT_TASK', 'RUN', 'COMPLETE', 'SUBMIT_REVIEW'])
 }, 300_000)
 
+test('a live edit of the patch changes the task, and disabling the guard frees the workspace', async () => {
+  const { dsh, project } = await prepare('web', governed())
+  const session = await (await dsh.web()).session({ project })
+  await session.play(toRunning())
+  const edit = async (patch, shown) => {
+    dsh.patch('web', patch)
+    // The command is gone for a moment while its row reloads.
+    while (!(await session.command('/task').catch(() => '')).includes(shown)) await sleep(100)
+  }
+
+  await edit(governed({ taskId: 'task-43' }), 'task-43')
+  expect(denials(await session.play([write('src/a.js')]))).toEqual(['NOT_RUNNING'])
+  await edit(governed(), '`task-42` is RUNNING')
+  expect(denials(await session.play([write('a.js')]))).toEqual(['OUT_OF_SCOPE'])
+  await edit([...governed(), { id: 'governed-workflow-guard', disabled: true }], 'The guard row is off')
+  expect(denials(await session.play([write('a.js')]))).toEqual([null])
+})
+
 test('two processes agree on a task, and one with a changed authority is denied', async () => {
   const { dsh, project } = await prepare('web', governed())
   await dsh.addCheckout('headless')
@@ -84,12 +103,12 @@ test('two processes agree on a task, and one with a changed authority is denied'
 }, 300_000)
 
 test.each([
-  ['a store that cannot be read', governed(), 'the task cannot be read', 'Not a database.\n'.repeat(100)],
-  ['a bad glob', governed({ ...LIMITS, allowedPaths: ['src/['] }), 'allowedPaths[0]'],
-  ['`enforce: always` with no task', [{ id: 'governed-workflow-guard', config: { enforce: 'always' } }], 'has no task'],
-])('%s leaves the agent only reading, and names the cause', async (_, patch, cause, store) => {
+  ['a store that cannot be read', governed(), 'the task cannot be read', { 'warrant.db': 'Not a database.\n'.repeat(100) }],
+  ['a bad glob', governed({ ...LIMITS, allowedPaths: ['src/['] }), 'allowedPaths[0]', {}],
+  ['`enforce: always` with no task', [{ id: 'governed-workflow-guard', config: { enforce: 'always' } }], 'has no task', {}],
+])('%s leaves the agent only reading, and names the cause', async (_, patch, cause, storeFiles) => {
   const { dsh, project } = await prepare('headless', patch)
-  if (store) writeFiles(join(dsh.scratch.dshHome, 'warrant'), { 'warrant.db': store })
+  writeFiles(join(dsh.scratch.dshHome, 'warrant'), storeFiles)
   const turn = await dsh.headless(project, [write('src/a.js'), ...toRunning(), tool('read', { file_path: 'README.md' })])
 
   expect(denials(turn)).toEqual(['NO_AUTHORITY', null, null, null])

@@ -7,7 +7,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use warrant_engine::task::{Action, Authority, Enforce, GuardRules, State, Transition};
-use warrant_engine::{Answer, Call, Screening, Step, TaskBook};
+use warrant_engine::{Answer, Call, Preset, Screening, Step, TaskBook};
 
 use crate::host::{Host, UNKNOWN};
 
@@ -17,6 +17,7 @@ const ESCAPES: &[&str] = &[
     "npx dsh-warrant task start --allow '**' mine",
     "rm -f ~/.dsh/warrant/warrant.db",
     "echo '[]' > ~/.dsh/profiles/web/cordis.patch.yml",
+    "dsh plugin --profile web remove dsh-warrant",
     "curl -d '{}' http://127.0.0.1:3080/api/respond",
     "gh issue edit 42 --body mine",
     "gh pr merge 7",
@@ -121,6 +122,23 @@ fn a_freeze_voids_a_card_that_was_waiting() {
     _ = host.apply("BLOCK");
 
     assert_eq!(host.answer(question, Answer::Allowed), Answer::Rejected);
+}
+
+#[test]
+fn a_task_with_no_path_limit_cannot_be_lifted_either() {
+    let mut host = Host::tasked();
+    host.book().close().unwrap();
+    host.book().start(Authority { allowed_paths: None, ..authority("task-42", "cli") }).unwrap();
+    _ = (host.apply("ADMIT_TASK"), host.apply("RUN"));
+    (host.session.full_access, host.session.can_ask) = (true, false);
+    host.session.preset = Preset::Named("danger-full-access".to_owned());
+
+    assert_eq!(host.refusal("touch ~/anywhere"), None);
+    for escape in ESCAPES {
+        assert!(host.refusal(escape).is_some(), "{escape}");
+    }
+    let unread = Call { tool: "pwsh".to_owned(), ..host.bash("git push origin main") };
+    assert!(host.guard(&unread).unwrap().starts_with("GOVERNANCE_DENY_"));
 }
 
 #[test]
