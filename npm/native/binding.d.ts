@@ -4,6 +4,10 @@
 export declare class Engine {
   /** A store that cannot be opened is a warning, not an error. */
   constructor(home: string, dshHome: string)
+  /** An engine that leaves nothing on disk. */
+  static inMemory(home: string, dshHome: string): Engine
+  /** The tasks that gate 1 holds calls to. */
+  governance(): Governance
   /** Throws on bad config, naming the key, and then changes nothing. */
   enableAutoTier(config: PolicyConfig, presets: string[]): void
   disableAutoTier(): void
@@ -36,15 +40,68 @@ export declare class Engine {
   takeWarnings(): Array<string>
 }
 
+/** The tasks, as one DSH process sees them. Not part of the package's public API. */
+export declare class Governance {
+  /** `always` is the default for `enforce`. Throws on bad config, naming the key, and then changes nothing. */
+  enableGuard(config: unknown | undefined | null, always: boolean): void
+  disableGuard(): void
+  forgetAuthority(): void
+  /** Holds every workspace until a provider answers. Returns the refusal if an authority is admitted already. */
+  awaitAuthority(): AuthorityRejected | null
+  /** Takes what a provider of this kind resolved to. */
+  observe(caller: Caller, kind: string, answer?: unknown | undefined | null): AuthorityResult
+  snapshot(caller: Caller): GovernanceSnapshot
+  /** The text of `/task`. */
+  describe(caller: Caller): string
+  /** RUN and COMPLETE block while they read the workspace. */
+  apply(caller: Caller, action: string): TransitionResult
+  /** The same, off the event loop. */
+  applyAsync(caller: Caller, action: string): Promise<TransitionResult>
+  /** This and the next two throw on bad input, and if the store cannot be written. */
+  recordObserved(caller: Caller, snapshot?: unknown | undefined | null): EvidenceRecord
+  recordRejected(caller: Caller, error?: unknown | undefined | null): EvidenceRecord
+  recordTransition(caller: Caller, result?: unknown | undefined | null): EvidenceRecord
+  /** Throws if the store cannot be read. */
+  evidence(caller: Caller): Array<EvidenceRecord>
+}
+
+/** One Issue to ask GitHub for. Not part of the package's public API. */
+export declare class Issue {
+  /** Throws on bad config, naming the key. */
+  constructor(config?: unknown | undefined | null)
+  get url(): string
+  get timeoutMs(): number
+  get tokenEnv(): string | null
+  get maxReplyBytes(): number
+  /** The `Authorization` header for the value of `tokenEnv`, if there is to be one. */
+  authorization(token?: string | undefined | null): string | undefined | null | AuthorityRejected
+  read(head: IssueReplyHead, body: Uint8Array): AuthorityResult
+  /** The result when there was no reply. */
+  unavailable(cause: string): AuthorityRejected
+}
+
 /** Reads what a tool call does, without running it. */
 export declare class Policy {
   /** Throws on bad config, naming the key. */
   constructor(config?: PolicyConfig | null)
-  /**
-   * Judges one call. Input that cannot be read is never routine.
-   * Throws only if the context has an `authority`, which this release cannot check a call against.
-   */
+  /** Judges one call. Input that cannot be read is never routine, and is a violation if there is an `authority`. */
   assess(call: ToolCall, context: AssessContext): Assessment
+}
+
+/**
+ * One workspace's task, for the person. Every method throws if the store cannot be used.
+ * Not part of the package's public API.
+ */
+export declare class TaskBook {
+  constructor(dshHome: string, workspace: string)
+  /** Throws if the authority is invalid, or a task is open. */
+  start(authority: unknown): TaskStatus
+  /** The open task that a person started; failing that, the one that a profile worked on last. */
+  status(): TaskStatus | null
+  /** The evidence of that task, or else of the one closed last. Oldest first. */
+  log(): Array<EvidenceRecord>
+  /** Ends that task, and returns it as it stood. One that a profile still gives begins afresh. */
+  close(): TaskStatus | null
 }
 
 /** What to do next with an approval request. */
@@ -67,6 +124,8 @@ export interface AssessContext {
   dshHome?: string
   /** By default the system's temp folder, `/tmp` and `/var/tmp`. */
   temp?: string | readonly string[]
+  /** A running task's authority. It needs no `taskId` or `source` here. */
+  authority?: Partial<Authority> | null
 }
 
 /** What a tool call does, and how risky that is. */
@@ -111,6 +170,7 @@ export interface AuditRecord {
   outcome: 'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable' | 'timed-out'
   /** For `asked`, who sent the call to the person. Null where nobody answered. */
   decidedBy: 'rule' | 'classifier' | 'memory' | 'task-grant' | 'person' | null | null
+  decidedBy: 'rule' | 'classifier' | 'memory' | 'person' | 'governance' | null | null
   /** The line of the gate that applied, such as `routine` or `long-message`. */
   cause: string
   /** The reasons in words, with secrets masked. */
@@ -122,11 +182,59 @@ export interface AuditRecord {
   hash: string
 }
 
+/** What a person authorised. */
+export interface Authority {
+  taskId: string
+  /** The kind of provider that it came from, such as `config`, `cli` or `github-issue`. */
+  source: string
+  repository?: string
+  baselineRef?: string
+  baselineSha?: string
+  /** The only branch that may be pushed. */
+  candidateBranch?: string
+  /** Globs, relative to the workspace. Without them, paths are not limited. */
+  allowedPaths?: readonly string[]
+  protectedBranches: readonly string[]
+  taskReference?: string
+  observedAt?: string
+}
+
+export interface AuthorityAccepted {
+  ok: true
+  snapshot: Authority
+}
+
+export interface AuthorityError {
+  code: 'AUTHORITY_UNAVAILABLE' | 'INVALID_AUTHORITY'
+  message: string
+  /** The key that is at fault. */
+  field?: string
+}
+
+export interface AuthorityRejected {
+  ok: false
+  error: AuthorityError
+}
+
+export type AuthorityResult = AuthorityAccepted | AuthorityRejected
+
+export interface BlockAccepted {
+  ok: true
+  /** The keys that the block gives. */
+  policy: Partial<Pick<Authority, 'baselineRef' | 'baselineSha' | 'candidateBranch' | 'allowedPaths' | 'protectedBranches'>>
+}
+
 /** What gate 1 makes of a call. */
 export type CallDecision =
   | { kind: 'pass' }
   | { kind: 'ask'; reason: string }
   | { kind: 'deny'; reason: string }
+
+/** Who is asking. */
+export interface Caller {
+  workspace: string
+  session?: string
+}
 
 export interface CallFacts {
   /** Names this run of the call, and counts up. */
@@ -200,6 +308,57 @@ export interface GrantResult {
   refusal?: 'stale' | 'not-offered' | 'changed' | 'unrecorded' | 'fault'
 }
 
+/** One step of a task's history. */
+export interface EvidenceRecord {
+  type: 'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/task-closed'
+  /** Gives the order. Other tasks' records leave gaps. */
+  seq: number
+  /** Milliseconds since the Unix epoch. */
+  time: number
+  /** The session that caused it, if one did. */
+  session?: string
+  /**
+   * Observed: `authority`. Rejected: `providerKind?`, `code`, `field?`, `message`.
+   * A transition: `ok`, `from`, `action`, and `to` or `error`.
+   */
+  data: { schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string } }
+}
+
+export declare const GOVERNANCE_DENY_NO_AUTHORITY: string
+
+export declare const GOVERNANCE_DENY_NOT_RUNNING: string
+
+export declare const GOVERNANCE_DENY_TERMINAL_STATE: string
+
+export interface GovernanceSnapshot {
+  state: LifecycleState
+  /** The newest attempt to move the task, made or refused. */
+  lastResult: TransitionResult | null
+  authority: Authority | null
+}
+
+export declare const INVALID_TRANSITION: string
+
+export interface IssueReplyHead {
+  status: number
+  /** The `x-ratelimit-remaining` header. */
+  remaining?: string
+  /** The `retry-after` header. */
+  retryAfter?: string
+}
+
+export type LifecycleAction = 'OBSERVE_AUTHORITY' | 'ADMIT_TASK' | 'RUN' | 'BLOCK' | 'COMPLETE' | 'SUBMIT_REVIEW'
+
+export declare function lifecycleActions(): LifecycleAction[]
+
+export type LifecycleState = 'UNINITIALIZED' | 'AUTHORITY_OBSERVED' | 'TASK_ADMITTED' | 'RUNNING' | 'BLOCKED' | 'COMPLETED' | 'REVIEW_PENDING'
+
+export declare function lifecycleStates(): LifecycleState[]
+
+export declare function normalizeProviderResult(raw: unknown, kind: string): AuthorityResult
+
+export declare function parseV1AuthorityBlock(body: unknown): BlockAccepted | AuthorityRejected
+
 /** The keys of the `auto-approve` row. The first three bear on risk; the others are only checked. */
 export interface PolicyConfig {
   /** Ids of danger rules to treat as unknown. */
@@ -266,6 +425,21 @@ export interface Span {
   end: number
 }
 
+/** A task, as it is stored. */
+export interface TaskStatus {
+  workspace: string
+  authority: Authority
+  /** Whether a person started it here, or a profile's provider gave it. */
+  origin: 'cli' | 'profile'
+  /** Milliseconds since the Unix epoch. */
+  startedAt: number
+  state: LifecycleState
+  /** What the agent can do next. */
+  nextActions: LifecycleAction[]
+  /** The newest attempt to move it, made or refused. */
+  lastResult: TransitionResult
+}
+
 /** A call of any DSH tool. */
 export interface ToolCall {
   /** Such as `bash`, `write` or `edit`. */
@@ -278,3 +452,33 @@ export interface Words {
   en: string
   zh: string
 }
+/** The denial that a tool gets by its name alone, if it gets one. */
+export declare function toolDenial(tool: string, state: string, hasAuthority: boolean): string | null
+
+export declare function transition(from: string, action: string): TransitionResult
+
+export interface TransitionError {
+  /** The lifecycle itself gives only the first. */
+  code: 'INVALID_TRANSITION' | 'OUT_OF_SCOPE_CHANGES' | 'TASK_UNAVAILABLE'
+  from: string
+  action: string
+  message: string
+}
+
+export interface TransitionMade {
+  ok: true
+  from: LifecycleState
+  action: LifecycleAction
+  to: LifecycleState
+}
+
+export interface TransitionRefused {
+  ok: false
+  from: string
+  action: string
+  error: TransitionError
+}
+
+export type TransitionResult = TransitionMade | TransitionRefused
+
+export declare function validateAuthority(input?: unknown): AuthorityResult

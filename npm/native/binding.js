@@ -3,6 +3,22 @@ import { loadAddon } from './load.js'
 
 export const {
   Engine,
+  Governance,
+  Issue,
   Policy,
+  TaskBook,
+  GOVERNANCE_DENY_NO_AUTHORITY,
+  GOVERNANCE_DENY_NOT_RUNNING,
+  GOVERNANCE_DENY_TERMINAL_STATE,
+  INVALID_TRANSITION,
+  LifecycleAction,
+  lifecycleActions,
+  LifecycleState,
+  lifecycleStates,
+  normalizeProviderResult,
+  parseV1AuthorityBlock,
   readAudit,
+  toolDenial,
+  transition,
+  validateAuthority,
 } = loadAddon()

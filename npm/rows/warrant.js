@@ -8,6 +8,7 @@ import { taskGrants } from '../host/grants.js'
 import { dshHome, isRowEnabled, onRowsChanged, registerCommand, warn } from '../host/process.js'
 import { Questions } from '../host/questions.js'
 import { onSessionEnd } from '../host/sessions.js'
+import { provideTasks } from '../host/tasks.js'
 import { Engine } from '../native/index.js'
 import { CARD_ENDPOINT } from '../protocol.js'
 
@@ -60,6 +61,7 @@ function apply(ctx, config) {
     description: 'List what was allowed, asked and denied in this session, and by whom',
     run: session => engine.report(session),
   })
+  provideTasks(ctx, engine)
   provideServices(ctx, gates)
 }
 

@@ -9,6 +9,7 @@ pub mod explanation;
 mod grants;
 mod memory;
 mod standing;
+pub mod task;
 pub mod wording;
 
 pub use approval_gate::{ApprovalFacts, ApprovalRuling, approval_gate, grant_would_allow};

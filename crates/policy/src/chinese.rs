@@ -17,7 +17,7 @@ const PHRASES: &[(&str, &str)] = &[
     ("it is over 1 MB", "大小超过 1 MB"),
     ("a danger pattern takes too long to match it", "危险模式匹配耗时过长"),
     ("it nests too deeply, or calls itself", "嵌套过深，或调用了自身"),
-    ("it expands to too much", "展开后内容过多"),
+    ("it is too long, or expands to too much", "内容过长，或展开后内容过多"),
     ("it takes too long to read", "解析耗时过长"),
 ];
 

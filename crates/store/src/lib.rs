@@ -4,6 +4,7 @@ mod audit;
 mod database;
 mod mask;
 mod record;
+mod tasks;
 
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ pub use audit::Filter;
 pub use database::Store;
 pub use mask::mask;
 pub use record::{Entry, Record};
+pub use tasks::{EvidenceRecord, TaskKey, Tasks};
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use the audit store {}: {problem}", path.display())]

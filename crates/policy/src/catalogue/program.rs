@@ -98,7 +98,9 @@ impl Walker<'_> {
             self.report_value(&rules::PROGRAM_ARGUMENT, word);
         }
         let mut state = outer.clone();
+        let sent = self.sent;
         let (origin, printed) = self.capture(|walker| walker.effects(&call, &mut state));
+        self.check_against_task(&call, self.sent > sent, &State { branch: outer.branch.clone(), ..state.clone() });
         if state.branch != outer.branch {
             outer.branch = if state.cwd == outer.cwd { state.branch.clone() } else { Some(UNKNOWN.to_string().into()) };
         }
@@ -168,7 +170,7 @@ impl Walker<'_> {
             self.builds_here(state);
         }
         if does(Trait::Changes) && !call.is_dry_run() {
-            self.access(&here, Access::Write { tree: false }, state);
+            self.access(&here, Access::Enter, state);
         }
         // An archive or a patch that was just downloaded could replace any file of the project, hooks included.
         let is_at_root = state.cwd.as_deref() == Some(&self.disk.workspace);
