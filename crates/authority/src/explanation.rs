@@ -2,7 +2,7 @@
 
 use warrant_policy::{Assessment, Context, Effect, EffectKind, Reason, Risk, Span, Zone, chinese};
 
-use crate::Cause;
+use crate::{Cause, task};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Words {
@@ -19,7 +19,8 @@ pub struct Finding {
 
 impl Finding {
     pub fn of_reason(reason: &Reason) -> Self {
-        let zh = chinese::message(reason).unwrap_or_else(|| reason.message.clone());
+        let undoing = (reason.rule == task::UNDO).then(|| format!("改动 {}，它不在任务范围之内", reason.subject));
+        let zh = undoing.or_else(|| chinese::message(reason)).unwrap_or_else(|| reason.message.clone());
         Self { risk: reason.risk, words: Words { en: reason.message.clone(), zh } }
     }
 
@@ -87,7 +88,9 @@ pub fn why_asked(cause: Cause) -> Option<Words> {
         Cause::Unrecorded => {
             ("The audit cannot be written, so nothing passes unasked.", "审计记录无法写入，因此不会自动放行。")
         }
+        Cause::Undo => ("The change that it undoes may be your own.", "它要撤销的改动可能是你自己做的。"),
         Cause::NotAsked
+        | Cause::Task
         | Cause::JustApproved
         | Cause::TaskAllowed
         | Cause::TaskGrant

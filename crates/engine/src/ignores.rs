@@ -14,8 +14,8 @@ use crate::git::Repository;
 use crate::machine::read_regular;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
-/// A tool call is waiting.
-const PATIENCE: Duration = Duration::from_millis(500);
+/// The host's event loop is waiting.
+const PATIENCE: Duration = Duration::from_millis(90);
 
 /// An ignore file that applies to the whole workspace from outside it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,8 +4,8 @@
 
 pub mod assessment;
 pub mod audit;
-pub mod card;
 pub mod authority;
+pub mod card;
 pub mod engine;
 pub mod governance;
 pub mod host;

@@ -5,8 +5,8 @@
 mod card;
 mod escalations;
 mod failures;
-mod grants;
 mod fingerprint;
+mod grants;
 mod host;
 mod machine;
 mod questions;

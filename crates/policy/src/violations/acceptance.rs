@@ -11,18 +11,8 @@ use crate::{Scope, rules};
 const ISSUE_READS: &[&str] = &["list", "ls", "view", "show", "status", "comment", "note", "develop"];
 
 const MUTATIONS: &[&str] = &[
-    "mergepullrequest",
-    "pullrequestautomerge",
-    "enqueuepullrequest",
-    "mergebranch",
-    "createissue",
-    "updateissue(",
-    "closeissue",
-    "reopenissue",
-    "deleteissue(",
-    "transferissue",
-    "updateref",
-    "createcommitonbranch",
+    "mergepullrequest", "pullrequestautomerge", "enqueuepullrequest", "mergebranch", "createissue", "updateissue(",
+    "closeissue", "reopenissue", "deleteissue(", "transferissue", "updateref", "createcommitonbranch",
 ];
 
 impl Walker<'_> {

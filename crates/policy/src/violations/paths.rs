@@ -48,7 +48,9 @@ impl Walker<'_> {
     fn is_in_scope(&self, scope: &Scope, relative: &str, tree: bool) -> bool {
         let absolute = |path: &str| format!("{}/{path}", self.disk.workspace);
         let is_free = |path: &str| scope.allows(path) || self.disk.is_ignored(&absolute(path));
-        [relative.replace("**/", ""), relative.replace("**", ANY_DEPTH)].iter().all(|path| {
+        let mut depths = vec![relative.replace("**/", ""), relative.replace("**", ANY_DEPTH)];
+        depths.dedup();
+        depths.iter().all(|path| {
             let holds_only_free = || is_free(format!("{path}/{ANY_DEPTH}").trim_start_matches('/'));
             match self.disk.kind(absolute(path).trim_end_matches('/')) {
                 _ if path.is_empty() => holds_only_free(),

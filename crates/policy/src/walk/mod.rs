@@ -39,7 +39,7 @@ pub struct Walker<'a> {
     /// While walking text that is not the command's own, the place that names that text.
     stands_at: Option<Span>,
     deadline: Instant,
-    steps: usize,
+
     depth: usize,
     /// Set once a limit is passed, after which nothing more is walked.
     stopped: bool,
@@ -67,7 +67,7 @@ impl<'a> Walker<'a> {
             here: Span::default(),
             stands_at: None,
             deadline,
-            steps: 0,
+
             depth: 0,
             stopped: false,
             is_tested: false,
@@ -141,10 +141,9 @@ impl<'a> Walker<'a> {
         Some(result)
     }
 
-    /// Counts one unit of work. False once a limit is passed.
+    /// Called before each unit of work. False once a limit is passed.
     pub fn step(&mut self) -> bool {
-        self.steps += 1;
-        if self.steps.is_multiple_of(8) && Instant::now() > self.deadline {
+        if Instant::now() > self.deadline {
             self.exceed(Limit::Time);
         }
         !self.stopped
