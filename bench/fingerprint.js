@@ -38,10 +38,12 @@ async function measure(home) {
   const delay = monitorEventLoopDelay({ resolution: 1 })
   delay.enable()
   for (const action of ['RUN', 'COMPLETE']) {
-    const start = performance.now()
+    const [start, used] = [performance.now(), process.cpuUsage()]
     const result = await governance.applyAsync(caller, action)
     if (!result.ok) throw new Error(result.error.message)
-    console.log(`${action.padEnd(11)}${(performance.now() - start).toFixed(0)} ms`)
+    const { user, system } = process.cpuUsage(used)
+    const [elapsed, busy] = [performance.now() - start, (user + system) / 1000].map(Math.round)
+    console.log(`${action.padEnd(11)}${elapsed} ms, ${busy} ms of CPU`)
   }
   delay.disable()
   console.log(`loop stall ${(delay.max / 1e6).toFixed(0)} ms at most`)

@@ -92,10 +92,11 @@ describe('the provider', () => {
   })
 
   test.each([
-    ['a body that stalls', () => (github.reply = (response) => response.write('{')) && github.transport],
-    ['a transport that ignores its signal', () => () => new Promise(() => {})],
+    ['a body that stalls', (url, init) => github.transport(url, init)],
+    ['a transport that ignores its signal', () => new Promise(() => {})],
   ])('times out on %s', async (_, transport) => {
-    expect(await provider({ timeoutMs: 1000 }, transport()).resolve()).toEqual(rejection(UNAVAILABLE, 'timed out'))
+    github.reply = (response) => response.write('{')
+    expect(await provider({ timeoutMs: 1000 }, transport).resolve()).toEqual(rejection(UNAVAILABLE, 'timed out'))
   })
 
   test('does not repeat what a transport threw', async () => {

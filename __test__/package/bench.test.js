@@ -28,6 +28,6 @@ test('with no corpus it measures the fingerprint alone', () => {
   const env = { ...scratch.env, FINGERPRINT_FILES: '120' }
   expect(run(usersNode, [join(repository, 'bench/main.js')], { env })).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/^files +120 .*\nRUN +\d+ ms\nCOMPLETE +\d+ ms\nloop stall .*\nmemory +\d+ MB.*\n$/),
+    stdout: expect.stringMatching(/^files +120 .*\nRUN +\d+ ms.*\nCOMPLETE +\d+ ms.*\nloop .*\nmemory +\d+ MB.*\n$/),
   })
 })

@@ -54,8 +54,8 @@ export class GitHubIssueAuthorityProvider {
    */
   async resolve({ signal } = {}) {
     const issue = this.#issue
-    const authorization = issue.authorization(issue.tokenEnv === null ? undefined : process.env[issue.tokenEnv])
-    if (authorization !== null && typeof authorization !== 'string') return frozen(authorization)
+    const authorization = issue.authorization(issue.tokenEnv ? process.env[issue.tokenEnv] : undefined)
+    if (authorization && typeof authorization !== 'string') return frozen(authorization)
 
     // Unlike `AbortSignal.timeout`, a timer keeps the process alive until there is a result.
     const deadline = new AbortController()
@@ -74,7 +74,7 @@ export class GitHubIssueAuthorityProvider {
   }
 
   /**
-   * @param {string | null} authorization
+   * @param {string | null | undefined} authorization
    * @param {AbortSignal} signal
    */
   async #ask(authorization, signal) {
