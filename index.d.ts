@@ -21,6 +21,14 @@ declare class Engine {
 	classified(ticket: number, reply: ClassifierReply, session: SessionFacts): ApprovalStep;
 	/** Records how a request ended, and returns the outcome for the host. */
 	answered(ticket: number, outcome: string, session: SessionFacts): "allowed-once" | "rejected" | "cancelled" | "unavailable";
+	/** What to show for a request that is before the person. */
+	card(ticket: number): Card | null;
+	enableGrants(): void;
+	/** Ends every grant too. */
+	disableGrants(): void;
+	/** Answers a request with "Allow this task". */
+	grant(ticket: number, session: SessionFacts): GrantResult;
+	endTurn(session: string): void;
 	/** What to add to a failed call's result. */
 	feedback(execution: number): string | null;
 	/** Releases a call. `output` is the end of its result, and is left out if it failed. */
@@ -154,6 +162,34 @@ interface CallFacts {
 	/** The arguments that the tool's schema names, if the host knows the tool. */
 	parameters?: Array<string>;
 }
+interface Card {
+	risk: "routine" | "unknown" | "dangerous";
+	findings: Array<Finding>;
+	omittedFindings: number;
+	text?: string;
+	marks: Array<Span>;
+	directory?: string;
+	path?: string;
+	change?: Change;
+	escalation?: "workspace-write" | "danger-full-access";
+	whyAsked?: Words;
+	justification?: string;
+	remark?: string;
+	offersGrant: boolean;
+	despiteGrant: boolean;
+}
+interface Change {
+	basis: "file" | "new-file" | "withheld" | "passage" | "every-passage";
+	lines: Array<ChangeLine>;
+	added: number;
+	removed: number;
+	omittedLines: number;
+}
+interface ChangeLine {
+	kind: "added" | "removed" | "kept" | "gap";
+	text: string;
+	cut: number;
+}
 interface ClassifierReply {
 	text: string;
 	calledTool: boolean;
@@ -168,11 +204,6 @@ interface Effect {
 	/** Where the target lies, if it is a path. */
 	zone?: "workspace" | "temp" | "outside" | "remote" | "unknown";
 	span?: Span;
-}
-interface GrantResult {
-	/** The tickets of the requests to allow now. Their records are stored. */
-	allowed: Array<number>;
-	refusal?: "stale" | "not-offered" | "changed" | "unrecorded" | "fault";
 }
 interface EvidenceRecord {
 	type: "governance/authority-observed" | "governance/authority-rejected" | "governance/lifecycle-transition" | "governance/task-closed";
@@ -203,6 +234,10 @@ interface EvidenceRecord {
 		};
 	};
 }
+interface Finding {
+	risk: "routine" | "unknown" | "dangerous";
+	words: Words;
+}
 export declare const GOVERNANCE_DENY_NO_AUTHORITY: string;
 export declare const GOVERNANCE_DENY_NOT_RUNNING: string;
 export declare const GOVERNANCE_DENY_TERMINAL_STATE: string;
@@ -211,6 +246,11 @@ interface GovernanceSnapshot {
 	/** The newest attempt to move the task, made or refused. */
 	lastResult: TransitionResult | null;
 	authority: Authority | null;
+}
+interface GrantResult {
+	/** The tickets of the requests to allow now. Their records are stored. */
+	allowed: Array<number>;
+	refusal?: "stale" | "not-offered" | "changed" | "unrecorded" | "fault";
 }
 export declare const INVALID_TRANSITION: string;
 type LifecycleAction = "OBSERVE_AUTHORITY" | "ADMIT_TASK" | "RUN" | "BLOCK" | "COMPLETE" | "SUBMIT_REVIEW";
@@ -275,13 +315,6 @@ interface ToolCall {
 	/** The tool's own arguments, such as `{ command, workdir? }` for `bash`. */
 	arguments: unknown;
 }
-type GrantRefusal = NonNullable<GrantResult["refusal"]>;
-type GrantReply = {
-	granted: true;
-} | {
-	granted: false;
-	refusal: GrantRefusal;
-};
 interface TransitionError {
 	/** The lifecycle itself gives only the first. */
 	code: "INVALID_TRANSITION" | "OUT_OF_SCOPE_CHANGES" | "TASK_UNAVAILABLE";
@@ -302,6 +335,17 @@ interface TransitionRefused {
 	error: TransitionError;
 }
 type TransitionResult = TransitionMade | TransitionRefused;
+interface Words {
+	en: string;
+	zh: string;
+}
+type GrantRefusal = NonNullable<GrantResult["refusal"]>;
+type GrantReply = {
+	granted: true;
+} | {
+	granted: false;
+	refusal: GrantRefusal;
+};
 type Dispose = () => void;
 type Classify = (prompt: {
 	system: string;
@@ -527,7 +571,6 @@ declare const Config: z<Schemastery.ObjectS<NoInfer<{
 declare function apply(ctx: Context, config?: {
 	askTimeoutMs?: number;
 }): void;
-declare function apply(ctx: Context, config?: object): void;
 /** @import { Authority, LifecycleState } from '../native/index.js' */
 /**
  * Judges a tool by its name alone. Inside RUNNING its arguments count too: `Policy.assess` reads those.

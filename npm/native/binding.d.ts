@@ -169,8 +169,7 @@ export interface AuditRecord {
   rules: Array<string>
   outcome: 'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable' | 'timed-out'
   /** For `asked`, who sent the call to the person. Null where nobody answered. */
-  decidedBy: 'rule' | 'classifier' | 'memory' | 'task-grant' | 'person' | null | null
-  decidedBy: 'rule' | 'classifier' | 'memory' | 'person' | 'governance' | null | null
+  decidedBy: 'rule' | 'classifier' | 'memory' | 'task-grant' | 'person' | 'governance' | null | null
   /** The line of the gate that applied, such as `routine` or `long-message`. */
   cause: string
   /** The reasons in words, with secrets masked. */
@@ -296,18 +295,6 @@ export interface Effect {
   span?: Span
 }
 
-export interface Finding {
-  risk: 'routine' | 'unknown' | 'dangerous'
-  words: Words
-}
-
-/** What came of "Allow this task". */
-export interface GrantResult {
-  /** The tickets of the requests to allow now. Their records are stored. */
-  allowed: Array<number>
-  refusal?: 'stale' | 'not-offered' | 'changed' | 'unrecorded' | 'fault'
-}
-
 /** One step of a task's history. */
 export interface EvidenceRecord {
   type: 'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/task-closed'
@@ -324,6 +311,11 @@ export interface EvidenceRecord {
   data: { schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string } }
 }
 
+export interface Finding {
+  risk: 'routine' | 'unknown' | 'dangerous'
+  words: Words
+}
+
 export declare const GOVERNANCE_DENY_NO_AUTHORITY: string
 
 export declare const GOVERNANCE_DENY_NOT_RUNNING: string
@@ -335,6 +327,13 @@ export interface GovernanceSnapshot {
   /** The newest attempt to move the task, made or refused. */
   lastResult: TransitionResult | null
   authority: Authority | null
+}
+
+/** What came of "Allow this task". */
+export interface GrantResult {
+  /** The tickets of the requests to allow now. Their records are stored. */
+  allowed: Array<number>
+  refusal?: 'stale' | 'not-offered' | 'changed' | 'unrecorded' | 'fault'
 }
 
 export declare const INVALID_TRANSITION: string
@@ -448,10 +447,6 @@ export interface ToolCall {
   arguments: unknown
 }
 
-export interface Words {
-  en: string
-  zh: string
-}
 /** The denial that a tool gets by its name alone, if it gets one. */
 export declare function toolDenial(tool: string, state: string, hasAuthority: boolean): string | null
 
@@ -482,3 +477,8 @@ export interface TransitionRefused {
 export type TransitionResult = TransitionMade | TransitionRefused
 
 export declare function validateAuthority(input?: unknown): AuthorityResult
+
+export interface Words {
+  en: string
+  zh: string
+}
