@@ -4,12 +4,13 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::ConfigError;
 use crate::paths::components;
-use crate::wildcard::has_wildcard;
+use crate::wildcard::{has_wildcard, matches};
 
 #[derive(Debug)]
 pub struct Scope {
     /// `None` puts no bound on paths.
     allowed_paths: Option<GlobSet>,
+    written: Vec<String>,
     pub(crate) protected_branches: Vec<String>,
     pub(crate) candidate_branch: Option<String>,
 }
@@ -24,6 +25,7 @@ impl Scope {
         let short = |branch: &str| branch.trim_start_matches("refs/heads/").to_owned();
         Ok(Self {
             allowed_paths: allowed_paths.map(compile).transpose()?,
+            written: allowed_paths.unwrap_or_default().to_vec(),
             protected_branches: protected_branches.iter().map(|branch| short(branch)).collect(),
             candidate_branch: candidate_branch.map(short),
         })
@@ -32,6 +34,15 @@ impl Scope {
     /// Whether the task may change a file, given relative to the workspace.
     pub fn allows(&self, path: &str) -> bool {
         self.allowed_paths.as_ref().is_none_or(|globs| globs.is_match(path))
+    }
+
+    /// Whether a folder is on the way to something allowed. An empty folder changes no file, so a near guess will do.
+    pub(crate) fn may_hold_allowed(&self, folder: &str) -> bool {
+        let leads_to = |glob: &String| {
+            let fixed = components(glob).take_while(|name| *name != "**" && !name.contains('{'));
+            fixed.zip(components(folder)).all(|(pattern, name)| matches(pattern, name))
+        };
+        self.written.iter().any(leads_to)
     }
 
     pub(crate) fn bounds_paths(&self) -> bool {

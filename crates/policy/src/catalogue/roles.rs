@@ -38,7 +38,7 @@ impl Walker<'_> {
             }
             Role::Touch => access(self, Access::Write { tree: false }),
             Role::Mkdir => {
-                access(self, Access::Enter);
+                access(self, Access::MakeFolder);
                 self.created(value, state);
             }
             Role::Write | Role::WriteTree | Role::Download => {

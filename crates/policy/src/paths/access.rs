@@ -32,8 +32,9 @@ pub enum Access {
     Permissions {
         tree: bool,
     },
-    /// Makes a folder or works in it, without naming a file that changes.
+    /// Works in a folder, without naming a file that changes.
     Enter,
+    MakeFolder,
     /// Builds, tests or obeys what is there.
     Project,
 }
@@ -42,7 +43,7 @@ impl Access {
     pub fn kind(self) -> EffectKind {
         match self {
             Self::Read { .. } => EffectKind::Read,
-            Self::Write { .. } | Self::Enter | Self::Erase | Self::Discard => EffectKind::Write,
+            Self::Write { .. } | Self::Enter | Self::MakeFolder | Self::Erase | Self::Discard => EffectKind::Write,
             Self::Delete { .. } => EffectKind::Delete,
             Self::Permissions { .. } => EffectKind::Permissions,
             Self::Project => EffectKind::Code,
@@ -78,7 +79,7 @@ impl Disk<'_> {
         let rule = match access {
             Access::Read { tree } => self.read(target, tree),
             Access::Write { tree } => self.write(target, tree),
-            Access::Enter => self.write(target, false),
+            Access::Enter | Access::MakeFolder => self.write(target, false),
             Access::Erase if matches!(target.zone, Zone::Workspace | Zone::Temp) && !target.pattern => {
                 self.write(target, false).or(Some(&rules::PROGRAM_NOT_ROUTINE).filter(|_| target.reaches_git_folder()))
             }

@@ -14,9 +14,9 @@ impl Walker<'_> {
     pub fn check_path(&mut self, target: &Target, access: Access, span: Span) {
         let Some(scope) = self.context.scope.as_deref() else { return };
         let tree = match access {
-            Access::Read { .. } | Access::Project | Access::Enter => return,
+            Access::Read { .. } | Access::Project => return,
             Access::Write { tree } | Access::Delete { tree } | Access::Permissions { tree } => tree,
-            Access::Erase => false,
+            Access::Erase | Access::Enter | Access::MakeFolder => false,
             Access::Discard => true,
         };
         if matches_any(&["*/.git/refs/*", "*/.git/packed-refs", "*/.git/HEAD"], &target.path)
@@ -31,6 +31,12 @@ impl Walker<'_> {
             _ if !scope.bounds_paths() || is_vague && self.findings.only_danger => true,
             (Zone::Remote, _) => true,
             (Zone::Temp, _) => !((tree || target.pattern) && target.may_reach(&self.disk.workspace)),
+            (_, Some(_)) if access == Access::Enter => true,
+            (_, Some(folder)) if access == Access::MakeFolder => {
+                scope.may_hold_allowed(folder)
+                    || self.disk.is_directory(&target.path)
+                    || self.disk.is_ignored(&target.path)
+            }
             (_, Some(relative)) => self.is_in_scope(scope, relative, tree),
             _ => false,
         };

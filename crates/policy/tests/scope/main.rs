@@ -41,16 +41,23 @@ fn every_case_gets_its_result() {
 fn changes_stay_within_the_allowed_paths() {
     let disk = Disk::with(&[("src/link", "-> ../docs"), ("docs/a.md", ""), (".gitignore", "dist")]);
     let free = [
-        "rm -rf src/old tests", "mkdir -p lib && cd src && touch a.ts", "mv src/a.ts tests/", "cp -r docs src/",
-        "find src -name '*.ts' | xargs sed -i s/a/b/", "echo x > /tmp/a 2> /dev/null",
-        "rm -rf dist && echo x > dist/a.js", "rm src/link", "cat README.md && npm test && python3 script.py",
+        "rm -rf src/old tests",
+        "mkdir -p docs tests/unit dist && cd src && touch a.ts",
+        "cd web && git add .",
+        "mv src/a.ts tests/",
+        "cp -r docs src/",
+        "find src -name '*.ts' | xargs sed -i s/a/b/",
+        "echo x > /tmp/a 2> /dev/null",
+        "rm -rf dist && echo x > dist/a.js",
+        "rm src/link",
+        "cat README.md && npm test && python3 script.py",
     ];
     expect("", &on("task/42"), &disk, &free);
     let forbidden = [
         "echo x > src/../README.md", "echo x > src/link/a.md", "mv README.md src/", "git mv README.md src/",
         "sed -i s/a/b/ *.md", "find . -name '*.ts' -delete", "chmod +x build.sh", "git checkout -- README.md",
-        "touch \"$FILE\"", "touch ~/a", "rm -rf .", "tar xf a.tar", "curl -o a.json https://x.test",
-        "ln -s src/a.ts a.ts",
+        "touch \"$FILE\"", "touch ~/a", "mkdir lib", "git -C ../other add .", "rm -rf .", "tar xf a.tar",
+        "curl -o a.json https://x.test", "ln -s src/a.ts a.ts",
     ];
     expect("OUT_OF_SCOPE", &on("task/42"), &disk, &forbidden);
 
