@@ -662,8 +662,22 @@ export function nextState(from: LifecycleState, action: LifecycleAction): Lifecy
 /** @import { LifecycleAction, LifecycleState, TransitionResult } from '../native/index.js' */
 export const LIFECYCLE_STATES: readonly LifecycleState[];
 export const LIFECYCLE_ACTIONS: readonly LifecycleAction[];
+type AssessContext$1 = AssessContext;
+type Assessment$1 = Assessment;
+type Authority$1 = Authority;
+type Effect$1 = Effect;
+type PolicyConfig$1 = PolicyConfig;
+type Reason$1 = Reason;
+type ToolCall$1 = ToolCall;
 
 export {
+	AssessContext$1 as AssessContext,
+	Assessment$1 as Assessment,
+	Authority$1 as Authority,
+	Effect$1 as Effect,
+	PolicyConfig$1 as PolicyConfig,
+	Reason$1 as Reason,
+	ToolCall$1 as ToolCall,
 	_default as default,
 };
 
