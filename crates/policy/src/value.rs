@@ -99,6 +99,9 @@ impl Stream {
 /// The text as a person should see it.
 pub fn shown(text: &str) -> String {
     const MAX_CHARS: usize = 200;
+    if text.len() <= MAX_CHARS && text.is_ascii() {
+        return text.to_owned();
+    }
     let mut characters = text.chars().map(|it| if it == UNKNOWN || it == NAME { '…' } else { it });
     let mut shown: String = characters.by_ref().take(MAX_CHARS).collect();
     shown.extend(characters.next().map(|_| '…'));

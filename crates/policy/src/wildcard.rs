@@ -5,7 +5,21 @@ pub fn has_wildcard(text: &str) -> bool {
 }
 
 /// Whether `pattern` may match `text`.
+#[inline]
 pub fn matches(pattern: &str, text: &str) -> bool {
+    // Most patterns come from long lists, and fail on their first or last byte.
+    let differs = |expected: Option<&u8>, found| expected.is_some_and(|it| !b"*?[]".contains(it) && Some(it) != found);
+    let (wanted, bytes) = (pattern.as_bytes(), text.as_bytes());
+    if differs(wanted.first(), bytes.first()) || differs(wanted.last(), bytes.last()) {
+        return false;
+    }
+    match pattern.strip_prefix('*').and_then(|rest| rest.strip_suffix('*')) {
+        Some(inner) if !inner.contains(['*', '?', '[']) => text.contains(inner),
+        _ => backtrack(pattern, text),
+    }
+}
+
+fn backtrack(pattern: &str, text: &str) -> bool {
     let (mut pattern, mut text) = (pattern.chars(), text.chars());
     // Where to resume if what follows the last `*` fails.
     let mut retry = None;

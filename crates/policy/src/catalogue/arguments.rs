@@ -47,6 +47,8 @@ pub struct Call {
     pub starts_doubtfully: bool,
     /// The program's entry, then each subcommand's.
     pub(super) entries: Vec<&'static Entry>,
+    /// The entry's clauses that hold.
+    pub(super) held: Vec<&'static When>,
 }
 
 impl Call {
@@ -56,6 +58,7 @@ impl Call {
             Parser { call, rest: words.iter(), candidates: listings(program).collect(), depth: 0, matched: 0 };
         parser.enter();
         parser.run();
+        parser.call.settle_clauses();
         parser.call
     }
 
@@ -92,9 +95,20 @@ impl Call {
             && when.bare.is_none_or(|bare| bare == self.operands.is_empty())
     }
 
-    /// The entry's clauses that hold.
+    fn settle_clauses(&mut self) {
+        self.held = self.entry().when.iter().filter(|when| self.holds(when, false)).collect();
+    }
+
+    /// Whether the operand at `position` takes all that follows, by the arguments read so far.
+    fn takes_rest_at(&self, position: usize) -> bool {
+        let takes_rest = |roles: &[Operand]| roles.get(position).is_some_and(|operand| operand.role.takes_rest());
+        let mut choices = self.entry().when.iter().filter_map(|when| Some((when, &**when.operands.as_ref()?)));
+        (takes_rest(&self.entry().operands) || choices.clone().any(|(_, roles)| takes_rest(roles)))
+            && takes_rest(choices.rfind(|(when, _)| self.holds(when, false)).map_or(&self.entry().operands, |it| it.1))
+    }
+
     pub(super) fn clauses(&self) -> impl DoubleEndedIterator<Item = &'static When> {
-        self.entry().when.iter().filter(|when| self.holds(when, false))
+        self.held.iter().copied()
     }
 
     pub(super) fn operand_roles(&self) -> &'static [Operand] {
@@ -198,8 +212,7 @@ impl Parser<'_> {
             self.unexplained_unless_inert(word);
         }
         self.call.operands.push(word.clone());
-        let ends_options = self.call.entry().options_first
-            || position < 4 && self.call.operand_roles().get(position).is_some_and(|it| it.role.takes_rest());
+        let ends_options = self.call.entry().options_first || self.call.takes_rest_at(position);
         if ends_options {
             self.call.operands.extend(self.rest.by_ref().cloned());
         }

@@ -295,5 +295,6 @@ impl Condition {
 
 /// In a clause's pattern, `…` stands for text that cannot be known.
 pub fn fits(patterns: &[String], text: &str) -> bool {
-    wildcard::matches_any(patterns, &text.replace(UNKNOWN, "…"))
+    let marked = (!text.is_ascii()).then(|| text.replace(UNKNOWN, "…"));
+    wildcard::matches_any(patterns, marked.as_deref().unwrap_or(text))
 }

@@ -3,7 +3,9 @@
 mod access;
 mod places;
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 
 pub use access::Access;
 
@@ -45,12 +47,14 @@ pub struct Disk<'a> {
     pub remote: bool,
     changes: HashMap<String, Change>,
     made: HashMap<String, FileKind>,
+    /// Most paths start with the same few folders.
+    looked_up: RefCell<BTreeMap<String, Option<FileKind>>>,
 }
 
 impl<'a> Disk<'a> {
     pub fn new(context: &Context, files: &'a dyn Files) -> Self {
-        let (workspace, home, dsh_home, temp, changes, made) = Default::default();
-        let mut disk = Self { files, workspace, home, dsh_home, temp, remote: false, changes, made };
+        let (workspace, home, dsh_home, temp, changes, made, looked_up) = Default::default();
+        let mut disk = Self { files, workspace, home, dsh_home, temp, remote: false, changes, made, looked_up };
         disk.workspace = disk.real(&context.workspace);
         disk.home = disk.real(&context.home);
         disk.dsh_home = disk.real(context.dsh_home.as_ref().unwrap_or(&format!("{}/.dsh", context.home)));
@@ -116,8 +120,8 @@ impl<'a> Disk<'a> {
 
     /// Resolves `..` and links as the kernel would. `None` for a loop of links.
     fn follow(&self, path: &str, through_last: bool, as_changed: bool) -> Option<String> {
-        let mut pending: Vec<String> = components(path).rev().map(str::to_owned).collect();
-        let (mut resolved, mut links) = (String::new(), 0);
+        let mut pending: Vec<Cow<str>> = components(path).rev().map(Cow::Borrowed).collect();
+        let (mut resolved, mut links) = (String::with_capacity(path.len()), 0);
         // The length of the first prefix found missing: nothing below it needs a lookup.
         let mut missing = usize::MAX;
         while let Some(name) = pending.pop() {
@@ -134,14 +138,14 @@ impl<'a> Disk<'a> {
                 _ if self.remote || is_virtual || pending.is_empty() && !through_last => continue,
                 Some(link @ FileKind::Link(_)) if as_changed => Some(link.clone()),
                 _ if missing < resolved.len() => continue,
-                _ => self.files.kind(&resolved),
+                _ => self.look_up(&resolved),
             };
             match kind {
                 Some(FileKind::Link(_)) if links == MAX_LINKS => return None,
                 Some(FileKind::Link(target)) if target.contains(UNKNOWN) => return None,
                 Some(FileKind::Link(target)) => {
                     resolved.truncate(if target.starts_with('/') { 0 } else { parent });
-                    pending.extend(components(&target).rev().map(str::to_owned));
+                    pending.extend(components(&target).rev().map(|name| Cow::Owned(name.to_owned())));
                     (links, missing) = (links + 1, usize::MAX);
                 }
                 Some(_) => {}
@@ -164,8 +168,17 @@ impl<'a> Disk<'a> {
         paths.filter(|path| matches!(self.files.kind(path), Some(FileKind::Link(_)))).map(|link| link + after).collect()
     }
 
+    fn look_up(&self, path: &str) -> Option<FileKind> {
+        let known = self.looked_up.borrow().get(path).cloned();
+        known.unwrap_or_else(|| {
+            let kind = self.files.kind(path);
+            self.looked_up.borrow_mut().insert(path.to_owned(), kind.clone());
+            kind
+        })
+    }
+
     pub fn kind(&self, path: &str) -> Option<FileKind> {
-        if self.remote { None } else { self.files.kind(path).or_else(|| self.made.get(path).cloned()) }
+        if self.remote { None } else { self.look_up(path).or_else(|| self.made.get(path).cloned()) }
     }
 
     /// Whether `path`, already resolved, is sure to be a directory.
@@ -232,8 +245,13 @@ impl<'a> Disk<'a> {
     }
 }
 
+fn is_separator(character: char) -> bool {
+    character == '/'
+}
+
 pub fn components(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    path.split('/').filter(|name| !name.is_empty() && *name != ".")
+    // A function beats a `char` pattern on names this short.
+    path.split(is_separator).filter(|name| !name.is_empty() && *name != ".")
 }
 
 /// Removes `.` and `..` by the text alone, as `cd` does.

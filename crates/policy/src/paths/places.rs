@@ -102,7 +102,10 @@ pub fn reach(path: &str, pattern: bool, place: &str) -> Reach {
 }
 
 fn closest(path: &str, pattern: bool, places: &[&str]) -> Reach {
-    places.iter().map(|place| reach(path, pattern, place)).max().unwrap_or(Reach::Apart)
+    // No place has a wildcard in its first name, so a plain path rules most of them out at once.
+    let first = components(path).next().filter(|_| !pattern).unwrap_or_default().as_bytes();
+    let may_fit = |place: &&&str| place.as_bytes().get(..first.len()).is_some_and(|it| it.eq_ignore_ascii_case(first));
+    places.iter().filter(may_fit).map(|place| reach(path, pattern, place)).max().unwrap_or(Reach::Apart)
 }
 
 /// Each tail of `path` that starts with a dot, as a place in some home folder or repository does.
@@ -151,8 +154,20 @@ impl Target {
 }
 
 impl Disk<'_> {
+    /// The common case, in which no list needs searching: every place in a home folder is hidden or in `Library`.
+    fn is_plainly_in_workspace(&self, target: &Target) -> bool {
+        let is_plain = |rest: &str| !rest.is_empty() && !rest.starts_with(['.', 'L', 'l']);
+        target.zone == Zone::Workspace
+            && !target.pattern
+            && target.spelled == target.path
+            && below(&target.path, &self.home).is_some_and(is_plain)
+    }
+
     /// How the target stands to places in this user's home folder, or in what looks like another's.
     fn reach_in_home(&self, target: &Target, places: &[&str]) -> Reach {
+        if self.is_plainly_in_workspace(target) {
+            return Reach::Apart;
+        }
         let own = match target.reach(&self.home) {
             Reach::Inside => {
                 let depth = components(&self.home).count();
@@ -175,8 +190,8 @@ impl Disk<'_> {
         };
         let system = target.spellings().map(|path| closest(path, target.pattern, SYSTEM_CREDENTIALS));
         let reach = system.chain([self.reach_in_home(target, HOME_CREDENTIALS)]).max().unwrap_or(Reach::Apart);
-        let reach = reach.max(target.reach(&format!("{}/.credentials.yaml", self.dsh_home)));
-        if target.spellings().all(is_public) { Reach::Apart } else { reach }
+        let reach = reach.max(target.reach(&[&self.dsh_home, "/.credentials.yaml"].concat()));
+        if reach == Reach::Apart || target.spellings().all(is_public) { Reach::Apart } else { reach }
     }
 
     pub fn is_credential(&self, target: &Target) -> bool {

@@ -207,6 +207,10 @@ impl Worlds {
     }
 
     pub fn join(&mut self, other: Self) {
+        if self.is_empty() && other.len() == 1 {
+            *self = other;
+            return;
+        }
         other.into_iter().for_each(|world| self.add(world));
     }
 
@@ -226,7 +230,11 @@ impl Worlds {
         taken
     }
 
-    pub fn map(self, mut change: impl FnMut(&mut World)) -> Self {
+    pub fn map(mut self, mut change: impl FnMut(&mut World)) -> Self {
+        if let [only] = self.0.as_mut_slice() {
+            change(only);
+            return self;
+        }
         let mut changed = Self::default();
         for mut world in self {
             change(&mut world);
