@@ -1,4 +1,4 @@
-//! Opening the file: permissions, schema version and locks.
+//! Opening the file: permissions and locks.
 
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, ErrorKind};
@@ -7,10 +7,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
-use crate::{Error, Problem};
-
-pub(crate) const VERSION: i32 = 1;
-const APPLICATION_ID: i32 = i32::from_be_bytes(*b"WRNT");
+use crate::{Error, Problem, format};
 
 /// The longest that one operation waits for locks. It runs on the host's event loop.
 const LOCK_WAIT: Duration = Duration::from_millis(100);
@@ -43,7 +40,7 @@ impl Store {
         Self { path: None, open: None, failed_at: None }
     }
 
-    /// Creates the store if there is none, and checks that it can be written.
+    /// Creates or upgrades the store, and checks that it can be written.
     pub fn prepare(&mut self) -> Result<(), Error> {
         self.write(|_| Ok(()))
     }
@@ -59,6 +56,15 @@ impl Store {
 
     /// Runs `query` on a connection that can neither create nor change the store. `None` if there is no store yet.
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Problem>) -> Result<Option<T>, Error> {
+        self.read_since(1, query)
+    }
+
+    /// The same, for tables that came with the format `first`. A store that is still older has none of their rows.
+    pub(crate) fn read_since<T>(
+        &self,
+        first: i32,
+        query: impl FnOnce(&Connection) -> Result<T, Problem>,
+    ) -> Result<Option<T>, Error> {
         let read = || {
             let Some(path) = &self.path else {
                 return self.open.as_ref().map(|open| query(&open.connection)).transpose();
@@ -69,7 +75,7 @@ impl Store {
             };
             let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
             connection.busy_timeout(LOCK_WAIT)?;
-            has_schema(&connection)?.then(|| query(&connection)).transpose()
+            (format::of(&connection)? >= first).then(|| query(&connection)).transpose()
         };
         read().map_err(|problem| self.error(problem))
     }
@@ -104,11 +110,7 @@ fn transact<T>(
 ) -> Result<T, Problem> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Checked under the lock each time, since another process may create or upgrade the schema.
-    if !has_schema(&transaction)? {
-        transaction.execute_batch(include_str!("schema.sql"))?;
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", VERSION)?;
-    }
+    format::upgrade(&transaction)?;
     let result = change(&transaction)?;
     transaction.commit()?;
     Ok(result)
@@ -126,7 +128,7 @@ fn connect(path: &Path, deadline: Instant) -> Result<Open, Problem> {
     let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     // Refuse a file that is not ours before the journal mode changes it.
     wait_until(&connection, deadline)?;
-    has_schema(&connection)?;
+    format::of(&connection)?;
     wait_until(&connection, deadline)?;
     connection.pragma_update(None, "journal_mode", "WAL")?;
     connection.pragma_update(None, "synchronous", "NORMAL")?;
@@ -135,18 +137,6 @@ fn connect(path: &Path, deadline: Instant) -> Result<Open, Problem> {
 
 fn wait_until(connection: &Connection, deadline: Instant) -> rusqlite::Result<()> {
     connection.busy_timeout(deadline.saturating_duration_since(Instant::now()))
-}
-
-/// False for an empty database; an error for one that this release must leave alone.
-fn has_schema(connection: &Connection) -> Result<bool, Problem> {
-    let header = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-                  FROM pragma_application_id, pragma_user_version";
-    match connection.prepare_cached(header)?.query_row([], |row| <(i32, i32, i64)>::try_from(row))? {
-        (0, 0, 0) => Ok(false),
-        (APPLICATION_ID, VERSION, _) => Ok(true),
-        (APPLICATION_ID, version, _) if version > VERSION => Err(Problem::Newer(version)),
-        _ => Err(Problem::Foreign),
-    }
 }
 
 /// SQLite gives its side files the mode of the main one.

@@ -2,6 +2,7 @@
 
 mod audit;
 mod database;
+mod format;
 mod mask;
 mod record;
 mod tasks;
@@ -23,7 +24,7 @@ pub struct Error {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
-    #[error("it has schema version {0} and this release reads up to {max}; upgrade dsh-warrant", max = database::VERSION)]
+    #[error("it has schema version {0} and this release reads up to {max}; upgrade dsh-warrant", max = format::NEWEST)]
     Newer(i32),
     #[error("it is not a dsh-warrant store")]
     Foreign,

@@ -26,20 +26,20 @@ fn seqs(store: &Store, filter: Filter) -> Vec<i64> {
 
 /// Stores in use hold this text. If this test must change, they need a migration.
 #[test]
-fn the_format_of_version_1() {
+fn the_text_of_a_record() {
     let (_home, path, mut store) = scratch();
     let time = 1_700_000_000_000;
     store.append(Entry { time, turn: Some(2), rules: vec!["a.b".to_owned()], ..entry("s", "r") }).unwrap();
 
-    let query = "SELECT body, hash, time, user_version FROM audit, pragma_user_version";
-    let row = Connection::open(path).unwrap().query_row(query, [], |row| <(String, String, i64, i32)>::try_from(row));
+    let query = "SELECT body, hash, time FROM audit";
+    let row = Connection::open(path).unwrap().query_row(query, [], |row| <(String, String, i64)>::try_from(row));
     let body = concat!(
         r#"{"seq":1,"prev":"0000000000000000000000000000000000000000000000000000000000000000","time":1700000000000,"#,
         r#""session":"s","rootSession":"r","turn":2,"call":"","workspace":"","tool":"","command":"","sha256":"","#,
         r#""escalation":null,"gate":"","risk":"","rules":["a.b"],"outcome":"","decidedBy":null,"cause":"","why":"","#,
         r#""answers":null}"#
     );
-    assert_eq!(row.unwrap(), (body.to_owned(), hex::encode(Sha256::digest(body)), time, 1));
+    assert_eq!(row.unwrap(), (body.to_owned(), hex::encode(Sha256::digest(body)), time));
 }
 
 #[test]

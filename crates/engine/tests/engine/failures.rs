@@ -79,7 +79,7 @@ fn a_locked_store_asks_warns_once_and_recovers() {
 /// SQL that makes every append fail, and SQL that undoes it.
 const FAULTS: [(&str, &str); 3] = [
     ("BEGIN EXCLUSIVE", "ROLLBACK"),
-    ("PRAGMA user_version = 2", "PRAGMA user_version = 1"),
+    ("PRAGMA user_version = 99", "PRAGMA user_version = 2"),
     ("CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT RAISE(FAIL, 'full'); END", "DROP TRIGGER full"),
 ];
 

@@ -6,6 +6,7 @@ mod card;
 mod escalations;
 mod failures;
 mod fingerprint;
+mod formats;
 mod grants;
 mod host;
 mod machine;

@@ -1,0 +1,165 @@
+//! Every later version opens a store of each released format whole.
+//!
+//! Release 0.1.0 wrote `fixtures/format-1.db`. It is never made again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rusqlite::Connection;
+use rusqlite::types::Value;
+use tempfile::TempDir;
+use warrant_engine::task::State;
+use warrant_engine::{Filter, Governance, Store, TaskBook};
+
+const FORMAT_1: &[u8] = include_bytes!("../fixtures/format-1.db");
+
+/// A DSH home that holds a copy of the fixture.
+struct Home(TempDir);
+
+impl Home {
+    fn new() -> Self {
+        let home = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(home.0.path().join("warrant")).unwrap();
+        fs::write(home.file(), FORMAT_1).unwrap();
+        home
+    }
+
+    fn file(&self) -> PathBuf {
+        self.0.path().join("warrant/warrant.db")
+    }
+
+    fn store(&self) -> Store {
+        Store::at(self.0.path())
+    }
+
+    fn sql(&self) -> Connection {
+        Connection::open(self.file()).unwrap()
+    }
+
+    fn format(&self) -> i32 {
+        self.sql().pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
+    }
+
+    /// Every value in the tables of format 1.
+    fn rows(&self) -> Vec<Vec<Value>> {
+        let tables = [
+            "SELECT seq, body, hash FROM audit",
+            "SELECT key, workspace, task_id, closed, body FROM tasks",
+            "SELECT task, fingerprint FROM baselines",
+            "SELECT seq, workspace, task, time, session, type, data FROM evidence",
+        ];
+        let (sql, mut rows) = (self.sql(), Vec::new());
+        for table in tables {
+            let mut statement = sql.prepare(table).unwrap();
+            let width = statement.column_count();
+            let found = statement.query_map([], |row| (0..width).map(|column| row.get(column)).collect());
+            rows.extend(found.unwrap().map(Result::unwrap));
+        }
+        rows
+    }
+
+    fn assert_whole(&self) {
+        let records = self.store().records(&Filter::default()).unwrap();
+        let outcomes: Vec<_> = records.iter().map(|record| record.entry.outcome.as_str()).collect();
+        assert_eq!(outcomes, ["allowed", "allowed", "allowed", "asked", "allowed", "asked", "rejected", "denied"]);
+        assert_eq!(
+            (records[4].entry.command.as_str(), records[4].entry.answers),
+            ("deploy --password *** 文档", Some(4))
+        );
+
+        for (name, state, evidence) in
+            [("running", Some(State::Running), 4), ("review", Some(State::ReviewPending), 5), ("closed", None, 5)]
+        {
+            let book = TaskBook::new(self.0.path(), &format!("/home/dev/{name}"));
+            let task = book.status().unwrap().map(|task| (task.state, task.authority.task_id));
+            assert_eq!(task, state.map(|state| (state, format!("{name}-task"))));
+            assert_eq!(book.log().unwrap().len(), evidence, "{name}");
+        }
+        let of_no_task = self.store().read_tasks("/home/dev/project", |tasks| tasks.evidence(None)).unwrap();
+        assert_eq!(of_no_task[0].data["message"], "No such ticket.");
+    }
+}
+
+/// The project of the running task, to the same commit id.
+fn rebuild_project(project: &Path) {
+    fs::create_dir_all(project.join("src")).unwrap();
+    for (name, text) in [(".gitignore", "dist/\n"), ("README.md", "# Project\n"), ("src/index.js", "export {}\n")] {
+        fs::write(project.join(name), text).unwrap();
+    }
+    let identity = [("NAME", "author"), ("EMAIL", "author@example.com"), ("DATE", "2026-01-01T00:00:00Z")];
+    for arguments in ["init -q --template= -b main", "add .", "commit -qm First", "switch -qc task/42"] {
+        let mut git = Command::new("git");
+        for role in ["AUTHOR", "COMMITTER"] {
+            git.envs(identity.map(|(key, value)| (format!("GIT_{role}_{key}"), value)));
+        }
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null").args(arguments.split(' ')).current_dir(project);
+        assert!(git.status().unwrap().success());
+    }
+}
+
+#[test]
+fn format_1_is_read_without_being_changed() {
+    let home = Home::new();
+    home.assert_whole();
+    assert_eq!(fs::read(home.file()).unwrap(), FORMAT_1);
+}
+
+#[test]
+fn the_first_write_upgrades_format_1_and_keeps_every_value() {
+    let home = Home::new();
+    let before = home.rows();
+    home.store().prepare().unwrap();
+
+    assert_eq!((home.format(), home.rows()), (2, before));
+    home.assert_whole();
+
+    let last = home.store().records(&Filter::default()).unwrap().pop().unwrap();
+    assert_eq!(home.store().append(last.entry).unwrap(), 9);
+    assert_eq!(home.store().records(&Filter::default()).unwrap()[8].prev, last.hash);
+}
+
+#[test]
+fn an_upgraded_store_has_the_schema_of_a_new_one() {
+    let (upgraded, new) = (Home::new(), Home::new());
+    fs::remove_file(new.file()).unwrap();
+    let schemas = [upgraded, new].map(|home| {
+        home.store().prepare().unwrap();
+        let query = "SELECT group_concat(sql, ';' ORDER BY name) FROM sqlite_schema";
+        home.sql().query_row(query, [], |row| row.get::<_, String>(0)).unwrap()
+    });
+    assert_eq!(schemas[0], schemas[1]);
+}
+
+#[test]
+fn an_upgrade_that_fails_halfway_leaves_format_1() {
+    let home = Home::new();
+    home.sql().execute_batch("CREATE TABLE audit_index (in_the_way)").unwrap();
+    assert!(home.store().prepare().is_err());
+    assert_eq!(home.format(), 1);
+
+    home.sql().execute_batch("DROP TABLE audit_index").unwrap();
+    home.store().prepare().unwrap();
+    home.assert_whole();
+}
+
+#[test]
+fn a_task_of_format_1_is_still_held_to_its_baseline() {
+    let home = Home::new();
+    let project = home.0.path().canonicalize().unwrap().join("running");
+    let workspace = project.to_str().unwrap();
+    rebuild_project(&project);
+    for table in ["tasks", "evidence"] {
+        let update = format!("UPDATE {table} SET workspace = ?1 WHERE workspace = '/home/dev/running'");
+        home.sql().execute(&update, [workspace]).unwrap();
+    }
+    let complete = || Governance::new(home.store()).apply(workspace, None, "COMPLETE").outcome;
+
+    fs::write(project.join("src/index.js"), "In scope.").unwrap();
+    fs::write(project.join("stray.txt"), "Out of scope.").unwrap();
+    let refusal = complete().unwrap_err().message;
+    assert!(refusal.contains("outside allowedPaths: stray.txt."), "{refusal}");
+
+    fs::remove_file(project.join("stray.txt")).unwrap();
+    assert_eq!(complete(), Ok(State::Completed));
+}
