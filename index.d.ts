@@ -297,6 +297,8 @@ interface SessionFacts {
 	child: boolean;
 	turn?: number;
 	workspace: string;
+	/** Where relative paths start, on hosts that let a session leave its workspace's root. */
+	cwd?: string;
 	/** The root session's preset, if it can be found out. */
 	preset?: string;
 	/** That preset is the one that newer hosts reserve for a reviewer of their own. */

@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use warrant_authority::{Cause, Decider, ToolCall};
+use warrant_policy::patch::Patch;
 use warrant_policy::{Assessment, Risk};
 use warrant_store::{Entry, Store};
 
@@ -113,7 +114,7 @@ impl Case {
         let objections = || assessment.violations.iter().chain(&assessment.reasons);
         let entry = Entry {
             sha256: hex::encode(sha256),
-            command: call.command().or(file_of(call)).map_or_else(|| call.arguments().to_string(), str::to_owned),
+            command: recorded_text(call),
             escalation: call.escalation().map(|escalation| escalation.mode.to_owned()),
             risk: assessment.risk().as_str().to_owned(),
             rules: distinct(objections().map(|reason| reason.rule)),
@@ -198,7 +199,17 @@ fn entry(gate: Gate, session: &Session, call: &str, tool: &str) -> Entry {
     }
 }
 
-/// A file tool is recorded by its path alone, as no masking could make a file's content safe to keep.
+/// A file tool is recorded by its paths alone, as no masking could make a file's content safe to keep.
+pub(crate) fn recorded_text(call: &ToolCall) -> String {
+    match call.command().or(file_of(call)) {
+        Some(text) => text.to_owned(),
+        None if call.tool() == "apply_patch" => {
+            Patch::parse(call.text("input").unwrap_or_default()).paths().collect::<Vec<_>>().join(", ")
+        }
+        None => call.arguments().to_string(),
+    }
+}
+
 pub(crate) fn file_of(call: &ToolCall) -> Option<&str> {
     match call.tool() {
         "read" | "write" | "edit" => Some(call.text("file_path").unwrap_or_default()),

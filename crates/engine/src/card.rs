@@ -53,6 +53,7 @@ impl Engine {
         findings.truncate(MAX_FINDINGS);
         let path = file_of(call).filter(|path| !path.is_empty());
         let arguments = || (path.is_none() && !call.arguments().is_null()).then(|| format!("{:#}", call.arguments()));
+        let patch = call.text("input").filter(|_| call.tool() == "apply_patch");
         let persistent_directory = match &reading.context.cwd {
             Cwd::At(directory) => Some(directory.as_str()),
             Cwd::Workspace | Cwd::Lost => None,
@@ -65,7 +66,7 @@ impl Engine {
             risk: execution.assessment().risk(),
             findings,
             omitted_findings,
-            text: call.command().map(str::to_owned).or_else(arguments),
+            text: call.command().or(patch).map(str::to_owned).or_else(arguments),
             marks: if call.command().is_some() { risky_parts(&reading.assessment) } else { Vec::new() },
             directory: directory.map(str::to_owned),
             path: path.map(str::to_owned),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 use warrant_authority::ToolCall;
-use warrant_policy::Context;
+use warrant_policy::{Context, Cwd};
 
 use crate::engine::Judge;
 
@@ -60,7 +60,8 @@ pub enum LineKind {
 impl Change {
     /// `None` for a call that writes nothing, or lacks an argument.
     pub(crate) fn of(call: &ToolCall, path: &str, context: &Context, judge: &Judge) -> Option<Self> {
-        let path = Path::new(&context.workspace).join(path).to_string_lossy().into_owned();
+        let directory = if let Cwd::At(directory) = &context.cwd { directory } else { &context.workspace };
+        let path = Path::new(directory).join(path).to_string_lossy().into_owned();
         let write = |content: &str| match present_text(&path, context, judge) {
             Some(present) => Self::between(&present, content, Basis::File),
             None if judge.machine.kind(&path).is_none() => Self::between("", content, Basis::NewFile),

@@ -138,13 +138,14 @@ impl Judge {
     }
 
     pub fn context(&self, session: &Session, start: Start) -> Context {
+        let own = || session.cwd.clone().map_or(Cwd::Workspace, Cwd::At);
         Context {
             scope: None,
             workspace: session.workspace.clone(),
             home: self.folders.home.clone(),
             cwd: match start {
-                Start::Workspace => Cwd::Workspace,
-                Start::PersistentShell => self.shells.get(&session.id).cloned().unwrap_or_default(),
+                Start::Workspace => own(),
+                Start::PersistentShell => self.shells.get(&session.id).cloned().unwrap_or_else(own),
                 Start::Unknown => Cwd::Lost,
             },
             branch: None,

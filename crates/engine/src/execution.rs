@@ -17,6 +17,7 @@ const FRESH_READING: Duration = Duration::from_millis(250);
 /// Where a call's relative paths start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Start {
+    /// Or the directory that the session has moved to.
     Workspace,
     PersistentShell,
     Unknown,

@@ -31,6 +31,8 @@ pub struct Session {
     pub child: bool,
     pub turn: Option<u32>,
     pub workspace: String,
+    /// Where relative paths start, on hosts that let a session leave its workspace's root.
+    pub cwd: Option<String>,
     /// The root session's.
     pub preset: Preset,
     pub full_access: bool,

@@ -17,6 +17,8 @@ pub struct SessionFacts {
     pub child: bool,
     pub turn: Option<u32>,
     pub workspace: String,
+    /// Where relative paths start, on hosts that let a session leave its workspace's root.
+    pub cwd: Option<String>,
     /// The root session's preset, if it can be found out.
     pub preset: Option<String>,
     /// That preset is the one that newer hosts reserve for a reviewer of their own.
@@ -79,10 +81,10 @@ pub enum ApprovalStep {
 
 impl From<SessionFacts> for Session {
     fn from(facts: SessionFacts) -> Self {
-        let SessionFacts { id, root, child, turn, workspace, preset, host_auto, full_access, can_ask, host_port } =
+        let SessionFacts { id, root, child, turn, workspace, cwd, preset, host_auto, full_access, can_ask, host_port } =
             facts;
         let preset = if host_auto { Preset::HostAuto } else { preset.map_or(Preset::Unknown, Preset::Named) };
-        Self { id, root, child, turn, workspace, preset, full_access, can_ask, host_port }
+        Self { id, root, child, turn, workspace, cwd, preset, full_access, can_ask, host_port }
     }
 }
 

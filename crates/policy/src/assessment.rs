@@ -154,7 +154,7 @@ impl Assessment {
 
     /// The text did not parse, or the arguments had the wrong types. No model may judge such a call.
     pub fn malformed(&self) -> Option<&Reason> {
-        self.reason(&["shell.unparsed", "tool.bad-arguments"])
+        self.reason(&["shell.unparsed", "tool.bad-arguments", "tool.bad-patch"])
     }
 
     /// The call addresses DSH's own API, or a `dsh-warrant` command that changes state.

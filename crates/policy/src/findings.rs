@@ -46,7 +46,8 @@ impl<'a> Findings<'a> {
 
     /// Under a task, what was not read cannot be allowed, and neither can the guard's own commands.
     pub fn violate_by_reasons(&mut self) {
-        let unread = [&rules::SHELL_UNPARSED, &rules::LIMIT_EXCEEDED, &rules::TOOL_BAD_ARGUMENTS];
+        let unread =
+            [&rules::SHELL_UNPARSED, &rules::LIMIT_EXCEEDED, &rules::TOOL_BAD_ARGUMENTS, &rules::TOOL_BAD_PATCH];
         for reason in &self.reasons {
             let (rule, subject) = match reason.rule {
                 id if id == rules::WARRANT_COMMAND.id => (&rules::GOVERNANCE_DENY_SELF_ACCEPTANCE, &reason.subject),

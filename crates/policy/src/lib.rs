@@ -7,6 +7,7 @@ mod context;
 mod findings;
 mod grammars;
 mod limits;
+pub mod patch;
 mod paths;
 mod patterns;
 mod rules;

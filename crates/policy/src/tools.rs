@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 use warrant_shell::Span;
 
+use crate::patch::{Action, Patch};
 use crate::paths::Access;
 use crate::value::Value;
 use crate::walk::{Language, State, Walker};
@@ -13,8 +14,10 @@ const HARMLESS: &[&str] = &[
     "glob", "skill", "todo_write", "ask_user_question", "exit_plan_mode", "get_goal", "create_goal", "update_goal",
     "job_list", "job_output", "job_kill", "list_agents", "subagent", "subagent_fork", "send_message",
     "interrupt_agent", "report", "ralph", "schedule_list", "schedule_delete", "terminal_close", "cordis_inspect_list",
-    "cordis_inspect_query", "cordis_inspect_self",
+    "cordis_inspect_query", "cordis_inspect_self", "list_subagent_models", "working_directory",
 ];
+
+const PLUGIN_LISTINGS: &[&str] = &["list_plugins", "list_bundles", "list_version_exemptions"];
 
 /// The name of an argument that is missing or has the wrong type.
 pub struct BadArgument(pub &'static str);
@@ -31,8 +34,7 @@ impl<'j> Arguments<'j> {
     }
 
     fn path(&self, name: &'static str) -> Result<Value, BadArgument> {
-        let path = Some(self.required(name)?).filter(|path| !path.trim().is_empty() && !path.contains('\0'));
-        Ok(Value::new(path.ok_or(BadArgument(name))?, Span::default()))
+        as_path(self.required(name)?).ok_or(BadArgument(name))
     }
 
     /// The optional arguments that mean the same in every tool that has them.
@@ -52,6 +54,10 @@ impl<'j> Arguments<'j> {
             types.into_iter().find(|(name, is_right)| self.0.get(name).is_some_and(|value| !is_right(value)));
         mistyped.map_or(Ok(()), |(name, _)| Err(BadArgument(name)))
     }
+}
+
+fn as_path(text: &str) -> Option<Value> {
+    (!text.trim().is_empty() && !text.contains('\0')).then(|| Value::new(text, Span::default()))
 }
 
 impl Walker<'_> {
@@ -83,6 +89,30 @@ impl Walker<'_> {
                 access(self, arguments.path("path")?, if command == Some("view") { read } else { write });
                 let is_known = matches!(command, Some("view" | "create" | "str_replace" | "insert"));
                 is_known.then_some(()).ok_or(BadArgument("command"))?;
+            }
+            "apply_patch" => {
+                let patch = Patch::parse(arguments.required("input")?);
+                if let Some(line) = patch.malformed_at {
+                    self.report(&rules::TOOL_BAD_PATCH, &line.to_string());
+                }
+                for (path, change) in accesses_of(&patch) {
+                    match as_path(path) {
+                        Some(path) => access(self, path, change),
+                        None => self.report(&rules::TOOL_BAD_ARGUMENTS, "input"),
+                    }
+                }
+            }
+            "plugin_manager" => match arguments.required("action")? {
+                action if PLUGIN_LISTINGS.contains(&action) => {}
+                action => self.report(&rules::STARTUP_DSH, action),
+            },
+            "create_worktree" | "exit_worktree" => {
+                self.report(&rules::PROGRAM_NOT_ROUTINE, tool);
+                self.effect(EffectKind::Opaque, tool);
+                // A task belongs to a workspace, and these move the session to another.
+                if self.context.scope.is_some() {
+                    self.findings.violation(&rules::GOVERNANCE_DENY_OUT_OF_SCOPE, "the workspace", Span::default());
+                }
             }
             "web_search" => self.effect(EffectKind::Network, "web search"),
             "web_fetch" => self.fetch(&arguments.path("url")?, state),
@@ -123,4 +153,14 @@ impl Walker<'_> {
         }
         Some(judge(self))
     }
+}
+
+fn accesses_of<'a>(patch: &Patch<'a>) -> impl Iterator<Item = (&'a str, Access)> {
+    let (read, write) = (Access::Read { tree: false }, Access::Write { tree: false });
+    let delete = Access::Delete { tree: false };
+    patch.operations.iter().flat_map(move |it| match (&it.action, it.move_to()) {
+        (Action::Delete, _) => vec![(it.path, delete)],
+        (_, Some(destination)) => vec![(it.path, read), (it.path, delete), (destination, write)],
+        (_, None) => vec![(it.path, write)],
+    })
 }

@@ -48,6 +48,7 @@ impl Host {
         let mut engine = Engine::new(folders, Box::new(machine.clone())).unwrap();
         engine.enable_auto_tier(&config, &["sandboxed-auto".to_owned()]).unwrap();
         let session = Session {
+            cwd: None,
             id: "session".to_owned(),
             root: "session".to_owned(),
             child: false,
