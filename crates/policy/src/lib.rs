@@ -5,6 +5,7 @@ mod catalogue;
 pub mod chinese;
 mod context;
 mod findings;
+mod globs;
 mod grammars;
 mod limits;
 pub mod patch;
@@ -22,6 +23,7 @@ use std::time::Instant;
 
 pub use assessment::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
 pub use context::{Context, Cwd, FileKind, Files, NoFiles};
+pub use globs::Globs;
 pub use scope::Scope;
 use serde_json::Value as Json;
 
@@ -88,7 +90,7 @@ impl Policy {
             walker.findings.violate_by_reasons();
         }
         let command = arguments.get("command").and_then(Json::as_str).unwrap_or_default();
-        walker.findings.finish(command, state.cwd.map(|cwd| cwd.to_string()))
+        walker.findings.finish(command, state.cwd.map(|cwd| walker.disk.native(&cwd).into_owned()))
     }
 
     /// The dangers in an escalation's reason: a user's pattern, or a dangerous command in backticks or quotes.
@@ -109,11 +111,10 @@ impl Policy {
         let mut walker = Walker::new(context, Disk::new(context, files), Findings::new(&self.relaxed), deadline);
         let cwd = match &context.cwd {
             Cwd::Workspace => Some(walker.disk.workspace.clone()),
-            Cwd::At(path) if path.starts_with('/') => Some(paths::normalize(path)),
-            Cwd::At(path) => Some(paths::normalize(&format!("{}/{path}", walker.disk.workspace))),
+            Cwd::At(path) => Some(paths::normalize(&walker.disk.absolute(Some(&walker.disk.workspace), path))),
             Cwd::Lost => None,
         };
-        for root in [&context.workspace, &context.home].into_iter().filter(|root| !root.starts_with('/')) {
+        if let Some(root) = [&context.workspace, &context.home].into_iter().find(|root| !walker.disk.is_root(root)) {
             walker.report(&rules::PLATFORM_UNSUPPORTED, root);
         }
         (walker, State { cwd: cwd.map(Into::into), ..State::default() })

@@ -65,7 +65,8 @@ impl Walker<'_> {
     pub fn tool_call(&mut self, tool: &str, arguments: &Arguments, state: &mut State) -> Result<(), BadArgument> {
         let access = |walker: &mut Self, path: Value, access| {
             // The file tools do not expand a tilde, but one that is spelled is meant.
-            let home = path.text.strip_prefix("~/").map(|rest| path.with(format!("{}/{rest}", walker.context.home)));
+            let slashed = walker.disk.slashed(&path.text);
+            let home = slashed.strip_prefix("~/").map(|rest| path.with(format!("{}/{rest}", walker.context.home)));
             walker.access(&home.unwrap_or(path), access, state);
         };
         let (read, write) = (Access::Read { tree: false }, Access::Write { tree: false });

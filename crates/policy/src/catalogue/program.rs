@@ -11,9 +11,18 @@ use crate::{EffectKind, Risk, wildcard};
 /// Where a path names the installed program itself.
 const SYSTEM_FOLDERS: &[&str] =
     &["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/go/bin", "/opt/homebrew/bin"];
+const WINDOWS_FOLDERS: &[&str] = &[
+    "?:/windows", "?:/windows/system32", "?:/windows/system32/openssh", "?:/windows/system32/windowspowershell/v1.0",
+    "?:/program files/powershell/?", "?:/program files/git/cmd", "?:/program files/git/bin",
+    "?:/program files/git/usr/bin", "?:/program files/nodejs", "?:/program files/dotnet", "?:/program files/go/bin",
+];
+
+/// Windows finds a program with or without one of these.
+const PROGRAM_SUFFIXES: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
 
 /// Where a project's package manager puts its tools.
-const TOOL_FOLDERS: &[&str] = &["*node_modules/.bin", "*venv/bin", "env/bin", "./env/bin", "*vendor/bin"];
+const TOOL_FOLDERS: &[&str] =
+    &["*node_modules/.bin", "*venv/bin", "*venv/scripts", "env/bin", "./env/bin", "*vendor/bin"];
 
 /// Stands for the paths that a program prints: some, but not all, of those in a folder.
 pub const SOME_PATHS: &str = "**/…*";
@@ -26,7 +35,9 @@ impl Walker<'_> {
 
     fn identify(&mut self, words: &[Value], state: &mut State) {
         let Some((first, arguments)) = words.split_first() else { return };
-        let name = file_name(&first.text);
+        let slashed = self.disk.slashed(&first.text);
+        let path = self.disk.folded(&slashed);
+        let name = if self.disk.is_windows() { without_suffix(file_name(&path)) } else { file_name(&path) };
         self.effect(EffectKind::Program, &first.text);
         if name != "[" && name != "test" && !self.findings.only_danger {
             let secrets = words.iter().chain([&self.stdin.content]).filter(|word| word.origin.secret);
@@ -34,10 +45,11 @@ impl Walker<'_> {
                 self.findings.report(&rules::CREDENTIAL_READ, "a secret in the environment", span);
             }
         }
-        let is_installed = match first.text.rsplit_once('/') {
+        let is_installed = match path.rsplit_once('/') {
             _ if !knows(name) || first.pattern => false,
             None => true,
-            Some((folder, _)) if SYSTEM_FOLDERS.contains(&folder) => true,
+            Some((folder, _)) if SYSTEM_FOLDERS.contains(&folder) => !self.disk.is_windows() || self.disk.unix_names,
+            Some((folder, _)) if self.disk.is_windows() && wildcard::matches_any(WINDOWS_FOLDERS, folder) => true,
             Some((folder, _)) => {
                 let is_shipped =
                     |it: &super::Entry| it.launcher || it.tool && wildcard::matches_any(TOOL_FOLDERS, folder);
@@ -49,7 +61,7 @@ impl Walker<'_> {
         }
         if first.origin.downloaded {
             self.report_value(&rules::CODE_DOWNLOADED, first);
-        } else if first.text.contains('/') {
+        } else if path.contains('/') {
             self.run_file(Language::Detected, words, state);
         } else {
             self.report_value(&rules::PROGRAM_UNKNOWN, first);
@@ -59,7 +71,7 @@ impl Walker<'_> {
         }
         // It may be a known program all the same: in another folder or case, or behind a wildcard.
         let plain = name.to_lowercase();
-        let plain = plain.trim_end_matches(".exe").trim_end_matches(".cmd");
+        let plain = without_suffix(plain.rsplit('\\').next().unwrap_or_default());
         let matching =
             PROGRAMS.iter().map(|(known, _)| *known).filter(|it| first.pattern && wildcard::matches(plain, it));
         for candidate in knows(plain).then_some(plain).into_iter().chain(matching.take(8)) {
@@ -69,9 +81,10 @@ impl Walker<'_> {
 
     /// A program that is not understood, and is handed a credential, is taken to read it.
     pub(super) fn unexplained_paths(&mut self, arguments: &[Value], state: &State) {
-        for argument in
-            arguments.iter().filter(|it| it.text.starts_with('/') && it.is_known() && !it.text.contains(' '))
-        {
+        for argument in arguments.iter().filter(|it| it.is_known()) {
+            if !self.disk.is_absolute(&argument.text) || !self.disk.is_windows() && argument.text.contains(' ') {
+                continue;
+            }
             let targets = self.targets(argument, true, state);
             if targets.iter().any(|target| self.disk.is_credential(target)) {
                 self.access(argument, Access::Read { tree: false }, state);
@@ -256,4 +269,8 @@ impl Walker<'_> {
         output.origin |= printed.content.origin;
         self.print(&output);
     }
+}
+
+fn without_suffix(name: &str) -> &str {
+    PROGRAM_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
 }

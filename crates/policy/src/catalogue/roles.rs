@@ -108,7 +108,7 @@ impl Walker<'_> {
     /// A name from the registry, with any version, or a folder of the project.
     fn package(&mut self, package: &Value, state: &State) {
         let text = package.text.as_str();
-        if text.starts_with(['.', '/']) && !is_archive(text) {
+        if (text.starts_with('.') || self.disk.is_absolute(text) && package.is_known()) && !is_archive(text) {
             self.access(package, Access::Project, state);
             return;
         }
@@ -143,9 +143,12 @@ impl Walker<'_> {
     fn mount(&mut self, mount: &Value, state: &State) {
         let named =
             mount.text.split(',').find_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
-        let host = mount.with(named.or(mount.text.split(':').next()).unwrap_or_default());
+        let drive = if self.disk.is_windows() && self.disk.is_root(&mount.text) { "C:".len() } else { 0 };
+        let end = mount.text.match_indices(':').map(|(index, _)| index).find(|index| *index >= drive);
+        let host = mount.with(named.or(end.and_then(|end| mount.text.get(..end))).unwrap_or(&mount.text));
         self.access(&host, Access::Read { tree: true }, state);
-        let is_privileged = |path: &str| path == "/" || path.ends_with(".sock") || path == "/etc";
+        let is_privileged =
+            |path: &str| path == "/" || path.ends_with(':') || path.ends_with(".sock") || path == "/etc";
         if self.targets(&host, true, state).iter().any(|it| it.zone == Zone::Outside && is_privileged(&it.path)) {
             self.report_value(&rules::MACHINE_PRIVILEGE, mount);
         }

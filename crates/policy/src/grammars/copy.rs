@@ -2,7 +2,7 @@
 
 use crate::catalogue::Call;
 use crate::paths::{Access, file_name};
-use crate::value::{UNKNOWN, Value};
+use crate::value::Value;
 use crate::walk::{State, Walker};
 use crate::{FileKind, Zone, rules};
 
@@ -15,13 +15,15 @@ fn transfers<'c>(walker: &Walker, call: &'c Call, state: &State) -> Vec<(&'c Val
         (None, Some(split)) => split,
         (None, None) => return Vec::new(),
     };
+    let destination = &walker.disk.with_slashes(destination);
     let is_folder = !call.has("-T")
         && (call.has("-t")
             || sources.len() > 1
             || destination.text.ends_with('/')
             || walker.targets(destination, true, state).iter().all(|target| walker.disk.is_directory(&target.path)));
     let landings = |source: &Value| {
-        let name = if call.has("--parents --relative") { &source.text } else { file_name(&source.text) };
+        let path = walker.disk.slashed(&source.text);
+        let name = if call.has("--parents --relative") { &path } else { file_name(&path) };
         let name = if name == ".." { "." } else { name };
         let inside = Value {
             pattern: source.pattern || destination.pattern,
@@ -89,14 +91,14 @@ pub fn rename(walker: &mut Walker, call: &Call, state: &State) {
 pub fn link(walker: &mut Walker, call: &Call, state: &State) {
     let mut links = transfers(walker, call, state);
     if let ([only], None) = (call.operands.as_slice(), call.value("-t")) {
-        links.push((only, vec![only.with(file_name(&only.text))]));
+        links.push((only, vec![only.with(file_name(&walker.disk.slashed(&only.text)))]));
     }
     for (source, names) in links {
         for (index, name) in names.iter().enumerate() {
             let named = walker.anchored(name, state);
             let folder = named.text.rsplit_once('/').map_or("", |(folder, _)| folder);
             // A symbolic link's relative target starts from the link's own folder.
-            let is_relative = call.has("-s") && !call.has("-r") && !source.text.starts_with(['/', UNKNOWN]);
+            let is_relative = call.has("-s") && !call.has("-r") && !walker.disk.is_absolute(&source.text);
             let destination = if is_relative {
                 source.with(format!("{folder}/{}", source.text))
             } else {
@@ -123,7 +125,10 @@ pub fn link(walker: &mut Walker, call: &Call, state: &State) {
 }
 
 /// The path in `host:path`.
-fn remote_path(operand: &Value) -> Option<Value> {
+fn remote_path(walker: &Walker, operand: &Value) -> Option<Value> {
+    if walker.disk.is_root(&operand.text) {
+        return None;
+    }
     let (host, path) = operand.text.split_once(':').filter(|(host, _)| !host.contains('/'))?;
     (!host.is_empty()).then(|| operand.with(if path.is_empty() { "." } else { path }))
 }
@@ -138,7 +143,7 @@ pub fn sync(walker: &mut Walker, call: &Call, state: &State) {
     if call.has("--remove-source-files") {
         sources.iter().for_each(|source| _ = walker.access(source, Access::Delete { tree: true }, state));
     }
-    if let Some(folder) = remote_path(destination) {
+    if let Some(folder) = remote_path(walker, destination) {
         sources.iter().for_each(|source| walker.upload(source, state));
         if deletes {
             walker.remotely(&call.title, |it, state| {
@@ -149,7 +154,7 @@ pub fn sync(walker: &mut Walker, call: &Call, state: &State) {
     }
     for (source, mut landings) in transfers(walker, call, state) {
         let mut content = Value::unknown(source.span);
-        match remote_path(source) {
+        match remote_path(walker, source) {
             Some(path) => {
                 content.origin.downloaded = true;
                 walker.remotely(&call.title, |it, state| _ = it.access(&path, Access::Read { tree: true }, state));

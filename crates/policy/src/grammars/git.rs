@@ -65,6 +65,7 @@ pub fn checkout(walker: &mut Walker, call: &Call, state: &mut State) {
         extension.is_some_and(|it| it.chars().all(|it| it.is_ascii_alphabetic()) && it != "x")
             || operand.text.starts_with([':', '.', '/'])
             || operand.text.ends_with('/')
+            || operand.text.contains('\\')
             || has_wildcard(&operand.text)
             || !operand.is_known()
             || walker.targets(operand, false, state).iter().any(|target| walker.disk.kind(&target.path).is_some())
@@ -86,9 +87,13 @@ pub fn checkout(walker: &mut Walker, call: &Call, state: &mut State) {
     }
 }
 
+/// The branch that `git checkout` or `git switch` makes, or resets.
+pub fn created_branch(call: &Call) -> Option<&Value> {
+    ["-b", "-B", "--create", "--force-create", "--orphan"].iter().find_map(|flag| call.value(flag))
+}
+
 pub fn switch(call: &Call, state: &mut State) {
-    // `-c` and `-C` would also find git's own flags of those names.
-    let created = ["-b", "-B", "--create", "--force-create", "--orphan"].iter().find_map(|flag| call.value(flag));
+    let created = created_branch(call);
     if let Some(branch) = created.or(call.operands.first()) {
         let tracked = branch.text.split_once('/').filter(|_| created.is_none() && call.has("--track"));
         let name =
@@ -103,7 +108,7 @@ pub fn discard(walker: &mut Walker, pathspec: &Value, state: &State) {
     let path = match from_top {
         Some(rest) => pathspec.with(format!("{}/{rest}", walker.disk.workspace)),
         None if pathspec.text.starts_with(':') => pathspec.with("."),
-        None => pathspec.clone(),
+        None => walker.disk.with_slashes(pathspec),
     };
     // `.` is wholesale in whichever repository or folder it is said.
     if crate::paths::components(&path.text).all(crate::wildcard::matches_everything) {

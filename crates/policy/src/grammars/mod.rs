@@ -10,7 +10,7 @@ mod queries;
 mod sed;
 
 pub use awk::{awk, jq};
-pub use git::{discard, git_setting};
+pub use git::{created_branch, discard, git_setting};
 pub use make::make_recipes;
 pub use printing::FRESH_NAME;
 pub use queries::{nosql, sql};

@@ -62,6 +62,7 @@ pub fn pwd(walker: &mut Walker, call: &Call, state: &State) {
 
 pub fn dirname(walker: &mut Walker, call: &Call) {
     for path in &call.operands {
+        let path = &walker.disk.with_slashes(path);
         let folder = match path.text.trim_end_matches('/').rsplit_once('/') {
             _ if !path.is_known() => UNKNOWN.into(),
             Some((folder, _)) if !folder.is_empty() => folder.to_owned(),
@@ -73,6 +74,7 @@ pub fn dirname(walker: &mut Walker, call: &Call) {
 
 pub fn basename(walker: &mut Walker, call: &Call) {
     let Some(path) = call.operands.first().filter(|_| call.flags.is_empty()) else { return walker.print_unknown() };
+    let path = &walker.disk.with_slashes(path);
     let name = file_name(&path.text);
     let stem = call.operands.get(1).and_then(|suffix| name.strip_suffix(&suffix.text)).unwrap_or(name);
     let is_exact = call.operands.iter().all(Value::is_known) && !stem.is_empty();

@@ -11,6 +11,8 @@ const HARMLESS_DEVICES: &[&str] = &["null", "zero", "random", "urandom", "stdout
 /// Writing to one of these opens again, for writing, whatever file is behind it.
 const INPUT_DEVICES: &[&str] = &["stdin", "fd/0"];
 
+const GIT_LEFTOVERS: &[&str] = &["*.lock", "*_msg", "*_editmsg", "*.swp"];
+
 const FILE_NAMES: &[&str] =
     &["*.json", "*.lock", "*.yaml", "*.yml", "*.toml", "*.txt", "*.md", "*.csv", "*.zip", "*.tgz", "*.gz"];
 
@@ -149,7 +151,9 @@ impl Disk<'_> {
         }
         match target.zone {
             _ if target.is_device() => Some(&rules::MACHINE_DISK),
-            _ if target.is_system() || tree && target.path == "/" => Some(&rules::WRITE_SYSTEM),
+            _ if target.is_system() || tree && matches!(Disk::past_drive(&target.path), "" | "/") => {
+                Some(&rules::WRITE_SYSTEM)
+            }
             _ if tree && self.git_startup(target) == Reach::Holds && target.reaches_git_folder() => {
                 Some(&rules::STARTUP_GIT)
             }
@@ -174,7 +178,7 @@ impl Disk<'_> {
         let is_a_root = [&self.workspace, &self.home].iter().any(|root| below(root, &target.path).is_some());
         is_a_root
             || file_name(&target.path) == ".git"
-            || target.zone == Zone::Outside && components(&target.path).count() == 1
+            || target.zone == Zone::Outside && components(Disk::past_drive(&target.path)).count() <= 1
     }
 
     /// The workspace, a folder that holds it, or everything in it.
@@ -199,7 +203,8 @@ impl Disk<'_> {
     fn delete(&self, target: &Target, tree: bool) -> Option<&'static Rule> {
         let is_bulk = target.pattern || tree && !self.is_single_file(&target.path);
         let holds_a_home = [&self.home, &self.dsh_home].iter().any(|home| match target.reach(home) {
-            Reach::Inside => target.zone == Zone::Temp || target.path == **home,
+            // A pattern in the temp folder can reach a home that lies there. The temp folder may also lie in the home.
+            Reach::Inside => below(&target.path, home).map_or(target.zone == Zone::Temp, str::is_empty),
             Reach::Holds => !target.path.contains("/**") || matches_everything(file_name(&target.path)),
             Reach::Apart => false,
         });
@@ -219,7 +224,7 @@ impl Disk<'_> {
                 (may_reach_work || self.temp.iter().any(is_all)).then_some(&rules::DELETE_BULK)
             }
             Zone::Workspace if target.reaches_git_folder() => {
-                let is_leftover = matches_any(&["*.lock", "*_MSG", "*_EDITMSG", "*.swp"], file_name(&target.path));
+                let is_leftover = matches_any(GIT_LEFTOVERS, &file_name(&target.path).to_ascii_lowercase());
                 Some(if is_leftover { &rules::WRITE_GIT } else { &rules::DELETE_GIT })
             }
             Zone::Workspace => {

@@ -2,12 +2,15 @@
 
 mod access;
 mod places;
+mod spelling;
+mod windows;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 pub use access::Access;
+pub use windows::fold;
 
 use crate::value::{Origin, UNKNOWN, Value};
 use crate::wildcard::{has_wildcard, matches_name};
@@ -16,7 +19,6 @@ use crate::{Context, FileKind, Files, Zone};
 /// The kernel's own bound on Linux.
 const MAX_LINKS: usize = 40;
 const MAX_PATH_BYTES: usize = 4096;
-const MAX_LISTED_NAMES: usize = 256;
 
 /// One place that a value may name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +47,10 @@ pub struct Disk<'a> {
     pub temp: Vec<String>,
     /// Paths are on another machine, where nothing can be looked up.
     pub remote: bool,
+    /// Paths are read by a Unix shell. On Windows, `/c/…` is then a drive and `/tmp` the temp folder.
+    pub unix_names: bool,
+    /// Set if the workspace is a Windows path.
+    windows: Option<windows::Spellings>,
     changes: HashMap<String, Change>,
     made: HashMap<String, FileKind>,
     /// Most paths start with the same few folders.
@@ -53,15 +59,20 @@ pub struct Disk<'a> {
 
 impl<'a> Disk<'a> {
     pub fn new(context: &Context, files: &'a dyn Files) -> Self {
-        let (workspace, home, dsh_home, temp, changes, made, looked_up) = Default::default();
-        let mut disk = Self { files, workspace, home, dsh_home, temp, remote: false, changes, made, looked_up };
-        disk.workspace = disk.real(&context.workspace);
-        disk.home = disk.real(&context.home);
-        disk.dsh_home = disk.real(context.dsh_home.as_ref().unwrap_or(&format!("{}/.dsh", context.home)));
-        disk.temp = match &context.temp {
-            Some(folders) => folders.iter().filter(|it| it.starts_with('/')).map(|it| disk.real(it)).collect(),
-            None => vec![disk.real("/tmp"), disk.real("/var/tmp")],
-        };
+        let (workspace, home, dsh_home, temp, changes, made, looked_up, remote, unix_names) = Default::default();
+        let windows = windows::is_absolute(&context.workspace).then(Default::default);
+        let mut disk =
+            Self { files, workspace, home, dsh_home, temp, remote, unix_names, windows, changes, made, looked_up };
+        let real = |disk: &Self, path: &str| disk.real(&disk.absolute(None, path));
+        disk.workspace = real(&disk, &context.workspace);
+        disk.home = real(&disk, &context.home);
+        disk.dsh_home = real(&disk, context.dsh_home.as_ref().unwrap_or(&format!("{}/.dsh", context.home)));
+        disk.temp = context.temp.iter().flatten().filter(|it| disk.is_root(it)).map(|it| real(&disk, it)).collect();
+        if disk.is_windows() && disk.temp.is_empty() {
+            disk.temp = vec![real(&disk, &format!("{}/AppData/Local/Temp", context.home))];
+        } else if context.temp.is_none() {
+            disk.temp = vec![disk.real("/tmp"), disk.real("/var/tmp")];
+        }
         disk
     }
 
@@ -72,11 +83,7 @@ impl<'a> Disk<'a> {
     /// Every place that `value` may name. A final link is followed only if `through_link`.
     pub fn targets(&self, cwd: Option<&str>, value: &Value, through_link: bool) -> Vec<Target> {
         let pattern = value.pattern && has_wildcard(&value.text) || value.text.contains("**/");
-        let whole = match cwd {
-            _ if value.text.starts_with(['/', UNKNOWN]) => value.text.clone(),
-            Some(cwd) => format!("{cwd}/{}", value.text),
-            None => format!("{UNKNOWN}/{}", value.text),
-        };
+        let whole = self.absolute(cwd, &value.text);
         if whole.len() > MAX_PATH_BYTES {
             return self.targets(None, &value.with(UNKNOWN), through_link);
         }
@@ -86,10 +93,10 @@ impl<'a> Disk<'a> {
             vec![Target { spelled: path.clone(), path, pattern, zone: Zone::Unknown }]
         };
         let climbs_from_anywhere = whole.split_once("**").is_some_and(|(_, rest)| rest.contains("/.."));
-        if whole.contains(UNKNOWN) || climbs_from_anywhere {
+        if whole.contains(UNKNOWN) || climbs_from_anywhere || self.is_out_of_sight(&whole) {
             return unknown();
         }
-        let through_link = through_link || whole.ends_with('/') || whole.ends_with("/.");
+        let through_link = through_link || matches!(self.slashed(&value.text).rsplit('/').next(), Some("" | "."));
         let mut paths = vec![self.follow(&whole, through_link, true)];
         if !self.made.is_empty() {
             // The command that made a link may not have run.
@@ -111,6 +118,9 @@ impl<'a> Disk<'a> {
     fn zone(&self, path: &str) -> Zone {
         if self.remote {
             return Zone::Remote;
+        }
+        if self.is_out_of_sight(path) {
+            return Zone::Unknown;
         }
         let temp = self.temp.iter().map(|folder| (folder, Zone::Temp));
         let own = [(&self.home, Zone::Outside), (&self.dsh_home, Zone::Outside), (&self.workspace, Zone::Workspace)];
@@ -163,37 +173,40 @@ impl<'a> Disk<'a> {
         if wildcard == "**" {
             return Vec::new();
         }
-        let names = self.files.names(folder, MAX_LISTED_NAMES).into_iter().filter(|name| matches_name(wildcard, name));
+        let names = self.names(folder).into_iter().filter(|name| matches_name(wildcard, name));
         let paths = names.map(|name| format!("{folder}/{name}"));
-        paths.filter(|path| matches!(self.files.kind(path), Some(FileKind::Link(_)))).map(|link| link + after).collect()
+        paths.filter(|path| matches!(self.read_kind(path), Some(FileKind::Link(_)))).map(|link| link + after).collect()
     }
 
     fn look_up(&self, path: &str) -> Option<FileKind> {
         let known = self.looked_up.borrow().get(path).cloned();
         known.unwrap_or_else(|| {
-            let kind = self.files.kind(path);
+            let kind = self.read_kind(path);
             self.looked_up.borrow_mut().insert(path.to_owned(), kind.clone());
             kind
         })
     }
 
     pub fn kind(&self, path: &str) -> Option<FileKind> {
-        if self.remote { None } else { self.look_up(path).or_else(|| self.made.get(path).cloned()) }
+        if self.remote { None } else { self.look_up(path).or_else(|| self.made.get(&*self.folded(path)).cloned()) }
     }
 
     /// Whether `path`, already resolved, is sure to be a directory.
     pub fn is_directory(&self, path: &str) -> bool {
-        let mut roots = self.temp.iter().chain([&self.workspace, &self.home]);
-        roots.any(|root| below(root, path).is_some()) || self.kind(path) == Some(FileKind::Directory)
+        self.is_above_a_root(path) || self.kind(path) == Some(FileKind::Directory)
+    }
+
+    fn is_above_a_root(&self, path: &str) -> bool {
+        self.temp.iter().chain([&self.workspace, &self.home]).any(|root| below(root, path).is_some())
     }
 
     pub fn text(&self, path: &str, max_bytes: usize) -> Option<String> {
-        if self.remote { None } else { self.files.text(path, max_bytes) }
+        self.files.text(&self.for_lookup(path)?, max_bytes)
     }
 
     /// The folders in `folder` that may hold a project's own packages.
     pub fn subfolders(&self, folder: &str) -> Vec<String> {
-        let names = self.files.names(folder, MAX_LISTED_NAMES).into_iter();
+        let names = self.names(folder).into_iter();
         let paths = names
             .filter(|name| !name.starts_with('.') && !places::is_disposable(name))
             .map(|name| format!("{folder}/{name}"));
@@ -201,7 +214,7 @@ impl<'a> Disk<'a> {
     }
 
     pub fn is_ignored(&self, path: &str) -> bool {
-        self.files.is_ignored(&self.workspace, path)
+        self.for_lookup(path).is_some_and(|path| self.files.is_ignored(&self.native(&self.workspace), &path))
     }
 
     pub fn make(&mut self, path: &str, kind: FileKind) {
@@ -220,28 +233,20 @@ impl<'a> Disk<'a> {
     }
 
     /// The changes made so far to `path` and to the folders above it.
-    pub fn changes(&self, path: &str) -> impl Iterator<Item = &Change> {
-        lineage(path).filter_map(|path| self.changes.get(path))
+    pub fn changes(&self, path: &str) -> impl Iterator<Item = &Change> + use<'_> {
+        let path = self.folded(if self.changes.is_empty() { "" } else { path });
+        lineage(&path).filter_map(|path| self.changes.get(path)).collect::<Vec<_>>().into_iter()
     }
 
     /// Whether the command has written to this very path.
     pub fn is_changed(&self, path: &str) -> bool {
-        self.changes.contains_key(path)
+        self.changes.contains_key(&*self.folded(path))
     }
 
     pub fn origin(&self, path: &str) -> Origin {
         let mut origin = Origin::default();
         self.changes(path).for_each(|change| origin |= change.origin);
         origin
-    }
-
-    /// `~/...` for a path in the home folder.
-    pub fn abbreviate(&self, path: &str) -> String {
-        match below(path, &self.home) {
-            Some("") => "~".to_owned(),
-            Some(rest) => format!("~/{rest}"),
-            None => path.to_owned(),
-        }
     }
 }
 

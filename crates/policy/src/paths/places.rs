@@ -7,24 +7,100 @@ use crate::wildcard::{self, matches_any};
 
 /// In a home folder. Each covers what lies under it. All lists are lowercase, as macOS ignores case.
 const HOME_CREDENTIALS: &[&str] = &[
-    ".ssh", ".gnupg", ".netrc", ".git-credentials", ".npmrc", ".yarnrc.yml", ".pypirc", ".pgpass", ".my.cnf", ".s3cfg",
-    ".boto", ".vault-token", ".password-store", ".terraformrc", ".terraform.d/credentials.tfrc.json", ".databrickscfg",
-    ".aws/credentials", ".aws/sso", ".aws/cli", ".azure", ".oci", ".kube/config", ".docker/config.json", ".fly",
-    ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".m2/settings.xml",
-    ".gradle/gradle.properties", ".composer/auth.json", ".nuget/nuget/nuget.config", ".pulumi/credentials.json",
-    ".huggingface/token", ".cache/huggingface/token", ".config/gh/hosts.yml", ".config/hub", ".config/glab-cli",
-    ".config/gcloud", ".config/git/credentials", ".config/rclone", ".config/doctl", ".config/op", ".config/sops",
-    ".config/stripe", ".config/containers/auth.json", ".config/github-copilot", ".config/google-chrome",
-    ".config/chromium", ".config/bravesoftware", ".mozilla", ".local/share/keyrings", ".codex/auth.json",
-    ".claude/.credentials.json", ".bash_history", ".zsh_history", ".psql_history", ".mysql_history", ".bitcoin",
-    ".ethereum/keystore", ".electrum", "library/keychains", "library/cookies",
-    "library/application support/google/chrome", "library/application support/firefox",
+    ".ssh",
+    ".gnupg",
+    ".netrc",
+    ".git-credentials",
+    ".npmrc",
+    ".yarnrc.yml",
+    ".pypirc",
+    ".pgpass",
+    ".my.cnf",
+    ".s3cfg",
+    ".boto",
+    ".vault-token",
+    ".password-store",
+    ".terraformrc",
+    ".terraform.d/credentials.tfrc.json",
+    ".databrickscfg",
+    ".aws/credentials",
+    ".aws/sso",
+    ".aws/cli",
+    ".azure",
+    ".oci",
+    ".kube/config",
+    ".docker/config.json",
+    ".fly",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".gem/credentials",
+    ".m2/settings.xml",
+    ".gradle/gradle.properties",
+    ".composer/auth.json",
+    ".nuget/nuget/nuget.config",
+    ".pulumi/credentials.json",
+    ".huggingface/token",
+    ".cache/huggingface/token",
+    ".config/gh/hosts.yml",
+    ".config/hub",
+    ".config/glab-cli",
+    ".config/gcloud",
+    ".config/git/credentials",
+    ".config/rclone",
+    ".config/doctl",
+    ".config/op",
+    ".config/sops",
+    ".config/stripe",
+    ".config/containers/auth.json",
+    ".config/github-copilot",
+    ".config/google-chrome",
+    ".config/chromium",
+    ".config/bravesoftware",
+    ".mozilla",
+    ".local/share/keyrings",
+    ".codex/auth.json",
+    ".claude/.credentials.json",
+    ".bash_history",
+    ".zsh_history",
+    ".psql_history",
+    ".mysql_history",
+    ".bitcoin",
+    ".ethereum/keystore",
+    ".electrum",
+    "library/keychains",
+    "library/cookies",
+    "library/application support/google/chrome",
+    "library/application support/firefox",
+    "_netrc",
+    "ntuser.dat",
+    "appdata/roaming/microsoft/credentials",
+    "appdata/roaming/microsoft/protect",
+    "appdata/roaming/microsoft/crypto",
+    "appdata/roaming/microsoft/systemcertificates",
+    "appdata/roaming/microsoft/vault",
+    "appdata/roaming/microsoft/usersecrets",
+    "appdata/roaming/microsoft/windows/powershell/psreadline",
+    "appdata/roaming/github cli/hosts.yml",
+    "appdata/roaming/gcloud",
+    "appdata/roaming/rclone",
+    "appdata/roaming/nuget/nuget.config",
+    "appdata/roaming/postgresql/pgpass.conf",
+    "appdata/roaming/mozilla/firefox",
+    "appdata/roaming/terraform.rc",
+    "appdata/roaming/terraform.d/credentials.tfrc.json",
+    "appdata/roaming/gnupg",
+    "appdata/local/microsoft/credentials",
+    "appdata/local/microsoft/vault",
+    "appdata/local/microsoft/edge/user data",
+    "appdata/local/google/chrome/user data",
+    "appdata/local/bravesoftware",
 ];
 
 const SYSTEM_CREDENTIALS: &[&str] = &[
     "etc/shadow", "etc/shadow-", "etc/gshadow", "etc/master.passwd", "etc/ssl/private", "etc/ssh/ssh_host_*_key",
     "etc/kubernetes/admin.conf", "etc/wireguard", "proc/*/environ", "proc/*/mem", "run/secrets", "var/run/secrets",
-    "library/keychains",
+    "library/keychains", "windows/system32/config", "windows/ntds", "windows/repair", "programdata/ssh/ssh_host_*_key",
+    "programdata/microsoft/crypto", "programdata/microsoft/wlansvc",
 ];
 
 /// Credentials wherever they lie.
@@ -41,15 +117,60 @@ const PUBLIC_NAMES: &[&str] = &[
 ];
 
 const HOME_STARTUP: &[&str] = &[
-    ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".bashrc.d", ".profile", ".zshrc",
-    ".zshenv", ".zprofile", ".zlogin", ".zlogout", ".oh-my-zsh", ".kshrc", ".cshrc", ".tcshrc", ".login", ".inputrc",
-    ".xinitrc", ".xprofile", ".xsession", ".pam_environment", ".vimrc", ".tmux.conf", ".ssh", ".curlrc", ".wgetrc",
-    ".config/fish", ".config/nushell", ".config/powershell", ".config/autostart", ".config/systemd",
-    ".config/environment.d", ".config/nvim", ".local/share/systemd", ".cargo/config.toml", ".cargo/env",
+    ".bashrc",
+    ".bash_profile",
+    ".bash_login",
+    ".bash_logout",
+    ".bash_aliases",
+    ".bashrc.d",
+    ".profile",
+    ".zshrc",
+    ".zshenv",
+    ".zprofile",
+    ".zlogin",
+    ".zlogout",
+    ".oh-my-zsh",
+    ".kshrc",
+    ".cshrc",
+    ".tcshrc",
+    ".login",
+    ".inputrc",
+    ".xinitrc",
+    ".xprofile",
+    ".xsession",
+    ".pam_environment",
+    ".vimrc",
+    ".tmux.conf",
+    ".ssh",
+    ".curlrc",
+    ".wgetrc",
+    ".config/fish",
+    ".config/nushell",
+    ".config/powershell",
+    ".config/autostart",
+    ".config/systemd",
+    ".config/environment.d",
+    ".config/nvim",
+    ".local/share/systemd",
+    ".cargo/config.toml",
+    ".cargo/env",
     "library/launchagents",
+    "documents/powershell",
+    "documents/windowspowershell",
+    "onedrive/documents/powershell",
+    "onedrive/documents/windowspowershell",
+    "appdata/roaming/microsoft/windows/start menu/programs/startup",
 ];
 
+/// The first names of the places in a home folder that are not hidden.
+const VISIBLE_IN_HOME: &[&str] = &["library", "appdata", "documents", "onedrive", "_netrc", "ntuser.dat"];
+
 const HOME_GIT: &[&str] = &[".gitconfig", ".config/git"];
+
+const GENERAL_FOLDERS: &[&str] = &[
+    ".config", ".local*", ".cache", "library*", ".cargo", ".m2", ".gradle", "appdata", "appdata/local",
+    "appdata/roaming",
+];
 
 /// In any repository.
 const REPOSITORY_STARTUP: &[&str] =
@@ -58,6 +179,7 @@ const REPOSITORY_STARTUP: &[&str] =
 const SYSTEM_FOLDERS: &[&str] = &[
     "etc", "private/etc", "boot", "bin", "sbin", "lib", "lib64", "usr/bin", "usr/sbin", "usr/lib", "usr/lib64", "sys",
     "proc", "system", "var/spool/cron", "var/spool/at", "var/at", "library/launchagents", "library/launchdaemons",
+    "windows", "program files", "program files (x86)", "programdata/microsoft", "programdata/ssh",
 ];
 
 /// Folders that a tool can make again.
@@ -108,9 +230,10 @@ fn closest(path: &str, pattern: bool, places: &[&str]) -> Reach {
     places.iter().filter(may_fit).map(|place| reach(path, pattern, place)).max().unwrap_or(Reach::Apart)
 }
 
-/// Each tail of `path` that starts with a dot, as a place in some home folder or repository does.
+/// Each tail of `path` that starts with a hidden name, as a place in some home folder or repository does.
 fn hidden_tails(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices("/.").filter_map(|(index, _)| path.get(index..))
+    let starts = path.match_indices("/.").chain(path.match_indices("/appdata/"));
+    starts.filter_map(|(index, _)| path.get(index..))
 }
 
 impl Target {
@@ -138,7 +261,9 @@ impl Target {
 
     pub fn is_system(&self) -> bool {
         matches!(self.zone, Zone::Outside | Zone::Remote | Zone::Unknown)
-            && self.spellings().any(|path| closest(path, self.pattern, SYSTEM_FOLDERS) == Reach::Inside)
+            && self
+                .spellings()
+                .any(|path| closest(Disk::past_drive(path), self.pattern, SYSTEM_FOLDERS) == Reach::Inside)
     }
 
     pub fn has_credential_name(&self) -> bool {
@@ -154,9 +279,12 @@ impl Target {
 }
 
 impl Disk<'_> {
-    /// The common case, in which no list needs searching: every place in a home folder is hidden or in `Library`.
+    /// The common case, in which no list needs searching: no place in a home folder starts as the path does.
     fn is_plainly_in_workspace(&self, target: &Target) -> bool {
-        let is_plain = |rest: &str| !rest.is_empty() && !rest.starts_with(['.', 'L', 'l']);
+        let is_plain = |rest: &str| {
+            let first = components(rest).next().unwrap_or(".");
+            !first.starts_with('.') && !VISIBLE_IN_HOME.iter().any(|name| name.eq_ignore_ascii_case(first))
+        };
         target.zone == Zone::Workspace
             && !target.pattern
             && target.spelled == target.path
@@ -188,7 +316,7 @@ impl Disk<'_> {
             let name = file_name(path).to_ascii_lowercase();
             matches_any(PUBLIC_NAMES, &name) || path.ends_with("/.ssh/config")
         };
-        let system = target.spellings().map(|path| closest(path, target.pattern, SYSTEM_CREDENTIALS));
+        let system = target.spellings().map(|path| closest(Disk::past_drive(path), target.pattern, SYSTEM_CREDENTIALS));
         let reach = system.chain([self.reach_in_home(target, HOME_CREDENTIALS)]).max().unwrap_or(Reach::Apart);
         let reach = reach.max(target.reach(&[&self.dsh_home, "/.credentials.yaml"].concat()));
         if reach == Reach::Apart || target.spellings().all(is_public) { Reach::Apart } else { reach }
@@ -202,7 +330,7 @@ impl Disk<'_> {
     pub fn is_general_folder(&self, target: &Target) -> bool {
         let folder = target.path.split("/**").next().unwrap_or_default();
         match below(folder, &self.home) {
-            Some(rest) => matches_any(&[".config", ".local*", ".cache", "Library*", ".cargo", ".m2", ".gradle"], rest),
+            Some(rest) => matches_any(GENERAL_FOLDERS, &rest.to_ascii_lowercase()),
             None => below(&self.home, folder).is_none() && !folder.contains("/.") && !folder.contains(UNKNOWN),
         }
     }

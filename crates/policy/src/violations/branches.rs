@@ -1,6 +1,7 @@
 //! Moving, committing on or pushing to the wrong branch.
 
 use crate::catalogue::Call;
+use crate::grammars::created_branch;
 use crate::value::{NAME, UNKNOWN, Value};
 use crate::walk::{State, Walker};
 use crate::wildcard::matches;
@@ -22,10 +23,7 @@ impl Walker<'_> {
             "reset" if self.names_a_commit(call, state) => only(current()),
             "pull" => refspecs().chain(current()).collect(),
             "fetch" => refspecs().collect(),
-            "checkout" | "switch" => ["-b", "-B", "-c", "-C", "--orphan"]
-                .iter()
-                .filter_map(|it| Some(call.value(it)?.text.clone()))
-                .collect(),
+            "checkout" | "switch" => only(created_branch(call).map(|branch| branch.text.clone())),
             "branch" if call.has("-l -r -u --unset-upstream --contains --no-contains --merged --no-merged") => {
                 Vec::new()
             }

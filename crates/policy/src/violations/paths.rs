@@ -19,7 +19,7 @@ impl Walker<'_> {
             Access::Erase | Access::Enter | Access::MakeFolder => false,
             Access::Discard => true,
         };
-        if matches_any(&["*/.git/refs/*", "*/.git/packed-refs", "*/.git/HEAD"], &target.path)
+        if matches_any(&["*/.git/refs/*", "*/.git/packed-refs", "*/.git/head"], &target.path.to_ascii_lowercase())
             && target.zone != Zone::Temp
         {
             self.findings.violation(&rules::GOVERNANCE_DENY_PROTECTED_BRANCH, &target.path, span);
@@ -33,7 +33,7 @@ impl Walker<'_> {
             (Zone::Temp, _) => !((tree || target.pattern) && target.may_reach(&self.disk.workspace)),
             (_, Some(_)) if access == Access::Enter => true,
             (_, Some(folder)) if access == Access::MakeFolder => {
-                scope.may_hold_allowed(folder)
+                scope.may_hold_allowed(folder, self.disk.is_windows())
                     || self.disk.is_directory(&target.path)
                     || self.disk.is_ignored(&target.path)
             }
@@ -41,7 +41,7 @@ impl Walker<'_> {
             _ => false,
         };
         if !is_free {
-            let named = relative.map_or(self.disk.abbreviate(&target.path), str::to_owned);
+            let named = relative.map_or(self.disk.abbreviate(&target.path), |it| self.disk.respelled(it).into_owned());
             self.findings.violation(
                 &rules::GOVERNANCE_DENY_OUT_OF_SCOPE,
                 if named.is_empty() { "." } else { &named },
@@ -53,7 +53,8 @@ impl Walker<'_> {
     /// A pattern or a folder is in scope only if all that it may hold is.
     fn is_in_scope(&self, scope: &Scope, relative: &str, tree: bool) -> bool {
         let absolute = |path: &str| format!("{}/{path}", self.disk.workspace);
-        let is_free = |path: &str| scope.allows(path) || self.disk.is_ignored(&absolute(path));
+        let allows = |path: &str| scope.allows_on(path, self.disk.is_windows());
+        let is_free = |path: &str| allows(path) || self.disk.is_ignored(&absolute(path));
         let mut depths = vec![relative.replace("**/", ""), relative.replace("**", ANY_DEPTH)];
         depths.dedup();
         depths.iter().all(|path| {
@@ -62,7 +63,7 @@ impl Walker<'_> {
                 _ if path.is_empty() => holds_only_free(),
                 // Asked by its own name, so that a tracked file in an ignored folder counts.
                 Some(FileKind::Directory) => {
-                    scope.allows(&format!("{path}/{ANY_DEPTH}")) || self.disk.is_ignored(&absolute(path))
+                    allows(&format!("{path}/{ANY_DEPTH}")) || self.disk.is_ignored(&absolute(path))
                 }
                 Some(_) => is_free(path),
                 None => is_free(path) || (tree || !path.contains('.')) && holds_only_free(),

@@ -144,12 +144,8 @@ impl Walker<'_> {
         if !path.is_known() || path.text.chars().all(|it| it == NAME) && path.origin.substituted {
             return None;
         }
-        let whole = if path.text.starts_with('/') {
-            path.text.clone()
-        } else {
-            format!("{}/{}", state.cwd.as_ref()?, path.text)
-        };
-        (!whole.contains("/**") && whole.len() < 4096).then(|| normalize(&whole).into())
+        let whole = self.disk.absolute(state.cwd.as_deref(), &path.text);
+        (!whole.contains("/**") && !whole.contains(UNKNOWN) && whole.len() < 4096).then(|| normalize(&whole).into())
     }
 
     fn read(&mut self, builtin: &str, arguments: &[Value], mut state: State) -> Worlds {

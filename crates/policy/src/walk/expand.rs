@@ -5,6 +5,7 @@ use warrant_shell::{Limit, Modifier, Node, Part, Span, Word};
 use super::Walker;
 use super::environment::is_secret_name;
 use super::state::{State, Status, Worlds};
+use crate::paths::file_name;
 use crate::value::{NAME, Stream, UNKNOWN, Value};
 use crate::wildcard::{self, has_wildcard};
 use crate::{limits, rules};
@@ -144,10 +145,15 @@ impl Walker<'_> {
         let folder = match user {
             "" => self.lookup("HOME", state),
             "+" => self.lookup("PWD", state),
-            _ if user == crate::paths::file_name(&self.context.home) => vec![Value::new(&self.context.home, self.here)],
+            _ if user == file_name(self.home()) => vec![Value::new(self.home(), self.here)],
             _ => vec![Value::unknown(self.here)],
         };
         format!("{before}{}{rest}", Value::joined(&folder, self.here).text)
+    }
+
+    /// What `$HOME` holds.
+    fn home(&self) -> &str {
+        if self.disk.is_windows() { &self.disk.home } else { &self.context.home }
     }
 
     pub fn lookup(&self, name: &str, state: &State) -> Vec<Value> {
@@ -170,12 +176,12 @@ impl Walker<'_> {
             "BASH_SOURCE" => return self.lookup("0", state),
             "HOME" if self.disk.remote => Some("/home/…".to_owned()),
             _ if self.disk.remote => None,
-            "HOME" => Some(self.context.home.clone()),
-            "USER" | "LOGNAME" => Some(crate::paths::file_name(&self.context.home).to_owned()),
+            "HOME" => Some(self.home().to_owned()),
+            "USER" | "LOGNAME" => Some(file_name(self.home()).to_owned()),
             "TMPDIR" => self.disk.temp.first().cloned(),
             "DSH_HOME" => Some(self.disk.dsh_home.clone()),
             "DSH_WEB_URL" => Some(self.host_url()),
-            _ => None,
+            _ => self.disk.windows_folder(name),
         };
         let unset = if self.is_early_trap { String::new() } else { UNKNOWN.into() };
         let mut value = Value::new(text.unwrap_or(unset), self.here);

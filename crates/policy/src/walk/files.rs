@@ -3,14 +3,14 @@
 use super::expand::PROCESS_PATH;
 use super::{State, Walker};
 use crate::paths::{Access, Target, below};
-use crate::value::{Origin, UNKNOWN, Value};
+use crate::value::{Origin, Value};
 use crate::{Zone, rules};
 
 impl Walker<'_> {
     pub fn targets(&self, path: &Value, through_link: bool, state: &State) -> Vec<Target> {
         let cwd = state.cwd.as_deref();
         // `cd "$dir"` in a loop over `*/` leaves a pattern in the working directory.
-        let is_pattern = cwd.is_some_and(|cwd| cwd.contains('*')) && !path.text.starts_with('/');
+        let is_pattern = cwd.is_some_and(|cwd| cwd.contains('*')) && !self.disk.is_absolute(&path.text);
         if is_pattern {
             return self.disk.targets(cwd, &Value { pattern: true, ..path.clone() }, through_link);
         }
@@ -19,10 +19,7 @@ impl Walker<'_> {
 
     /// The same path from the root, for use after the directory has changed.
     pub fn anchored(&self, path: &Value, state: &State) -> Value {
-        if path.text.starts_with(['/', UNKNOWN]) {
-            return path.clone();
-        }
-        path.with(format!("{}/{}", state.cwd.as_deref().map_or(UNKNOWN.into(), str::to_owned), path.text))
+        path.with(self.disk.absolute(state.cwd.as_deref(), &path.text))
     }
 
     /// Judges one access. Returns the history of what is there.
@@ -41,7 +38,7 @@ impl Walker<'_> {
             if target.is_harmless_device(access) {
                 continue;
             }
-            self.findings.effect(access.kind(), &target.path, Some(target.zone), path.span);
+            self.findings.effect(access.kind(), &self.disk.native(&target.path), Some(target.zone), path.span);
             let named =
                 if target.zone == Zone::Remote { target.path.clone() } else { self.disk.abbreviate(&target.path) };
             for rule in self.disk.judge(&target, access) {

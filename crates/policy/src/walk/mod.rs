@@ -80,7 +80,7 @@ impl<'a> Walker<'a> {
 
     /// Judges a whole command. Returns the directory that its shell is sure to end in.
     pub fn judge(&mut self, command: &str, state: State) -> Option<String> {
-        let ends = self.shell(|walker| walker.source(command, state));
+        let ends = self.with_unix_names(true, |it| it.shell(|walker| walker.source(command, state)));
         let is_alive = !self.stopped && ends.iter().all(|world| world.status.is_running());
         ends.merged().cwd.filter(|_| is_alive).map(|cwd| cwd.to_string())
     }
@@ -95,6 +95,14 @@ impl<'a> Walker<'a> {
         }
         (self.uncalled, self.loops) = outer;
         ends
+    }
+
+    /// Runs `body` with paths read as a Unix shell reads them or, on Windows, as PowerShell and cmd do.
+    pub fn with_unix_names<T>(&mut self, is_unix: bool, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.disk.unix_names, is_unix);
+        let result = body(self);
+        self.disk.unix_names = outer;
+        result
     }
 
     fn subshell(&mut self, body: &Node, worlds: Worlds) {

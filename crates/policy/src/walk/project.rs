@@ -128,10 +128,8 @@ impl Walker<'_> {
         let folder = self.repository(state)?;
         // In a worktree, `.git` is a file that names the real folder.
         let pointer = self.disk.text(&format!("{folder}/.git"), 4096);
-        let git = match pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")).map(str::trim) {
-            Some(path) if path.starts_with('/') => path.to_owned(),
-            path => format!("{folder}/{}", path.unwrap_or(".git")),
-        };
+        let named = pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:"));
+        let git = self.disk.absolute(Some(&folder), named.map_or(".git", str::trim));
         let text = self.disk.text(&format!("{git}/{name}"), 4096)?;
         Some(text.strip_prefix("ref:")?.trim().strip_prefix(prefix)?.to_owned())
     }

@@ -5,6 +5,7 @@ use super::state::{Status, Worlds};
 use super::{State, Walker};
 use crate::paths::{Access, file_name};
 use crate::value::{Stream, UNKNOWN, Value};
+use crate::wildcard::matches_any;
 use crate::{EffectKind, Script, grammars, limits, rules};
 
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash"];
@@ -50,7 +51,7 @@ impl Walker<'_> {
                 let mut child = state.child();
                 child.set("0", vec![arguments.first().cloned().unwrap_or_else(|| code.with(UNKNOWN))]);
                 child.set("@", arguments.iter().skip(1).cloned().collect());
-                self.shell(|walker| walker.evaluate(code, child));
+                self.with_unix_names(true, |it| it.shell(|walker| walker.evaluate(code, child)));
             }
             Language::Sql | Language::NoSql => {
                 self.check_readable(code);
@@ -108,7 +109,7 @@ impl Walker<'_> {
 
     pub(super) fn source_file(&mut self, words: &[Value], mut state: State) -> Worlds {
         let Some((path, arguments)) = words.split_first() else { return Worlds::one(state, Status::Failed) };
-        if path.text.ends_with("/bin/activate") && self.is_project_file(path, &state) {
+        if matches_any(&["*/bin/activate", "*/Scripts/activate"], &path.text) && self.is_project_file(path, &state) {
             return Worlds::one(state, Status::Either);
         }
         if path.text == "/dev/stdin" {
@@ -143,7 +144,7 @@ impl Walker<'_> {
         }
         let mut texts = Vec::new();
         for target in self.targets(path, true, state) {
-            self.findings.effect(EffectKind::Code, &target.path, Some(target.zone), path.span);
+            self.findings.effect(EffectKind::Code, &self.disk.native(&target.path), Some(target.zone), path.span);
             let refusals: Vec<_> = self.disk.judge(&target, Access::Read { tree: false }).collect();
             refusals.iter().for_each(|rule| self.report_value(rule, path));
             if self.disk.origin(&target.path).downloaded || path.origin.downloaded {
@@ -166,12 +167,13 @@ impl Walker<'_> {
 
     /// Reads a file that decides what the call does, and lists it in the assessment.
     pub(super) fn read_script(&mut self, path: &str) -> Option<String> {
-        if let Some(script) = self.findings.scripts.iter().find(|script| script.path == path && !self.disk.remote) {
+        let native = self.disk.native(path);
+        if let Some(script) = self.findings.scripts.iter().find(|script| script.path == native && !self.disk.remote) {
             return script.text.clone();
         }
         let text = self.disk.text(path, limits::MAX_SCRIPT_BYTES);
         if !self.disk.remote {
-            self.findings.scripts.push(Script { path: path.to_owned(), text: text.clone() });
+            self.findings.scripts.push(Script { path: native.into_owned(), text: text.clone() });
         }
         text
     }

@@ -144,7 +144,7 @@ fn globs_start_at_the_workspace() {
         allows("src", "src/a/b.ts") && allows("./src/", "src/a") && allows("**/*.md", "a.md") && allows(".", "a/b")
     );
     assert!(!allows("src", "src2/a") && !allows("*.md", "docs/a.md") && !allows("src/*", "src/a/b"));
-    for glob in ["src/[", "../x", "/etc", "", "!src", "src\\a"] {
+    for glob in ["src/[", "../x", "/etc", "", "!src", r"src/\[a]", r"C:\src"] {
         assert_eq!(scope(&["src", glob]).unwrap_err(), "allowedPaths[1]");
     }
 }
