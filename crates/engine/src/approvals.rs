@@ -94,10 +94,11 @@ impl Engine {
     }
 
     /// Records how a request ended. Returns the answer for the host: the same one, unless the person allowed
-    /// something that has changed since.
+    /// something that has changed since, or that could not be checked for a change.
     #[must_use]
     pub fn answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
-        self.contain(|engine| engine.try_answered(ticket, answer, session)).unwrap_or(answer)
+        let unchecked = if answer == Answer::Allowed { Answer::Rejected } else { answer };
+        self.contain(|engine| engine.try_answered(ticket, answer, session)).unwrap_or(unchecked)
     }
 
     fn try_request(&mut self, request: Request, session: &Session) -> Step {

@@ -52,6 +52,18 @@ fn a_panic_in_the_engine_allows_nothing_and_is_logged() {
 }
 
 #[test]
+fn a_panic_while_an_answer_is_checked_refuses_the_call() {
+    let mut host = Host::new();
+    host.user_message = Some("long ".repeat(500));
+    host.write("build.sh", ROUTINE);
+    let (_, question) = host.begin("bash build.sh");
+    host.write("build.sh", DANGEROUS);
+    host.machine.clock_panics.set(true);
+
+    assert_eq!(host.answer(question, Answer::Allowed), Answer::Rejected);
+}
+
+#[test]
 fn arguments_past_a_limit_go_to_the_person() {
     let mut host = Host::new();
     for problem in [Unreadable::TooLarge, Unreadable::TooComplex] {
