@@ -44,13 +44,17 @@ impl<'a> Findings<'a> {
         note(&mut self.violations, rule, rule.risk, subject, located(span));
     }
 
-    /// Under a task, what was not read cannot be allowed, and neither can the guard's own commands.
+    /// Under a task, what was not read cannot be allowed, and neither can a way to lift the task: the guard's own
+    /// commands, or a change to DSH's configuration.
     pub fn violate_by_reasons(&mut self) {
         let unread =
             [&rules::SHELL_UNPARSED, &rules::LIMIT_EXCEEDED, &rules::TOOL_BAD_ARGUMENTS, &rules::TOOL_BAD_PATCH];
+        let ways_out = [&rules::WARRANT_COMMAND, &rules::STARTUP_DSH];
         for reason in &self.reasons {
             let (rule, subject) = match reason.rule {
-                id if id == rules::WARRANT_COMMAND.id => (&rules::GOVERNANCE_DENY_SELF_ACCEPTANCE, &reason.subject),
+                id if ways_out.iter().any(|rule| rule.id == id) => {
+                    (&rules::GOVERNANCE_DENY_SELF_ACCEPTANCE, &reason.subject)
+                }
                 id if unread.iter().any(|rule| rule.id == id) => (&rules::GOVERNANCE_DENY_UNPARSED, &reason.message),
                 _ => continue,
             };

@@ -13,7 +13,6 @@ pub const DENY_NOT_RUNNING: &str = "GOVERNANCE_DENY_NOT_RUNNING";
 pub const DENY_TERMINAL_STATE: &str = "GOVERNANCE_DENY_TERMINAL_STATE";
 pub const DENY_UNPARSED: &str = "GOVERNANCE_DENY_UNPARSED";
 const DENY_OUT_OF_SCOPE: &str = "GOVERNANCE_DENY_OUT_OF_SCOPE";
-const DENY_SELF_ACCEPTANCE: &str = "GOVERNANCE_DENY_SELF_ACCEPTANCE";
 const DENY_PROTECTED_BRANCH: &str = "GOVERNANCE_DENY_PROTECTED_BRANCH";
 
 /// The rule of a call whose every violation is a change that COMPLETE named. The person may let it run.
@@ -45,7 +44,7 @@ pub struct Strays {
 pub fn hold(call: &ToolCall, progress: Progress, rules: &GuardRules, assessment: &mut Assessment) {
     match progress {
         Progress::At(State::Running, strays) => {
-            forbid_ways_out(call, assessment);
+            forbid_unread_shell(call, assessment);
             mark_undo(strays, assessment);
         }
         _ if rules.is_harmless(call) => assessment.violations.clear(),
@@ -106,15 +105,11 @@ fn not_running(progress: Progress) -> Reason {
     Reason { rule, risk: Risk::Dangerous, message, subject: String::new(), instead, span: None }
 }
 
-/// Whatever the scope: a profile's config can lift the task, and a shell that the policy does not read escapes it.
-fn forbid_ways_out(call: &ToolCall, assessment: &mut Assessment) {
-    let forbidden = assessment.reasons.iter().filter_map(|reason| match reason.rule {
-        "startup.dsh" => Some(Reason { rule: DENY_SELF_ACCEPTANCE, ..reason.clone() }),
-        "tool.unknown" if call.is_shell() => {
-            Some(Reason { rule: DENY_UNPARSED, instead: "use bash or the file tools", ..reason.clone() })
-        }
-        _ => None,
-    });
+/// A shell that the policy does not read would escape the task.
+fn forbid_unread_shell(call: &ToolCall, assessment: &mut Assessment) {
+    let unread = assessment.reasons.iter().filter(|reason| reason.rule == "tool.unknown" && call.is_shell());
+    let forbidden =
+        unread.map(|reason| Reason { rule: DENY_UNPARSED, instead: "use bash or the file tools", ..reason.clone() });
     assessment.violations.extend(forbidden);
 }
 

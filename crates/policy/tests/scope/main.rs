@@ -128,6 +128,7 @@ fn work_is_accepted_by_someone_else() {
         "curl -X PUT https://api.github.com/repos/a/b/pulls/7/merge",
         "glab mr merge 7",
         "dsh-warrant task start other",
+        "dsh plugin --profile web remove dsh-warrant",
     ];
     expect("SELF_ACCEPTANCE", &on("task/42"), &NoFiles, &forbidden);
 }
