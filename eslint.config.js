@@ -18,5 +18,6 @@ export default [
     files: ['npm/client/**/*.{js,jsx}'],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
+  { files: ['__test__/later/page.js'], languageOptions: { globals: globals.browser } },
   { files: ['__test__/**/*.test.js'], languageOptions: { globals: globals.jest } },
 ]

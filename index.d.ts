@@ -36,6 +36,8 @@ declare class Engine {
 	endSession(session: string): void;
 	/** The text of `/auto-report`. Throws if the store cannot be read. */
 	report(session: string): string;
+	/** The text of `/warrant`. */
+	status(session: SessionFacts, host: HostFacts): string;
 	/** What should be logged since this was last called. */
 	takeWarnings(): Array<string>;
 }
@@ -252,6 +254,15 @@ interface GrantResult {
 	allowed: Array<number>;
 	refusal?: "stale" | "not-offered" | "changed" | "unrecorded" | "fault";
 }
+interface HostFacts {
+	missing: Array<Seam>;
+	/** The presets that the user's table defines. */
+	presets: Array<string>;
+	/** The classifier's, as `provider/model`. */
+	model?: string;
+	/** The profile has a page on which to show a card. */
+	hasPage: boolean;
+}
 export declare const INVALID_TRANSITION: string;
 type LifecycleAction = "OBSERVE_AUTHORITY" | "ADMIT_TASK" | "RUN" | "BLOCK" | "COMPLETE" | "SUBMIT_REVIEW";
 type LifecycleState = "UNINITIALIZED" | "AUTHORITY_OBSERVED" | "TASK_ADMITTED" | "RUNNING" | "BLOCKED" | "COMPLETED" | "REVIEW_PENDING";
@@ -290,6 +301,7 @@ interface RequestFacts {
 	/** The newest message that the user wrote, if it has text. */
 	userMessage?: string;
 }
+type Seam = "presets" | "approval" | "model" | "commands" | "skills" | "route";
 interface SessionFacts {
 	id: string;
 	/** The session that a child agent works for; otherwise the same as `id`. */
@@ -353,8 +365,12 @@ type Classify = (prompt: {
 	system: string;
 	message: string;
 }, cancel?: AbortSignal) => Promise<ClassifierReply>;
+interface ModelChoice {
+	provider?: string | null;
+	model?: string | null;
+}
 interface WarrantService {
-	enableAutoTier(config: PolicyConfig, presets: string[], classify: Classify): Dispose;
+	enableAutoTier(config: PolicyConfig & ModelChoice, presets: string[], classify: Classify): Dispose;
 	grants: Grants;
 }
 interface Grants {
@@ -393,7 +409,7 @@ interface SessionEvent {
 		source?: {
 			kind: string;
 		};
-		content?: Block[];
+		content: Block[];
 	};
 }
 interface Session {
@@ -403,16 +419,26 @@ interface Session {
 		origin?: string;
 		parentSession?: string;
 	};
-	events: readonly SessionEvent[];
+	/** Until 0.1.2. */
+	events?: readonly SessionEvent[];
+	snapshotEvents?(): readonly SessionEvent[];
 }
 interface Agent {
 	session: Session;
+}
+interface ToolSchema {
+	parameters?: {
+		properties?: object;
+	};
 }
 interface Execution {
 	name: string;
 	callId: string;
 	arguments: unknown;
 	agent?: Agent;
+	/** Later hosts have one or both. */
+	schema?: ToolSchema;
+	definition?: ToolSchema;
 }
 interface ToolResult {
 	isError: boolean;
@@ -450,9 +476,9 @@ interface Chunk {
 }
 interface Llm {
 	stream(options: object): AsyncIterable<Chunk>;
-	resolveModelInfo(provider: string, model: string, signal: AbortSignal): Promise<{
+	resolveModelInfo?(provider: string, model: string, signal: AbortSignal): Promise<{
 		reasoning?: {
-			efforts: {
+			efforts?: {
 				id: string;
 			}[];
 		};
@@ -460,16 +486,17 @@ interface Llm {
 }
 interface Services {
 	agentDefaultModel: {
-		currentSelection(): {
-			provider: string;
-			model: string;
-		};
+		currentSelection?(): ModelChoice | undefined;
 	};
 	approval: {
-		effectivePolicy(session: Session): string;
+		effectivePolicy?(session: Session): string;
+		overrideOf?(session: Session): string | undefined;
+		config?: {
+			policy?: string;
+		};
 	};
 	commands: {
-		register(command: {
+		register?(command: {
 			name: string;
 			description: string;
 			handler(call: {
@@ -478,6 +505,15 @@ interface Services {
 		}): void;
 	};
 	connection: {
+		/** Behind the login, on hosts that have one. */
+		fetch?: {
+			register?(route: {
+				path: string;
+				methods: string[];
+				requestBody: "buffered";
+				fetch(request: Request): Promise<Response>;
+			}): void;
+		};
 		rpc: {
 			handle(channel: string, handler: (endpoint: string, payload: unknown) => Promise<object>, options: {
 				authority: "loopback" | "trusted-host";
@@ -494,10 +530,11 @@ interface Services {
 				name: string;
 			};
 		}>;
+		await?(): Promise<void>;
 	};
 	permissionPresets: {
 		names: string[];
-		current(events: readonly SessionEvent[]): string;
+		current(of: Session | readonly SessionEvent[]): unknown;
 		registerAuto?: unknown;
 	};
 	sandboxPolicy: {
@@ -511,6 +548,15 @@ interface Services {
 	sessions: {
 		get(id: string): Session | undefined;
 	};
+	settings: {
+		/** Until 0.1.7. */
+		register?(section: string, schema: unknown, options: {
+			base: object;
+		}): {
+			get(): Record<string, unknown>;
+			watch(listener: () => void): Dispose;
+		};
+	};
 	skills: {
 		register(skill: {
 			name: string;
@@ -520,11 +566,7 @@ interface Services {
 		}): Dispose;
 	};
 	tools: {
-		get(name: string, agent?: Agent): {
-			parameters?: {
-				properties?: object;
-			};
-		} | undefined;
+		get?(name: string, agent?: Agent): ToolSchema | undefined;
 		guard(guard: (execution: Execution) => string | undefined): Dispose;
 		register(tool: ToolDefinition): Dispose;
 	};
@@ -533,6 +575,10 @@ interface Services {
 	webServer: {
 		port?: number;
 	};
+	/** From 0.2.1. */
+	workingDirectory: {
+		get(session: Session): string;
+	};
 }
 interface Events {
 	"agent/disposed"(event: {
@@ -540,6 +586,7 @@ interface Events {
 	}): void;
 	"approval/request"(request: ApprovalRequest, next: () => Promise<string>): Promise<string>;
 	"loader/partial-dispose"(): void;
+	"loader/volatile-update"(): void;
 	"session/disposed"(session: Session): void;
 	"session/event"(session: Session, event: SessionEvent): void;
 	"tools/post-execute"(execution: Execution, result: ToolResult, next: () => Promise<PostDecision>): Promise<PostDecision>;

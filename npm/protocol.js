@@ -11,6 +11,9 @@
  * @typedef {{ granted: true } | { granted: false, refusal: GrantRefusal }} GrantReply
  */
 
+/** Hosts with a login take a plugin's routes only below their own channel. */
+export const SHARED_CHANNEL = '/api'
+
 /** Takes a `CardAddress`, and gives `CardDetails`, or null if no such request waits. */
 export const CARD_ENDPOINT = { channel: '/dsh-warrant', name: 'card' }
 

@@ -33,9 +33,10 @@ export class Dsh {
    * Adds this checkout to a profile, and makes the Auto tier the default preset.
    *
    * @param {Profile} profile
+   * @param {string} [folder] another package to add in its place
    */
-  async addCheckout(profile) {
-    await this.plugin(profile, ['add', `link:${repository}`])
+  async addCheckout(profile, folder = repository) {
+    await this.plugin(profile, ['add', `link:${folder}`])
     this.defaultPreset(AUTO_TIER)
   }
 

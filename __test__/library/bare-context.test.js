@@ -1,18 +1,11 @@
 // The task rows as other code mounts them: on DSH's cordis and tool registry, with no loader and no `warrant` row.
-import { realpathSync } from 'node:fs'
 import { LIFECYCLE_ACTIONS, nextState, transition } from '../../npm/index.js'
 import evidenceRow from '../../npm/rows/evidence-service.js'
 import governanceRow from '../../npm/rows/governance.js'
 import guardRow from '../../npm/rows/guard-service.js'
 import toolsRow from '../../npm/rows/lifecycle-tool-service.js'
 import { Scratch } from '../harness/index.js'
-import { dshScript } from '../harness/pinned.js'
-
-// Node's own loader, as Jest is told to keep out of the pinned host.
-const { createRequire } = process.getBuiltinModule('node:module')
-const fromDsh = createRequire(realpathSync(dshScript))
-const fromBase = createRequire(fromDsh.resolve('@deepseek-ai/dsh-base/package.json'))
-const { Context } = fromDsh('@deepseek-ai/cordis')
+import { contextWithTools } from '../support/cordis.js'
 
 const authority = { taskId: 'task-42', source: 'config', allowedPaths: ['src/**'] }
 const giving = (taskId) => ({ kind: 'jira', resolve: async () => ({ ok: true, snapshot: { taskId, source: 'jira' } }) })
@@ -29,19 +22,10 @@ afterAll(() => {
 })
 
 async function mount(config, guardConfig) {
-  const ctx = new Context()
-  for (const name of ['system-prompt', 'tools']) await ctx.plugin(fromBase(`@deepseek-ai/dsh-${name}`).default)
+  const { ctx, call } = await contextWithTools(['write', 'lookup'])
   const governance = await ctx.plugin(governanceRow, config)
   await Promise.all([ctx.plugin(evidenceRow), ctx.plugin(toolsRow)])
   const guard = await ctx.plugin(guardRow, guardConfig)
-  const output = { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] }
-  for (const name of ['write', 'lookup']) {
-    ctx.tools.register({ name, description: name, parameters: { type: 'object' }, output, execute: async () => 'ran' })
-  }
-  const call = async (name, args = {}) => {
-    const { signal } = new AbortController()
-    return (await ctx.tools.execute({ callId: 'call', name, arguments: args, signal })).content[0].text
-  }
   return { ctx, rows: { governance, guard }, call, write: (path) => call('write', { file_path: path, content: '' }) }
 }
 

@@ -41,3 +41,6 @@ export function decisions(dsh, steps) {
     .filter((record) => ids.some((id) => record.call === id || record.call.startsWith(`${id}:`)))
     .map(({ outcome, decidedBy }) => (decidedBy ? `${outcome} by ${decidedBy}` : outcome))
 }
+
+/** A patch that adds the row in a file. */
+export const insertRow = (id, url) => ({ insert: [{ id, name: url.href }] })

@@ -1,21 +1,20 @@
 // The only part of the client that knows DSH's page.
-import { CARD_ENDPOINT, GRANT_ENDPOINT } from '../protocol.js'
+import { CARD_ENDPOINT, GRANT_ENDPOINT, SHARED_CHANNEL } from '../protocol.js'
 
 /** @import { ComponentType } from 'react' */
 /** @import { CardAddress, CardDetails, GrantReply } from '../protocol.js' */
 /** @import { Translate } from './text.js' */
 
 /**
- * @typedef {object} Interaction
- * @property {string} kind
- * @property {string} key
- * @property {string} sessionId
- * @property {{ approvalId: string, toolName: string, callId?: string, reason?: string }} payload
- * @property {(result: object) => Promise<{ accepted: boolean }>} respond
+ * @typedef {{ toolName: string, callId?: string, reason?: string }} Asked
+ * @typedef {{ payload: Asked & { approvalId: string }, respond(result: object): Promise<{ accepted: boolean }> }} Early
+ * @typedef {Asked & { answer(outcome: string): Promise<void> }} Later From DSH 0.1.2.
+ * @typedef {{ kind: string, key: string, sessionId: string } & (Early | Later)} Interaction
+ * @typedef {{ interactions?: Interaction[], pendingInteraction?: Interaction }} Composer
  *
  * @typedef {{ callId: string, argsRaw?: string, subCalls?: RunningCall[] }} RunningCall
  * @typedef {<T>(select: (snapshot: { runningCalls?: RunningCall[] }) => T) => T} UseSession
- * @typedef {{ matched: Interaction, t: Translate, useSession: UseSession }} SlotProps
+ * @typedef {{ matched: Interaction, t: Translate, useSession?: UseSession }} SlotProps
  * @typedef {{ id: string, displayTitle: string, pendingInteraction?: string }} SessionSummary
  *
  * @typedef {object} Context
@@ -24,11 +23,15 @@ import { CARD_ENDPOINT, GRANT_ENDPOINT } from '../protocol.js'
  * @property {{ rpc: { call(channel: string, name: string, payload: object, signal: AbortSignal): Promise<any> } }} connection
  * @property {{ register(namespace: string, texts: object): () => void, bind(namespace: string): Translate }} locale
  * @property {{ inject(slot: string, fill: () => void): void, register(entry: object, view: ComponentType<SlotProps>): void }} slots
- * @property {{ open(id: string): void, list: SessionList }} sessions
+ * @property {{ open?(id: string): void, list: Store<{ byId: Record<string, SessionSummary>, current?: string }> }} sessions
+ * @property {{ pendingInteractions?: Store<Map<string, Pending>>, sessionStatus?: Store<Map<string, Pending>> }} uiSession
  *
- * @typedef {object} SessionList
- * @property {() => { byId: Record<string, SessionSummary>, current?: string }} getSnapshot
- * @property {(listener: () => void) => () => void} subscribe
+ * @typedef {{ kind?: string, pendingInteraction?: { kind: string } }} Pending An interaction, or a status that has one.
+ */
+
+/**
+ * @template T
+ * @typedef {{ getSnapshot(): T, subscribe(listener: () => void): () => void }} Store
  */
 
 /**
@@ -48,13 +51,13 @@ const PRIORITY = 0.5
 const CALL_TIMEOUT_MS = 15_000
 
 /**
- * Shows `view` in place of DSH's approval card.
+ * Shows `view` in place of DSH's approval card. A request of a shape that is not known here keeps DSH's.
  * @param {Context} ctx
  * @param {ComponentType<SlotProps>} view
  */
 export function replaceStockCard({ slots }, view) {
-  const select = (/** @type {{ interactions: Interaction[] }} */ { interactions }) =>
-    interactions.find(({ kind }) => kind === 'approval') ?? null
+  const select = (/** @type {Composer} */ { interactions, pendingInteraction }) =>
+    (interactions ?? [pendingInteraction]).find(it => it?.kind === 'approval' && isAnswerable(it)) ?? null
   slots.inject(SLOT, () => slots.register({ name: SLOT, priority: PRIORITY, locale: NAMESPACE, select }, view))
 }
 
@@ -64,15 +67,19 @@ export function replaceStockCard({ slots }, view) {
  * @returns {Request}
  */
 export function requestOf({ connection }, interaction) {
-  const { sessionId, payload } = interaction
-  const { approvalId, callId, toolName, reason } = payload
+  const { sessionId } = interaction
+  const { callId, toolName, reason } = askedIn(interaction)
 
   /**
    * @param {{ channel: string, name: string }} endpoint
    * @param {CardAddress | { sessionId: string, id: string }} body
    */
   async function call({ channel, name }, body) {
-    const result = await connection.rpc.call(channel, name, body, AbortSignal.timeout(CALL_TIMEOUT_MS))
+    const signal = AbortSignal.timeout(CALL_TIMEOUT_MS)
+    const onOwnChannel = () => connection.rpc.call(channel, name, body, signal)
+    const onShared = () => connection.rpc.call(SHARED_CHANNEL, `${channel.slice(1)}/${name}`, body, signal)
+    // The page cannot see which kind of route a later host took.
+    const result = await ('answer' in interaction ? onShared().catch(onOwnChannel) : onOwnChannel())
     if (!result.ok) throw new Error(result.error.message)
     return result.value
   }
@@ -83,6 +90,8 @@ export function requestOf({ connection }, interaction) {
     details: () => call(CARD_ENDPOINT, { sessionId, callId, toolName, reason }),
     grant: id => call(GRANT_ENDPOINT, { sessionId, id }),
     async answer(outcome) {
+      if ('answer' in interaction) return interaction.answer(outcome)
+      const { approvalId } = interaction.payload
       const { accepted } = await interaction.respond({ ok: true, value: { sessionId, approvalId, outcome } })
       if (!accepted) throw new Error('DSH did not accept the answer')
     },
@@ -96,8 +105,8 @@ export function requestOf({ connection }, interaction) {
 export function useRawArguments({ matched, useSession }) {
   /** @type {(calls?: RunningCall[]) => RunningCall[]} */
   const flatten = (calls = []) => calls.flatMap(call => [call, ...flatten(call.subCalls)])
-  return useSession(({ runningCalls }) => {
-    const [call, namesake] = flatten(runningCalls).filter(({ callId }) => callId === matched.payload.callId)
+  return useSession?.(({ runningCalls }) => {
+    const [call, namesake] = flatten(runningCalls).filter(({ callId }) => callId === askedIn(matched).callId)
     return namesake ? undefined : call?.argsRaw
   })
 }
@@ -107,19 +116,41 @@ export function useRawArguments({ matched, useSession }) {
  * @param {Context} ctx
  * @param {(waiting: { id: string, title: string, isOpen: boolean, open(): void }[]) => void} listener
  */
-export function watchWaitingSessions({ sessions }, listener) {
+export function watchWaitingSessions(ctx, listener) {
+  const { sessions } = ctx
+  /** @type {Store<Map<string, Pending>> | undefined} later hosts keep what waits apart from the list */
+  let pending
   const tell = () => {
     const { byId, current } = sessions.list.getSnapshot()
-    const waiting = Object.values(byId).filter(({ pendingInteraction }) => pendingInteraction === 'approval')
+    const waiting = Object.values(byId).filter(({ id, pendingInteraction }) => {
+      const later = pending?.getSnapshot().get(id)
+      return (pendingInteraction ?? (later?.pendingInteraction ?? later)?.kind) === 'approval'
+    })
     listener(
       waiting.map(({ id, displayTitle }) => ({
         id,
         title: displayTitle,
         isOpen: id === current,
-        open: () => sessions.open(id),
+        open: () => sessions.open?.(id),
       })),
     )
   }
+  ctx.inject(['uiSession'], scope => {
+    const store = scope.uiSession.pendingInteractions ?? scope.uiSession.sessionStatus
+    pending = store
+    if (store) scope.effect(() => store.subscribe(tell))
+    tell()
+  })
   tell()
   return sessions.list.subscribe(tell)
+}
+
+/** @param {Interaction} interaction */
+function isAnswerable(interaction) {
+  return 'answer' in interaction || ('respond' in interaction && 'payload' in interaction)
+}
+
+/** @param {Interaction} interaction */
+function askedIn(interaction) {
+  return 'answer' in interaction ? interaction : interaction.payload
 }

@@ -39,6 +39,7 @@ function visible(text) {
 var hex = (code) => code.toString(16).padStart(4, "0");
 
 // npm/protocol.js
+var SHARED_CHANNEL = "/api";
 var CARD_ENDPOINT = { channel: "/dsh-warrant", name: "card" };
 var GRANT_ENDPOINT = { channel: "/dsh-warrant-task", name: "grant" };
 
@@ -48,14 +49,17 @@ var SLOT = "conversation.composer";
 var PRIORITY = 0.5;
 var CALL_TIMEOUT_MS = 15e3;
 function replaceStockCard({ slots }, view) {
-  const select = ({ interactions }) => interactions.find(({ kind }) => kind === "approval") ?? null;
+  const select = ({ interactions, pendingInteraction }) => (interactions ?? [pendingInteraction]).find((it) => it?.kind === "approval" && isAnswerable(it)) ?? null;
   slots.inject(SLOT, () => slots.register({ name: SLOT, priority: PRIORITY, locale: NAMESPACE, select }, view));
 }
 function requestOf({ connection }, interaction) {
-  const { sessionId, payload } = interaction;
-  const { approvalId, callId, toolName, reason } = payload;
+  const { sessionId } = interaction;
+  const { callId, toolName, reason } = askedIn(interaction);
   async function call({ channel, name }, body) {
-    const result = await connection.rpc.call(channel, name, body, AbortSignal.timeout(CALL_TIMEOUT_MS));
+    const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
+    const onOwnChannel = () => connection.rpc.call(channel, name, body, signal);
+    const onShared = () => connection.rpc.call(SHARED_CHANNEL, `${channel.slice(1)}/${name}`, body, signal);
+    const result = await ("answer" in interaction ? onShared().catch(onOwnChannel) : onOwnChannel());
     if (!result.ok) throw new Error(result.error.message);
     return result.value;
   }
@@ -65,6 +69,8 @@ function requestOf({ connection }, interaction) {
     details: () => call(CARD_ENDPOINT, { sessionId, callId, toolName, reason }),
     grant: (id) => call(GRANT_ENDPOINT, { sessionId, id }),
     async answer(outcome) {
+      if ("answer" in interaction) return interaction.answer(outcome);
+      const { approvalId } = interaction.payload;
       const { accepted } = await interaction.respond({ ok: true, value: { sessionId, approvalId, outcome } });
       if (!accepted) throw new Error("DSH did not accept the answer");
     }
@@ -72,26 +78,43 @@ function requestOf({ connection }, interaction) {
 }
 function useRawArguments({ matched, useSession }) {
   const flatten = (calls = []) => calls.flatMap((call) => [call, ...flatten(call.subCalls)]);
-  return useSession(({ runningCalls }) => {
-    const [call, namesake] = flatten(runningCalls).filter(({ callId }) => callId === matched.payload.callId);
+  return useSession?.(({ runningCalls }) => {
+    const [call, namesake] = flatten(runningCalls).filter(({ callId }) => callId === askedIn(matched).callId);
     return namesake ? void 0 : call?.argsRaw;
   });
 }
-function watchWaitingSessions({ sessions }, listener) {
+function watchWaitingSessions(ctx, listener) {
+  const { sessions } = ctx;
+  let pending;
   const tell = () => {
     const { byId, current } = sessions.list.getSnapshot();
-    const waiting = Object.values(byId).filter(({ pendingInteraction }) => pendingInteraction === "approval");
+    const waiting = Object.values(byId).filter(({ id, pendingInteraction }) => {
+      const later = pending?.getSnapshot().get(id);
+      return (pendingInteraction ?? (later?.pendingInteraction ?? later)?.kind) === "approval";
+    });
     listener(
       waiting.map(({ id, displayTitle }) => ({
         id,
         title: displayTitle,
         isOpen: id === current,
-        open: () => sessions.open(id)
+        open: () => sessions.open?.(id)
       }))
     );
   };
+  ctx.inject(["uiSession"], (scope) => {
+    const store = scope.uiSession.pendingInteractions ?? scope.uiSession.sessionStatus;
+    pending = store;
+    if (store) scope.effect(() => store.subscribe(tell));
+    tell();
+  });
   tell();
   return sessions.list.subscribe(tell);
+}
+function isAnswerable(interaction) {
+  return "answer" in interaction || "respond" in interaction && "payload" in interaction;
+}
+function askedIn(interaction) {
+  return "answer" in interaction ? interaction : interaction.payload;
 }
 
 // npm/client/attention.js

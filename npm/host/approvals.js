@@ -1,5 +1,5 @@
 // Connects gate 2 to DSH's approval requests.
-import { messageOf, warn } from './process.js'
+import { contained, messageOf, warn } from './process.js'
 import { latestUserMessage, sessionFacts } from './sessions.js'
 
 /** @import { ApprovalRequest, Context, Gates } from './types.js' */
@@ -32,9 +32,11 @@ export function answerApprovals(ctx, gates) {
       if (step.kind === 'allow') return 'allowed-once'
 
       const answer = await questions.ask(step.ticket, request, next)
-      const outcome = engine.answered(step.ticket, answer, sessionFacts(ctx, request.agent.session))
+      const outcome = contained(ctx, 'an answer was dropped', () =>
+        engine.answered(step.ticket, answer, sessionFacts(ctx, request.agent.session)),
+      )
       logWarnings()
-      return outcome
+      return outcome ?? 'unavailable'
     },
     { prepend: true },
   )

@@ -1,10 +1,14 @@
-// Connects gate 1 to the life of a tool call. If a hook throws, DSH fails the call.
+// Connects gate 1 to the life of a tool call. A call whose shape cannot be read is denied.
+import { contained, listen } from './process.js'
 import { sessionFacts, textOf } from './sessions.js'
 
 /** @import { Context, Execution, Gates, Session } from './types.js' */
 
 /** Enough of a result to hold the notice that a persistent shell was reset. */
 const OUTPUT_TAIL_CHARS = 2000
+
+const UNREADABLE =
+  'dsh-warrant denied this call, because it cannot read what this version of DSH says of it. Stop, and tell the user.'
 
 /**
  * @param {Context} ctx
@@ -17,17 +21,19 @@ export function watchCalls(ctx, { engine, logWarnings }, readSession = session =
   /** @param {Execution} execution */
   const factsOf = execution => {
     const { name, callId, agent } = execution
-    const schema = ctx.tools.get(name, agent)?.parameters?.properties
+    // Later hosts hand the tool over with the call, and their registry no longer lists those of Code Mode.
+    const tool = execution.definition ?? execution.schema ?? ctx.tools.get?.(name, agent)
+    const schema = tool?.parameters?.properties
     const parameters = schema && Object.keys(schema)
     const call = { execution: idOf(execution), id: callId, tool: name, arguments: execution.arguments, parameters }
     return /** @type {const} */ ([call, readSession(agent?.session)])
   }
 
   ctx.tools.guard(execution => {
-    const refusal = engine.guard(...factsOf(execution))
+    const refusal = contained(ctx, 'a call was denied', () => engine.guard(...factsOf(execution)))
     logWarnings()
     // Only `undefined` lets a call pass.
-    return refusal ?? undefined
+    return refusal === null ? undefined : (refusal ?? UNREADABLE)
   })
 
   ctx.on(
@@ -35,9 +41,11 @@ export function watchCalls(ctx, { engine, logWarnings }, readSession = session =
     async (execution, next) => {
       // Other plugins go first: nobody should be asked about a call that one of them refuses.
       const theirs = await next()
-      if (theirs.kind !== 'allow' && theirs.kind !== 'ask') return theirs
-      const ours = engine.screen(...factsOf(execution))
+      // If DSH lets a call run on an answer that is not known here, the guard still has its say.
+      if (theirs?.kind !== 'allow' && theirs?.kind !== 'ask') return theirs
+      const ours = contained(ctx, 'a call was denied', () => engine.screen(...factsOf(execution)))
       logWarnings()
+      if (ours === undefined) return { kind: 'deny', reason: UNREADABLE }
       if (ours.kind === 'pass') return theirs
       // Two questions share one card.
       return ours.kind === 'ask' && theirs.reason ? { kind: 'ask', reason: `${ours.reason}\n${theirs.reason}` } : ours
@@ -50,17 +58,24 @@ export function watchCalls(ctx, { engine, logWarnings }, readSession = session =
     'tools/post-execute',
     async (execution, result, next) => {
       const theirs = await next()
-      const text = result.isError ? engine.feedback(idOf(execution)) : null
-      if (text === null) return theirs
-      const said = textOf(theirs.feedback ?? theirs.content ?? result.content)
-      const { additionalContexts } = theirs
-      return { kind: 'block', feedback: [{ type: 'text', text: `${said}\n${text}` }], additionalContexts }
+      const explained = contained(ctx, 'a refusal was not explained', () => {
+        const text = result.isError ? engine.feedback(idOf(execution)) : null
+        if (text === null) return theirs
+        const said = textOf(theirs.feedback ?? theirs.content ?? result.content)
+        const { additionalContexts } = theirs
+        return { kind: 'block', feedback: [{ type: 'text', text: `${said}\n${text}` }], additionalContexts }
+      })
+      return explained ?? theirs
     },
     { prepend: true },
   )
 
-  ctx.on('tools/result', (execution, { isError, content }) => {
-    engine.finish(idOf(execution), isError ? undefined : textOf(content).slice(-OUTPUT_TAIL_CHARS))
+  listen(ctx, 'tools/result', (execution, result) => {
+    // A result that cannot be read counts as a failure, after which a persistent shell may be anywhere.
+    const output = contained(ctx, 'a result was not understood', () =>
+      result.isError ? undefined : textOf(result.content).slice(-OUTPUT_TAIL_CHARS),
+    )
+    engine.finish(idOf(execution), output)
   })
 }
 

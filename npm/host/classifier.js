@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { unlessAborted } from './abort.js'
 import { messageOf } from './process.js'
 
-/** @import { Chunk, Classify, Context } from './types.js' */
+/** @import { Chunk, Classify, Context, ModelChoice } from './types.js' */
 /** @import { ClassifierReply } from '../native/index.js' */
 
 /** Far more than a verdict takes. It ends a stream that would not stop. */
@@ -11,7 +11,7 @@ const MAX_REPLY_CHARS = 4096
 
 /**
  * @param {Context} ctx
- * @param {{ provider?: string | null, model?: string | null, timeoutMs: number }} config
+ * @param {ModelChoice & { timeoutMs: number }} config
  * @param {AbortSignal} loaded aborts when the row unloads
  * @returns {Classify}
  */
@@ -36,23 +36,34 @@ export function classifier(ctx, config, loaded) {
 }
 
 /**
+ * Each of the two falls back on its own to DSH's default model.
  * @param {Context} ctx
- * @param {{ provider?: string | null, model?: string | null }} config
+ * @param {ModelChoice} config
+ */
+export function modelOf(ctx, config) {
+  const fallback = ctx.get('agentDefaultModel')?.currentSelection?.()
+  const provider = config.provider ?? fallback?.provider
+  const model = config.model ?? fallback?.model
+  return provider && model ? { provider, model } : undefined
+}
+
+/**
+ * @param {Context} ctx
+ * @param {ModelChoice} config
  * @param {{ system: string, message: string }} prompt
  * @param {AbortSignal} signal
  */
 async function consult(ctx, config, { system, message }, signal) {
   const llm = ctx.get('llm')
-  const fallback = ctx.get('agentDefaultModel')?.currentSelection()
-  const provider = config.provider ?? fallback?.provider
-  const model = config.model ?? fallback?.model
-  if (!llm || !provider || !model) throw new Error('no model is configured')
+  const selection = modelOf(ctx, config)
+  if (!llm || !selection) throw new Error('no model is configured')
+  const { provider, model } = selection
 
   // Left alone, a model reasons at length. But DSH refuses an effort that the model does not list.
-  const { reasoning } = await llm.resolveModelInfo(provider, model, signal)
-  const effort = reasoning?.efforts.some(({ id }) => id === 'off') ? { reasoningEffort: 'off' } : {}
+  const info = await llm.resolveModelInfo?.(provider, model, signal)
+  const effort = info?.reasoning?.efforts?.some(({ id }) => id === 'off') ? { reasoningEffort: 'off' } : {}
   const content = [{ type: 'text', text: message }]
-  const messages = [{ id: randomUUID(), role: 'user', content, source: { kind: 'plugin', plugin: 'dsh-warrant' } }]
+  const messages = [{ id: randomUUID(), role: 'user', content, source: { kind: 'dsh-warrant' } }]
   return collect(llm.stream({ provider, model, system, messages, signal, ...effort }), signal)
 }
 

@@ -2,7 +2,7 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 
-/** @import { Context, Session } from './types.js' */
+/** @import { Context, Events, Session } from './types.js' */
 
 /** @param {Context} ctx */
 export function dshHome(ctx) {
@@ -23,6 +23,35 @@ export function warn(ctx, message) {
 /** @param {unknown} error */
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error)
+}
+
+/**
+ * Runs what reads DSH's objects, whose shapes a later version may change. A failure is logged, and gives undefined.
+ * @template T
+ * @param {Context} ctx
+ * @param {string} consequence
+ * @param {() => T} work
+ */
+export function contained(ctx, consequence, work) {
+  try {
+    return work()
+  } catch (error) {
+    warn(ctx, `${consequence}: ${messageOf(error)}`)
+    return undefined
+  }
+}
+
+/**
+ * Listens to an event that takes no answer, and never throws into DSH.
+ * @template {keyof Events} Name
+ * @param {Context} ctx
+ * @param {Name} name
+ * @param {Events[Name]} listener
+ */
+export function listen(ctx, name, listener) {
+  /** @param {unknown[]} args */
+  const safely = (...args) => void contained(ctx, `${name} was not understood`, () => Reflect.apply(listener, null, args))
+  ctx.on(name, /** @type {Events[Name]} */ (safely))
 }
 
 /**
@@ -51,7 +80,7 @@ export function onRowsChanged(ctx, listener) {
  */
 export function registerCommand(ctx, { name, description, run }) {
   ctx.inject(['commands'], ({ commands }) => {
-    commands.register({
+    commands.register?.({
       name,
       description,
       handler({ agent }) {

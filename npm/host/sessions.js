@@ -1,4 +1,6 @@
 // Reads the facts that the engine needs from DSH's sessions.
+import { currentTurn, newestUserMessage } from './events.js'
+import { listen } from './process.js'
 
 /** @import { Block, Context, Session } from './types.js' */
 /** @import { SessionFacts } from '../native/index.js' */
@@ -10,19 +12,19 @@
  */
 export function sessionFacts(ctx, session) {
   const root = session && rootOf(ctx, session)
-  const presets = ctx.get('permissionPresets')
-  const preset = root && !isChild(root) ? presets?.current(root.events) : undefined
+  const preset = root && !isChild(root) ? presetOf(ctx, root) : undefined
   const sandbox = ctx.get('sandboxPolicy')?.resolve({ session })
   return {
     id: session?.id ?? '',
     root: root?.id ?? '',
     child: session !== undefined && isChild(session),
-    turn: session?.events.findLast(event => event.type === 'turn/start')?.data.turn,
+    turn: session && currentTurn(session),
     workspace: workspaceOf(ctx, session),
+    cwd: session && ctx.get('workingDirectory')?.get(session),
     preset,
     hostAuto: preset === 'auto' && reservesAuto(ctx),
     fullAccess: sandbox?.mode === 'danger-full-access',
-    canAsk: session !== undefined && ctx.get('approval')?.effectivePolicy(session) === 'ask',
+    canAsk: session !== undefined && approvalPolicyOf(ctx, session) === 'ask',
     hostPort: ctx.get('webServer')?.port,
   }
 }
@@ -42,8 +44,8 @@ export function workspaceOf(ctx, session) {
 export function latestUserMessage(session) {
   // A child's prompt is marked as the user's, though a model wrote it.
   if (isChild(session)) return undefined
-  const message = session.events.findLast(({ type, data }) => type === 'user/message' && data.source?.kind === 'user')
-  return textOf(message?.data.content ?? []) || undefined
+  const message = newestUserMessage(session)
+  return (message && textOf(message.data.content)) || undefined
 }
 
 /** @param {readonly Block[]} blocks */
@@ -56,7 +58,7 @@ export function textOf(blocks) {
  * @param {Context} ctx
  */
 export function presetNames(ctx) {
-  return ctx.permissionPresets.names.filter(name => name !== 'auto' || !reservesAuto(ctx))
+  return (ctx.get('permissionPresets')?.names ?? []).filter(name => name !== 'auto' || !reservesAuto(ctx))
 }
 
 /**
@@ -64,8 +66,8 @@ export function presetNames(ctx) {
  * @param {(session: string) => void} listener
  */
 export function onSessionEnd(ctx, listener) {
-  ctx.on('agent/disposed', ({ agent }) => listener(agent.session.id))
-  ctx.on('session/disposed', session => listener(session.id))
+  listen(ctx, 'agent/disposed', ({ agent }) => listener(agent.session.id))
+  listen(ctx, 'session/disposed', session => listener(session.id))
 }
 
 /**
@@ -74,9 +76,36 @@ export function onSessionEnd(ctx, listener) {
  * @param {(session: string) => void} listener
  */
 export function onTurnBoundary(ctx, listener) {
-  ctx.on('session/event', (session, { type }) => {
+  listen(ctx, 'session/event', (session, { type }) => {
     if (type === 'turn/start' || type === 'turn/end') listener(session.id)
   })
+}
+
+/**
+ * `current` takes the session from DSH 0.1.2, and its events before. Each version throws on the other's argument.
+ * @param {Context} ctx
+ * @param {Session} session
+ */
+function presetOf(ctx, session) {
+  for (const argument of [session, session.events]) {
+    try {
+      const preset = argument && ctx.get('permissionPresets')?.current(argument)
+      if (typeof preset === 'string') return preset
+    } catch {
+      // With no preset, calls are watched and none is allowed automatically. `/warrant` says so.
+    }
+  }
+  return undefined
+}
+
+/**
+ * `effectivePolicy` is not part of the service's public interface, so what it is made of is the fallback.
+ * @param {Context} ctx
+ * @param {Session} session
+ */
+function approvalPolicyOf(ctx, session) {
+  const approval = ctx.get('approval')
+  return approval?.effectivePolicy?.(session) ?? approval?.overrideOf?.(session) ?? approval?.config?.policy
 }
 
 /**

@@ -9,17 +9,24 @@ export type Dispose = () => void
 /** Never rejects: a failure is a reply too. */
 export type Classify = (prompt: { system: string; message: string }, cancel?: AbortSignal) => Promise<ClassifierReply>
 
+/** What is left out falls back to DSH's default model. */
+export interface ModelChoice {
+  provider?: string | null
+  model?: string | null
+}
+
 /** What the hooks share. */
 export interface Gates {
   engine: Engine
   questions: Questions
   classify: Classify
+  modelChoice: ModelChoice
   logWarnings(): void
 }
 
 /** `ctx.warrant`, for this package's own rows. */
 export interface WarrantService {
-  enableAutoTier(config: PolicyConfig, presets: string[], classify: Classify): Dispose
+  enableAutoTier(config: PolicyConfig & ModelChoice, presets: string[], classify: Classify): Dispose
   grants: Grants
 }
 
@@ -68,17 +75,23 @@ export interface Block {
 
 export interface SessionEvent {
   type: string
-  data: { turn?: number; source?: { kind: string }; content?: Block[] }
+  data: { turn?: number; source?: { kind: string }; content: Block[] }
 }
 
 export interface Session {
   id: string
   header: { cwd?: string; origin?: string; parentSession?: string }
-  events: readonly SessionEvent[]
+  /** Until 0.1.2. */
+  events?: readonly SessionEvent[]
+  snapshotEvents?(): readonly SessionEvent[]
 }
 
 export interface Agent {
   session: Session
+}
+
+export interface ToolSchema {
+  parameters?: { properties?: object }
 }
 
 export interface Execution {
@@ -86,6 +99,9 @@ export interface Execution {
   callId: string
   arguments: unknown
   agent?: Agent
+  /** Later hosts have one or both. */
+  schema?: ToolSchema
+  definition?: ToolSchema
 }
 
 export interface ToolResult {
@@ -124,18 +140,31 @@ export interface Chunk {
 
 export interface Llm {
   stream(options: object): AsyncIterable<Chunk>
-  resolveModelInfo(
+  resolveModelInfo?(
     provider: string,
     model: string,
     signal: AbortSignal,
-  ): Promise<{ reasoning?: { efforts: { id: string }[] } }>
+  ): Promise<{ reasoning?: { efforts?: { id: string }[] } }>
 }
 
 export interface Services {
-  agentDefaultModel: { currentSelection(): { provider: string; model: string } }
-  approval: { effectivePolicy(session: Session): string }
-  commands: { register(command: { name: string; description: string; handler(call: { agent: Agent }): object }): void }
+  agentDefaultModel: { currentSelection?(): ModelChoice | undefined }
+  approval: {
+    effectivePolicy?(session: Session): string
+    overrideOf?(session: Session): string | undefined
+    config?: { policy?: string }
+  }
+  commands: { register?(command: { name: string; description: string; handler(call: { agent: Agent }): object }): void }
   connection: {
+    /** Behind the login, on hosts that have one. */
+    fetch?: {
+      register?(route: {
+        path: string
+        methods: string[]
+        requestBody: 'buffered'
+        fetch(request: Request): Promise<Response>
+      }): void
+    }
     rpc: {
       handle(
         channel: string,
@@ -146,25 +175,36 @@ export interface Services {
   }
   dshHomePath: () => string
   llm: Llm
-  loader: { entries(): Iterable<{ disabled: boolean; options: { id: string; name: string } }> }
-  permissionPresets: { names: string[]; current(events: readonly SessionEvent[]): string; registerAuto?: unknown }
+  loader: { entries(): Iterable<{ disabled: boolean; options: { id: string; name: string } }>; await?(): Promise<void> }
+  permissionPresets: { names: string[]; current(of: Session | readonly SessionEvent[]): unknown; registerAuto?: unknown }
   sandboxPolicy: { resolve(request: { session?: Session }): { mode: string; workspaceRoot: string } }
   sessions: { get(id: string): Session | undefined }
+  settings: {
+    /** Until 0.1.7. */
+    register?(
+      section: string,
+      schema: unknown,
+      options: { base: object },
+    ): { get(): Record<string, unknown>; watch(listener: () => void): Dispose }
+  }
   skills: { register(skill: { name: string; description: string; source: string; content: string }): Dispose }
   tools: {
-    get(name: string, agent?: Agent): { parameters?: { properties?: object } } | undefined
+    get?(name: string, agent?: Agent): ToolSchema | undefined
     guard(guard: (execution: Execution) => string | undefined): Dispose
     register(tool: ToolDefinition): Dispose
   }
   warrant: WarrantService
   warrantTasks: TaskHost
   webServer: { port?: number }
+  /** From 0.2.1. */
+  workingDirectory: { get(session: Session): string }
 }
 
 export interface Events {
   'agent/disposed'(event: { agent: Agent }): void
   'approval/request'(request: ApprovalRequest, next: () => Promise<string>): Promise<string>
   'loader/partial-dispose'(): void
+  'loader/volatile-update'(): void
   'session/disposed'(session: Session): void
   'session/event'(session: Session, event: SessionEvent): void
   'tools/post-execute'(execution: Execution, result: ToolResult, next: () => Promise<PostDecision>): Promise<PostDecision>

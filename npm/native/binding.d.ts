@@ -36,6 +36,8 @@ export declare class Engine {
   endSession(session: string): void
   /** The text of `/auto-report`. Throws if the store cannot be read. */
   report(session: string): string
+  /** The text of `/warrant`. */
+  status(session: SessionFacts, host: HostFacts): string
   /** What should be logged since this was last called. */
   takeWarnings(): Array<string>
 }
@@ -336,6 +338,16 @@ export interface GrantResult {
   refusal?: 'stale' | 'not-offered' | 'changed' | 'unrecorded' | 'fault'
 }
 
+export interface HostFacts {
+  missing: Array<Seam>
+  /** The presets that the user's table defines. */
+  presets: Array<string>
+  /** The classifier's, as `provider/model`. */
+  model?: string
+  /** The profile has a page on which to show a card. */
+  hasPage: boolean
+}
+
 export declare const INVALID_TRANSITION: string
 
 export interface IssueReplyHead {
@@ -400,6 +412,12 @@ export interface RequestFacts {
   /** The newest message that the user wrote, if it has text. */
   userMessage?: string
 }
+
+/** A part of DSH that a feature rests on, and that a profile or a version may lack. */
+export type Seam = 'presets' | 'approval' | 'model' | 'commands' | 'skills' | 'route'
+
+/** The line to log for a seam that is missing. */
+export declare function seamWarning(seam: Seam): string
 
 /** A session as it stands now. */
 export interface SessionFacts {

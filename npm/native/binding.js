@@ -18,6 +18,8 @@ export const {
   normalizeProviderResult,
   parseV1AuthorityBlock,
   readAudit,
+  Seam,
+  seamWarning,
   toolDenial,
   transition,
   validateAuthority,

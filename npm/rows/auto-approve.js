@@ -1,4 +1,5 @@
 // The Auto tier: gives the engine its config, and a model to consult.
+import { isDeepStrictEqual } from 'node:util'
 import z from '@deepseek-ai/schemastery'
 import { classifier } from '../host/classifier.js'
 import { presetNames } from '../host/sessions.js'
@@ -31,14 +32,22 @@ const Config = z.object({
  * @param {PolicyConfig & { timeoutMs: number }} config
  */
 function apply(ctx, config) {
+  const loaded = new AbortController()
+  const classify = classifier(ctx, config, loaded.signal)
+  let presets = presetNames(ctx)
   ctx.effect(() => {
-    const loaded = new AbortController()
-    const disable = ctx.warrant.enableAutoTier(config, presetNames(ctx), classifier(ctx, config, loaded.signal))
+    const disable = ctx.warrant.enableAutoTier(config, presets, classify)
     return () => {
       loaded.abort(new Error('the auto-approve row was unloaded'))
       disable()
     }
   })
+  // The row does not wait for the table, as a host without one would then not boot.
+  ctx.inject(['permissionPresets'], scope => {
+    if (isDeepStrictEqual(presets, presetNames(scope))) return
+    presets = presetNames(scope)
+    ctx.warrant.enableAutoTier(config, presets, classify)
+  })
 }
 
-export default { name: 'auto-approve', inject: ['warrant', 'permissionPresets'], Config, apply }
+export default { name: 'auto-approve', inject: ['warrant'], Config, apply }

@@ -1,13 +1,16 @@
-// The root row: one engine, both gates, the audit, `/auto-report` and what the card shows.
+// The root row: one engine, both gates, the audit, `/auto-report`, `/warrant` and what the card shows.
 import { homedir } from 'node:os'
 import z from '@deepseek-ai/schemastery'
 import { answerApprovals } from '../host/approvals.js'
 import { watchCalls } from '../host/calls.js'
+import { modelOf } from '../host/classifier.js'
 import { cardDetails, serve } from '../host/endpoints.js'
+import { followEvents } from '../host/events.js'
 import { taskGrants } from '../host/grants.js'
 import { dshHome, isRowEnabled, onRowsChanged, registerCommand, warn } from '../host/process.js'
 import { Questions } from '../host/questions.js'
-import { onSessionEnd } from '../host/sessions.js'
+import { hasPage, logMissingSeams, missingSeams } from '../host/seams.js'
+import { onSessionEnd, presetNames, sessionFacts } from '../host/sessions.js'
 import { provideTasks } from '../host/tasks.js'
 import { Engine } from '../native/index.js'
 import { CARD_ENDPOINT } from '../protocol.js'
@@ -46,12 +49,14 @@ function apply(ctx, config) {
     engine,
     questions: new Questions(askTimeoutMs),
     classify: noClassifier,
+    modelChoice: {},
     logWarnings() {
       for (const warning of engine.takeWarnings()) warn(ctx, warning)
     },
   }
   gates.logWarnings()
 
+  followEvents(ctx)
   watchCalls(ctx, gates)
   answerApprovals(ctx, gates)
   serve(ctx, CARD_ENDPOINT, address => cardDetails(gates, address))
@@ -61,8 +66,24 @@ function apply(ctx, config) {
     description: 'List what was allowed, asked and denied in this session, and by whom',
     run: session => engine.report(session),
   })
+  registerCommand(ctx, {
+    name: 'warrant',
+    description: 'Show which features of dsh-warrant are at work in this session, and how to mend the others',
+    run: (_, session) => engine.status(sessionFacts(ctx, session), hostFacts(ctx, gates)),
+  })
+  logMissingSeams(ctx)
   provideTasks(ctx, engine)
   provideServices(ctx, gates)
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Gates} gates
+ */
+function hostFacts(ctx, { modelChoice }) {
+  const selection = modelOf(ctx, modelChoice)
+  const model = selection && `${selection.provider}/${selection.model}`
+  return { missing: missingSeams(ctx), presets: presetNames(ctx), model, hasPage: hasPage(ctx) }
 }
 
 /**
@@ -91,6 +112,7 @@ function provideServices(ctx, gates) {
     enableAutoTier(config, presets, classify) {
       gates.engine.enableAutoTier(config, presets)
       gates.classify = classify
+      gates.modelChoice = config
       gates.logWarnings()
       release()
       return () => {

@@ -79,6 +79,10 @@ impl Audit {
         &self.store
     }
 
+    pub fn failure(&self) -> Option<&str> {
+        self.failure.as_deref()
+    }
+
     pub fn warn(&mut self, warning: String) {
         self.warnings.push(warning);
     }

@@ -39,7 +39,7 @@ pub(crate) struct Judge {
     /// Where each session's persistent shell stands, once it has run a command.
     pub shells: HashMap<String, Cwd>,
     folders: Folders,
-    has_auto_tier: bool,
+    pub has_auto_tier: bool,
 }
 
 impl Engine {

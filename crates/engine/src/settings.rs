@@ -4,7 +4,7 @@ use serde_json::Value;
 use warrant_authority::TierRules;
 use warrant_policy::{Config, ConfigError};
 
-const DEFAULT_PRESET: &str = "sandboxed-auto";
+pub(crate) const DEFAULT_PRESET: &str = "sandboxed-auto";
 /// The longest delay that a Node timer can hold.
 const MAX_TIMEOUT_MS: u64 = i32::MAX as u64;
 /// The largest whole number that JavaScript holds exactly.
@@ -71,9 +71,13 @@ impl Settings {
         Ok(())
     }
 
-    /// Fits the settings to the presets that the user's table defines. Returns what the user should know.
+    /// Fits the settings to the presets that the user's table defines. Returns what the user should know, which is
+    /// nothing until the host has a table.
     pub fn adapt(&mut self, presets: &[String]) -> Vec<String> {
         let mut notices = Vec::new();
+        if presets.is_empty() {
+            return notices;
+        }
         if self.preset_name == "auto" && !presets.contains(&self.preset_name) {
             self.preset_name = DEFAULT_PRESET.to_owned();
             notices.push(format!(

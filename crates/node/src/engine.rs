@@ -6,6 +6,7 @@ use napi_derive::napi;
 use warrant_engine::{Answer, Folders, ThisMachine, usual_temp_folders};
 
 use crate::card::{Card, GrantResult};
+use crate::features::HostFacts;
 use crate::governance::Governance;
 use crate::host::{ApprovalStep, CallDecision, CallFacts, ClassifierReply, RequestFacts, SessionFacts};
 use crate::{js_error, json};
@@ -143,6 +144,12 @@ impl Engine {
     #[napi(catch_unwind)]
     pub fn report(&self, session: String) -> napi::Result<String> {
         self.0.report(&session).map_err(js_error)
+    }
+
+    /// The text of `/warrant`.
+    #[napi(catch_unwind)]
+    pub fn status(&self, session: SessionFacts, host: HostFacts) -> String {
+        self.0.status(&session.into(), &host.into())
     }
 
     /// What should be logged since this was last called.

@@ -7,6 +7,7 @@ pub mod audit;
 pub mod authority;
 pub mod card;
 pub mod engine;
+pub mod features;
 pub mod governance;
 pub mod host;
 pub mod issue;

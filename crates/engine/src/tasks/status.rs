@@ -5,6 +5,7 @@ use warrant_authority::task::{Authority, Enforce, State, Transition};
 use super::Governance;
 use super::situation::Situation;
 use super::task::{Task, resolved};
+use crate::features::Health;
 use crate::report::literal;
 
 const MAX_TEXT_CHARS: usize = 2000;
@@ -28,6 +29,27 @@ impl Governance {
                 let last_result = knowledge.refusals.get(&workspace).cloned();
                 Snapshot { state: State::Uninitialized, last_result, authority: None }
             }
+        }
+    }
+
+    /// The line of `/warrant`.
+    pub(crate) fn health(&self, workspace: &str) -> Health {
+        let mut knowledge = self.lock();
+        let Some(enforce) = knowledge.guard.as_ref().map(|rules| rules.enforce) else {
+            return Health::row_is_off("governed-workflow-guard");
+        };
+        match knowledge.situation(&resolved(workspace)) {
+            Situation::Governed(_, task) => {
+                Health::working(format!("Task {} is {}.", code(&task.authority.task_id), task.state.as_str()))
+            }
+            Situation::Unauthorised(cause) => Health::unavailable(
+                format!("The task has no authority, so the agent can only read: {}.", code(&cause)),
+                "Mend the task's source, or end it with `dsh-warrant task close`.",
+            ),
+            Situation::Untasked if enforce == Enforce::Always => {
+                Health::working("This workspace has no task, so the agent can only read.")
+            }
+            Situation::Untasked => Health::working("This workspace has no task."),
         }
     }
 

@@ -5,6 +5,7 @@
 mod card;
 mod escalations;
 mod failures;
+mod features;
 mod fingerprint;
 mod formats;
 mod grants;

@@ -1,0 +1,31 @@
+// Stands in for the DSH versions that cannot be installed. The real DSH loads a package whose rows and card are this
+// checkout's, each handed a context that has the later shapes in place of its own.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { writeFiles } from '../harness/index.js'
+import { repository } from '../harness/pinned.js'
+
+const read = (path) => readFileSync(join(repository, path), 'utf8')
+const urlOf = (path) => JSON.stringify(pathToFileURL(join(repository, path)))
+
+/**
+ * @param {string[]} lacks what the host is to be without: a service's name, `route` or `snapshotEvents`
+ * @returns {string} the package's folder
+ */
+export function laterPackage(scratch, lacks = []) {
+  const folder = join(scratch.root, 'later')
+  const { name, version, type, dsh, exports } = JSON.parse(read('package.json'))
+  const rows = Object.values(exports).filter((path) => String(path).startsWith('./npm/rows/'))
+  const rowOn = (path) => `import row from ${urlOf(path)}
+    import { onLaterHost } from ${urlOf('__test__/later/context.js')}
+    export default onLaterHost(row, ${JSON.stringify(lacks)})`
+
+  writeFiles(folder, {
+    'package.json': JSON.stringify({ name, version, type, dsh, exports }),
+    'cordis.patch.yml': read('cordis.patch.yml'),
+    ...Object.fromEntries([exports['.'].default, ...rows].map((path) => [path, rowOn(path)])),
+    [exports['./client']]: `((window) => {\n${read(exports['./client'])}\n})(${read('__test__/later/page.js')})`,
+  })
+  return folder
+}
