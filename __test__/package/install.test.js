@@ -1,9 +1,9 @@
 import { readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { AUTO_TIER, escalated } from '../harness/index.js'
+import { AUTO_TIER, escalated, Scratch } from '../harness/index.js'
 import { repository } from '../harness/pinned.js'
 import { decisions, hostPerTest } from '../support/hosts.js'
-import { gitSnapshot, pack, run } from '../support/package.js'
+import { gitUrl, hideRust, release, run, snapshot } from '../support/package.js'
 import { routineWork } from '../support/work.js'
 
 /** Enough for a first release build on a small machine. */
@@ -23,26 +23,49 @@ async function playRoutineEscalation(dsh) {
 
 const APPROVED = { cards: 0, ran: true, decisions: ['allowed by rule'] }
 
-test('the tarball installs, approves a routine escalation, brings the command and can be removed', async () => {
-  const dsh = newDsh()
-  await dsh.plugin('web', ['add', pack(dsh.scratch)])
-  expect(await playRoutineEscalation(dsh)).toEqual(APPROVED)
+describe('with no Rust', () => {
+  const maintainer = new Scratch()
+  let clone, released, dsh
 
-  const link = join(dsh.scratch.home, 'dsh-warrant')
-  symlinkSync(join(dsh.scratch.dshHome, 'profiles/web/node_modules/.bin/dsh-warrant'), link)
-  const { version } = JSON.parse(readFileSync(join(repository, 'package.json'), 'utf8'))
-  expect(run(link, ['--version'], { env: dsh.scratch.env }).stdout).toBe(`${version}\n`)
-  expect(run(link, ['check', 'pwd'], { env: dsh.scratch.env })).toMatchObject({ status: 0, stderr: '' })
+  beforeAll(() => {
+    clone = snapshot(maintainer)
+    released = release(maintainer, clone)
+    expect(released).toMatchObject({ status: 0 })
+  })
+  afterAll(() => maintainer.remove())
 
-  await dsh.plugin('web', ['remove', 'dsh-warrant'])
-  expect(await playRoutineEscalation(dsh)).toEqual({ cards: 1, ran: false, decisions: [] })
+  beforeEach(() => {
+    dsh = newDsh()
+    hideRust(dsh.scratch)
+    expect(() => run('cargo', ['--version'], { env: dsh.scratch.env })).toThrow('ENOENT')
+  })
+
+  test('the branch `prebuilt` installs with no build permission, and approves a routine escalation', async () => {
+    await dsh.plugin('web', ['add', `${gitUrl(clone.path)}#prebuilt`])
+
+    expect(await playRoutineEscalation(dsh)).toEqual(APPROVED)
+  })
+
+  test('the tarball installs, approves a routine escalation, brings the command and can be removed', async () => {
+    await dsh.plugin('web', ['add', released.tarball])
+    expect(await playRoutineEscalation(dsh)).toEqual(APPROVED)
+
+    const link = join(dsh.scratch.home, 'dsh-warrant')
+    symlinkSync(join(dsh.scratch.dshHome, 'profiles/web/node_modules/.bin/dsh-warrant'), link)
+    const { version } = JSON.parse(readFileSync(join(repository, 'package.json'), 'utf8'))
+    expect(run(link, ['--version'], { env: dsh.scratch.env }).stdout).toBe(`${version}\n`)
+    expect(run(link, ['check', 'pwd'], { env: dsh.scratch.env })).toMatchObject({ status: 0, stderr: '' })
+
+    await dsh.plugin('web', ['remove', 'dsh-warrant'])
+    expect(await playRoutineEscalation(dsh)).toEqual({ cards: 1, ran: false, decisions: [] })
+  })
 })
 
 test(
-  'a git URL builds, installs and approves a routine escalation',
+  'the source builds from git, installs and approves a routine escalation',
   async () => {
     const dsh = newDsh()
-    const url = gitSnapshot(dsh.scratch)
+    const url = gitUrl(snapshot(dsh.scratch).remote)
     // Kept between runs, so that only our own crates are compiled again.
     const env = { CARGO_TARGET_DIR: join(repository, 'target/git-install') }
     await dsh.plugin('web', ['add', url, `--allow-build=dsh-warrant@${url}`], env)

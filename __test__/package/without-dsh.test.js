@@ -32,6 +32,10 @@ test('Policy works with no DSH', () => {
   expect(evaluate(`${USE_POLICY}; console.log(risk)`)).toEqual({ status: 0, stdout: 'dangerous\n', stderr: '' })
 })
 
+test('the check that each platform gets before a release passes', () => {
+  expect(node(join(repository, '__test__/platform/smoke.js'), installed)).toMatchObject({ status: 0, stderr: '' })
+})
+
 test('the types compile in a strict project, and name exactly what is exported', () => {
   const exported = JSON.parse(evaluate("console.log(JSON.stringify(Object.keys(await import('dsh-warrant'))))").stdout)
   writeFiles(app, {

@@ -1,11 +1,22 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
 
-const platform = `${process.platform}-${process.arch}`
+/** Whether this very process runs on musl. `process.report` knows too, but takes many times as long to say. */
+function usesMusl() {
+  const libraries = '/proc/self/maps'
+  // Alpine's name for it, and other distributions'. glibc's name has a version.
+  const musl = /\/(ld-musl-.*|libc\.so)$/m
+  return process.platform === 'linux' && existsSync(libraries) && musl.test(readFileSync(libraries, 'utf8'))
+}
 
-/** Named by platform, so that a tarball built elsewhere reads as missing rather than as corrupt. */
-export const addonPath = fileURLToPath(new URL(`warrant.${platform}.node`, import.meta.url))
+const platform = `${process.platform}-${process.arch}${usesMusl() ? '-musl' : ''}`
+
+/** @param {string} platform */
+export const addonName = (platform) => `warrant.${platform}.node`
+
+/** A release holds an addon for each of several platforms, and a build from source holds one. */
+export const addonPath = fileURLToPath(new URL(addonName(platform), import.meta.url))
 
 const HOW_TO_BUILD =
   'To build it, install Rust and a C compiler, then run `npm install` in a clone of dsh-warrant. ' +

@@ -1,10 +1,13 @@
 import { copyFileSync, mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { addonPath } from '../../npm/native/load.js'
-import { run } from './run.js'
+import { outputOf, run } from './run.js'
 
 /** @type {Partial<Record<NodeJS.Platform, string>>} */
 const LIBRARY_NAMES = { darwin: 'libwarrant_node.dylib', win32: 'warrant_node.dll' }
+
+/** @param {NodeJS.Platform} system */
+export const libraryName = (system) => LIBRARY_NAMES[system] ?? 'libwarrant_node.so'
 
 /**
  * Compiles crates/node and puts the result where the loader looks for it.
@@ -22,15 +25,12 @@ export function buildAddon(profile) {
 
   // Writing over a library that a running DSH has mapped would crash it.
   const staged = `${addonPath}.${process.pid}.tmp`
-  copyFileSync(join(output, LIBRARY_NAMES[process.platform] ?? 'libwarrant_node.so'), staged)
+  copyFileSync(join(output, libraryName(process.platform)), staged)
   renameSync(staged, addonPath)
   return typeDefDir
 }
 
 /** @returns {string} */
-function targetDirectory() {
-  const metadata = run('cargo', ['metadata', '--no-deps', '--format-version=1'], {
-    stdio: ['ignore', 'pipe', 'inherit'],
-  })
-  return JSON.parse(metadata).target_directory
+export function targetDirectory() {
+  return JSON.parse(outputOf('cargo', ['metadata', '--no-deps', '--format-version=1'])).target_directory
 }

@@ -18,3 +18,22 @@ export function run(program, args, options = {}) {
   if (status !== 0) process.exit(status ?? 1)
   return stdout?.toString() ?? ''
 }
+
+/**
+ * Runs a step for what it prints.
+ *
+ * @type {typeof run}
+ */
+export const outputOf = (program, args, options) =>
+  run(program, args, { stdio: ['ignore', 'pipe', 'inherit'], maxBuffer: Infinity, ...options }).trim()
+
+/**
+ * Ends the script.
+ *
+ * @param {string} message
+ * @returns {never}
+ */
+export function fail(message) {
+  console.error(message)
+  process.exit(1)
+}

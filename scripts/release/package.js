@@ -1,0 +1,35 @@
+// The package as users get it.
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fail, outputOf, run } from '../lib/run.js'
+
+/**
+ * Fills a folder with the committed files and the addons.
+ *
+ * @param {string} folder
+ * @param {string} addons the folder that holds them
+ */
+export function stage(folder, addons) {
+  const names = existsSync(addons) ? readdirSync(addons).filter((name) => name.endsWith('.node')) : []
+  if (names.length === 0) fail(`There is no addon in ${addons}.`)
+
+  rmSync(folder, { recursive: true, force: true })
+  run('git', ['checkout-index', '--all', `--prefix=${folder}/`])
+  for (const name of names) copyFileSync(join(addons, name), join(folder, 'npm/native', name))
+
+  // pnpm asks for permission to build a git dependency that has a lifecycle script, and the others need the source.
+  const path = join(folder, 'package.json')
+  const manifest = { ...JSON.parse(readFileSync(path, 'utf8')), scripts: undefined, devDependencies: undefined }
+  writeFileSync(path, `${JSON.stringify(manifest, null, 2)}\n`)
+}
+
+/**
+ * @param {string} folder
+ * @param {string} destination the folder for the tarball
+ * @returns {{ version: string, filename: string, files: string[] }}
+ */
+export function pack(folder, destination) {
+  /** @type {[{ version: string, filename: string, files: { path: string }[] }]} */
+  const [packed] = JSON.parse(outputOf('npm', ['pack', '--json', '--pack-destination', destination], { cwd: folder }))
+  return { ...packed, files: packed.files.map((file) => file.path) }
+}
