@@ -1,4 +1,4 @@
-//! Compiles `rules.toml` into constants and indexes `catalogue/`, so that loading the engine parses nothing.
+//! Compiles the rules and the places into constants and indexes `catalogue/`, so that loading parses nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
@@ -12,9 +12,11 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules.toml");
+    println!("cargo::rerun-if-changed=places.toml");
     println!("cargo::rerun-if-changed=catalogue");
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("rules.rs"), rules()?)?;
+    fs::write(Path::new(&out).join("places.rs"), places()?)?;
     fs::write(Path::new(&out).join("catalogue.rs"), catalogue()?)?;
     Ok(())
 }
@@ -42,6 +44,15 @@ fn rules() -> Result<String> {
         names.push(format!("&{name}"));
     }
     writeln!(code, "pub static ALL: &[&Rule] = &[{}];", names.join(", "))?;
+    Ok(code)
+}
+
+fn places() -> Result<String> {
+    let mut code = String::new();
+    for (name, list) in read(Path::new("places.toml"))? {
+        let list: Vec<String> = list.try_into()?;
+        writeln!(code, "const {}: &[&str] = &{list:?};", name.to_uppercase().replace('-', "_"))?;
+    }
     Ok(code)
 }
 

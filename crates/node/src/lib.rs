@@ -16,6 +16,9 @@ pub mod lifecycle;
 pub mod policy;
 pub mod task_book;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn js_error(error: impl ToString) -> napi::Error {
     napi::Error::from_reason(error.to_string())
 }

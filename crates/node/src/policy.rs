@@ -80,6 +80,7 @@ pub struct AssessContext {
 pub struct Policy {
     assessor: Assessor,
     temp: Vec<String>,
+    maker: json::Maker,
 }
 
 #[napi]
@@ -88,16 +89,20 @@ impl Policy {
     #[napi(constructor, catch_unwind, ts_args_type = "config?: PolicyConfig | null")]
     pub fn new(env: Env, config: Option<Unknown>) -> napi::Result<Self> {
         let settings = Settings::parse(&json::copy_config(&env, config)?).map_err(js_error)?;
-        Ok(Self { assessor: Assessor::new(&settings).map_err(js_error)?, temp: usual_temp_folders() })
+        Ok(Self {
+            assessor: Assessor::new(&settings).map_err(js_error)?,
+            temp: usual_temp_folders(),
+            maker: json::Maker::new(&env)?,
+        })
     }
 
     /// Judges one call. Input that cannot be read is never routine, and is a violation if there is an `authority`.
-    #[napi(catch_unwind, ts_args_type = "call: ToolCall, context: AssessContext")]
-    pub fn assess(&self, env: Env, call: Unknown, context: Unknown) -> Assessment {
-        let scope = read_scope(&env, context);
+    #[napi(catch_unwind, ts_args_type = "call: ToolCall, context: AssessContext", ts_return_type = "Assessment")]
+    pub fn assess<'env>(&self, env: &'env Env, call: Unknown, context: Unknown) -> napi::Result<Unknown<'env>> {
+        let scope = read_scope(env, context);
         let under_task = !matches!(scope, Ok(None));
-        let assessment = scope.and_then(|scope| self.read_and_assess(&env, call, context, scope));
-        assessment.unwrap_or_else(|problem| problem.assessment(under_task)).into()
+        let assessment = scope.and_then(|scope| self.read_and_assess(env, call, context, scope));
+        self.maker.make(env, &Assessment::from(assessment.unwrap_or_else(|problem| problem.assessment(under_task))))
     }
 }
 

@@ -28,7 +28,7 @@ pub use scope::Scope;
 use serde_json::Value as Json;
 
 use crate::findings::Findings;
-use crate::paths::Disk;
+use crate::paths::{Disk, RecentRoots};
 use crate::patterns::{Patterns, TooSlow};
 use crate::tools::{Arguments, BadArgument};
 use crate::walk::{State, Walker};
@@ -53,6 +53,7 @@ pub struct ConfigError {
 pub struct Policy {
     relaxed: Vec<&'static str>,
     patterns: Patterns,
+    roots: RecentRoots,
 }
 
 impl Policy {
@@ -70,13 +71,15 @@ impl Policy {
                 ("dangerPatterns", &config.danger_patterns),
                 ("extraDangerPatterns", &config.extra_danger_patterns),
             ])?,
+            roots: RecentRoots::default(),
         })
     }
 
     /// Judges one call of any DSH tool. Returns for any input.
     pub fn assess(&self, tool: &str, arguments: &Json, context: &Context, files: &dyn Files) -> Assessment {
         let deadline = Instant::now() + limits::MAX_TIME;
-        let (mut walker, mut state) = self.start(context, files, deadline);
+        let roots = self.roots.of(context, files);
+        let (mut walker, mut state) = self.start(context, Disk::new(&roots, files), deadline);
         if let Err(BadArgument(name)) = walker.tool_call(tool, &Arguments(arguments), &mut state) {
             walker.findings.report(&rules::TOOL_BAD_ARGUMENTS, name, Default::default());
         }
@@ -96,7 +99,8 @@ impl Policy {
     /// The dangers in an escalation's reason: a user's pattern, or a dangerous command in backticks or quotes.
     pub fn assess_reason(&self, reason: &str, context: &Context, files: &dyn Files) -> Vec<Reason> {
         let deadline = Instant::now() + limits::MAX_REASON_TIME;
-        let (mut walker, state) = self.start(context, files, deadline);
+        let roots = self.roots.of(context, files);
+        let (mut walker, state) = self.start(context, Disk::new(&roots, files), deadline);
         self.match_patterns(vec![reason.to_owned()], &mut walker.findings, deadline);
         for command in quotations(reason) {
             if walker.step() {
@@ -107,8 +111,8 @@ impl Policy {
         reasons.filter(|it| it.risk == Risk::Dangerous).map(|reason| Reason { span: None, ..reason }).collect()
     }
 
-    fn start<'a>(&'a self, context: &'a Context, files: &'a dyn Files, deadline: Instant) -> (Walker<'a>, State) {
-        let mut walker = Walker::new(context, Disk::new(context, files), Findings::new(&self.relaxed), deadline);
+    fn start<'a>(&'a self, context: &'a Context, disk: Disk<'a>, deadline: Instant) -> (Walker<'a>, State) {
+        let mut walker = Walker::new(context, disk, Findings::new(&self.relaxed), deadline);
         let cwd = match &context.cwd {
             Cwd::Workspace => Some(walker.disk.workspace.clone()),
             Cwd::At(path) => Some(paths::normalize(&walker.disk.absolute(Some(&walker.disk.workspace), path))),

@@ -2,6 +2,7 @@
 
 mod access;
 mod places;
+mod roots;
 mod spelling;
 mod windows;
 
@@ -10,11 +11,13 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 pub use access::Access;
+pub use roots::RecentRoots;
+use roots::Roots;
 pub use windows::fold;
 
 use crate::value::{Origin, UNKNOWN, Value};
 use crate::wildcard::{has_wildcard, matches_name};
-use crate::{Context, FileKind, Files, Zone};
+use crate::{FileKind, Files, Zone};
 
 /// The kernel's own bound on Linux.
 const MAX_LINKS: usize = 40;
@@ -41,6 +44,7 @@ pub struct Change {
 
 pub struct Disk<'a> {
     files: &'a dyn Files,
+    roots: &'a Roots,
     pub workspace: String,
     pub home: String,
     pub dsh_home: String,
@@ -53,27 +57,25 @@ pub struct Disk<'a> {
     windows: Option<windows::Spellings>,
     changes: HashMap<String, Change>,
     made: HashMap<String, FileKind>,
-    /// Most paths start with the same few folders.
     looked_up: RefCell<BTreeMap<String, Option<FileKind>>>,
 }
 
 impl<'a> Disk<'a> {
-    pub fn new(context: &Context, files: &'a dyn Files) -> Self {
-        let (workspace, home, dsh_home, temp, changes, made, looked_up, remote, unix_names) = Default::default();
-        let windows = windows::is_absolute(&context.workspace).then(Default::default);
-        let mut disk =
-            Self { files, workspace, home, dsh_home, temp, remote, unix_names, windows, changes, made, looked_up };
-        let real = |disk: &Self, path: &str| disk.real(&disk.absolute(None, path));
-        disk.workspace = real(&disk, &context.workspace);
-        disk.home = real(&disk, &context.home);
-        disk.dsh_home = real(&disk, context.dsh_home.as_ref().unwrap_or(&format!("{}/.dsh", context.home)));
-        disk.temp = context.temp.iter().flatten().filter(|it| disk.is_root(it)).map(|it| real(&disk, it)).collect();
-        if disk.is_windows() && disk.temp.is_empty() {
-            disk.temp = vec![real(&disk, &format!("{}/AppData/Local/Temp", context.home))];
-        } else if context.temp.is_none() {
-            disk.temp = vec![disk.real("/tmp"), disk.real("/var/tmp")];
+    pub fn new(roots: &'a Roots, files: &'a dyn Files) -> Self {
+        Self {
+            files,
+            roots,
+            workspace: roots.workspace.clone(),
+            home: roots.home.clone(),
+            dsh_home: roots.dsh_home.clone(),
+            temp: roots.temp.clone(),
+            remote: false,
+            unix_names: false,
+            windows: roots.windows.clone(),
+            changes: HashMap::new(),
+            made: HashMap::new(),
+            looked_up: RefCell::default(),
         }
-        disk
     }
 
     pub fn real(&self, path: &str) -> String {
@@ -179,6 +181,9 @@ impl<'a> Disk<'a> {
     }
 
     fn look_up(&self, path: &str) -> Option<FileKind> {
+        if self.roots.lie_under(path) {
+            return Some(FileKind::Directory);
+        }
         let known = self.looked_up.borrow().get(path).cloned();
         known.unwrap_or_else(|| {
             let kind = self.read_kind(path);
@@ -261,14 +266,16 @@ pub fn components(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
 
 /// Removes `.` and `..` by the text alone, as `cd` does.
 pub fn normalize(path: &str) -> String {
-    let mut names: Vec<&str> = Vec::new();
+    let mut plain = String::with_capacity(path.len() + 1);
     for name in components(path) {
+        let parent = || plain.rfind('/').unwrap_or(0);
         match name {
-            ".." if !names.last().is_some_and(|last| last.contains(UNKNOWN)) => drop(names.pop()),
-            _ => names.push(name),
+            ".." if !plain.get(parent()..).is_some_and(|last| last.contains(UNKNOWN)) => plain.truncate(parent()),
+            _ => plain.extend(["/", name]),
         }
     }
-    format!("/{}", names.join("/"))
+    plain.extend(plain.is_empty().then_some('/'));
+    plain
 }
 
 /// The rest of `path` if it is `folder` or lies in it.

@@ -3,8 +3,8 @@
 //! That spelling is POSIX-like and lowercase: `C:\Users\Dev` is `/c:/users/dev`, and `\\Nas\Work` is `/unc:/nas/work`.
 //! It may be read again as a path, since no name on Windows holds a colon.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{below, components};
 use crate::value::UNKNOWN;
@@ -31,9 +31,19 @@ pub struct Start<'a> {
 
 /// Remembers how each name was first spelled, so that people and the disk get it back that way.
 #[derive(Debug, Default)]
-pub struct Spellings(RefCell<HashMap<String, String>>);
+pub struct Spellings(Mutex<HashMap<String, String>>);
+
+impl Clone for Spellings {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(self.known().clone()))
+    }
+}
 
 impl Spellings {
+    fn known(&self) -> MutexGuard<'_, HashMap<String, String>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The absolute path that `typed` names. Windows resolves `..` by the text, before it follows links.
     pub fn inner(&self, typed: &str, start: Start) -> String {
         let text = typed.replace('\\', "/");
@@ -58,14 +68,14 @@ impl Spellings {
     pub fn fold(&self, path: &str) -> String {
         let folded = fold(path);
         for (key, name) in folded.split('/').zip(path.split('/')).filter(|(key, name)| key != name) {
-            self.0.borrow_mut().entry(key.to_owned()).or_insert_with(|| name.to_owned());
+            self.known().entry(key.to_owned()).or_insert_with(|| name.to_owned());
         }
         folded
     }
 
     /// The names of an inner path as they were spelled, with `separator` between them.
     pub fn respell(&self, path: &str, separator: &str) -> String {
-        let known = self.0.borrow();
+        let known = self.known();
         path.split('/').map(|name| known.get(name).map_or(name, String::as_str)).collect::<Vec<_>>().join(separator)
     }
 

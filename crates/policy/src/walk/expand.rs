@@ -56,9 +56,15 @@ impl Walker<'_> {
         let mut values = Vec::with_capacity(words.len());
         let mut bytes = 0;
         for word in words {
-            let fields = self.expand(word, true, state);
-            bytes += fields.iter().map(|value| value.text.len()).sum::<usize>();
-            values.extend(fields);
+            let before = values.len();
+            match word.parts.as_slice() {
+                [Part::Text { text, quoted }] if *quoted || !text.contains('~') => {
+                    let pattern = !quoted && has_wildcard(text);
+                    values.push(Value { pattern, ..Value::new(text, self.span(word.span)) });
+                }
+                _ => values.extend(self.expand(word, true, state)),
+            }
+            bytes += values.iter().skip(before).map(|value| value.text.len()).sum::<usize>();
             if values.len() > limits::MAX_ARGUMENTS || bytes > limits::MAX_EXPANDED_BYTES {
                 self.exceed(Limit::Expansion);
                 return Vec::new();
