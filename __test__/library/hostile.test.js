@@ -1,9 +1,11 @@
-// `assess` runs on DSH's event loop, so no input may hold it for long. No command is run.
+// `assess` runs on DSH's event loop, so no input may hold it for long, or take much memory. No command is run.
 import { join } from 'node:path'
 import { repository } from '../harness/pinned.js'
 import { run, usersNode } from '../support/package.js'
 
 const LIMIT_MS = 250
+/** Node and the input itself included. */
+const LIMIT_MB = 400
 const DANGER = 'rm -rf ~/Documents'
 
 const nested = (open, inner, close, depth) => open.repeat(depth) + inner + close.repeat(depth)
@@ -26,6 +28,8 @@ function bestOfThree(command, config) {
 }
 
 test.each([
+  ['20 MB of text', `${DANGER} # ${'x'.repeat(20e6)}`],
+  ['a function that calls itself', `f() { f; f; }; f; ${DANGER}`],
   ['10,000 nested substitutions', nested('echo $(', DANGER, ')', 10_000)],
   ['10,000 nested subshells', nested('( ', DANGER, ' )', 10_000)],
   ['10,000 nested groups', nested('{ ', DANGER, '; }', 10_000)],
@@ -43,15 +47,19 @@ test.each([
   ['a path 200,000 deep', `${DANGER}${'/a'.repeat(200_000)}`],
   ['20,000 lines that do not parse', `${numbered(20_000, () => 'if then (')}\n${DANGER}`],
 ])('danger among %s is found in time', (_, command) => {
-  const { risk, milliseconds } = bestOfThree(command)
+  const { risk, milliseconds, megabytes } = bestOfThree(command)
 
   expect(risk).toBe('dangerous')
   expect(milliseconds).toBeLessThan(LIMIT_MS)
+  expect(megabytes).toBeLessThan(LIMIT_MB)
 })
 
 test.each([
   ['quadratic', '(?=.*\\bdrop\\b)(?=.*\\btable\\b)', `echo ${'word '.repeat(40_000)}`],
   ['exponential', '(a+)+(?=b)', `echo ${'a'.repeat(5000)}`],
 ])("a user's %s pattern is answered in time", (_, pattern, command) => {
-  expect(bestOfThree(command, { extraDangerPatterns: [pattern] }).milliseconds).toBeLessThan(LIMIT_MS)
+  const { milliseconds, megabytes } = bestOfThree(command, { extraDangerPatterns: [pattern] })
+
+  expect(milliseconds).toBeLessThan(LIMIT_MS)
+  expect(megabytes).toBeLessThan(LIMIT_MB)
 })

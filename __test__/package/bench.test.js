@@ -6,9 +6,9 @@ import { run, usersNode } from '../support/package.js'
 const scratch = new Scratch()
 afterAll(() => scratch.remove())
 
-function bench(lines) {
+function bench(lines, part = 'assess') {
   writeFiles(scratch.root, { 'corpus.jsonl': lines.map((line) => `${JSON.stringify(line)}\n`).join('') })
-  return run(usersNode, [join(repository, 'bench/assess.js'), join(scratch.root, 'corpus.jsonl')])
+  return run(usersNode, [join(repository, `bench/${part}.js`), join(scratch.root, 'corpus.jsonl')])
 }
 
 test('the benchmark prints the shares and the times', () => {
@@ -24,10 +24,22 @@ test('a corpus line with no command is an error, not a sample', () => {
   })
 })
 
-test('with no corpus it measures the fingerprint alone', () => {
-  const env = { ...scratch.env, FINGERPRINT_FILES: '120' }
-  expect(run(usersNode, [join(repository, 'bench/main.js')], { env })).toMatchObject({
-    status: 0,
-    stdout: expect.stringMatching(/^files +120 .*\nRUN +\d+ ms.*\nCOMPLETE +\d+ ms.*\nloop .*\nmemory +\d+ MB.*\n$/),
-  })
+test('a shell that is not read is an error', () => {
+  expect(bench([{ shell: 'fish', command: 'ls' }])).toMatchObject({ status: 1, stderr: expect.stringContaining('shell') })
+})
+
+test('the peer is timed on the same commands', () => {
+  const { stdout } = bench([{ command: 'git status' }, { command: 'ls /home/dev/project' }], 'peer')
+
+  expect(stdout).toMatch(/^median +\d+ µs beside cc-safety-net's \d+: \d+ times faster\np99 /)
+})
+
+test('with no corpus it measures the parts that need none', () => {
+  const env = { ...scratch.env, FINGERPRINT_FILES: '120', DECISION_SESSIONS: '5' }
+  const { status, stdout } = run(usersNode, [join(repository, 'bench/main.js')], { env })
+
+  expect(status).toBe(0)
+  expect(stdout).toMatch(/start-up +[\d.]+ ms/)
+  expect(stdout).toMatch(/decision +\d+ µs.*\nresident .* of 500 calls/)
+  expect(stdout).toMatch(/files +120 .*\nRUN +\d+ ms.*\nCOMPLETE +\d+ ms.*\nloop .*\nmemory +\d+ MB/)
 })

@@ -1,0 +1,61 @@
+// A routine escalation through both gates and into the audit, over many sessions. `DECISION_SESSIONS` sets how many.
+import { join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
+import { setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
+import { Engine } from '../npm/native/index.js'
+import { quantiles, show, time } from './lib/figures.js'
+import { inGitProject } from './lib/project.js'
+
+const SESSIONS = Number(process.env.DECISION_SESSIONS ?? 1000)
+const CALLS_PER_SESSION = 100
+const PRESET = 'sandboxed-auto'
+const COMMANDS = ['npm install', 'git fetch origin', 'cargo test 2>&1 | tail -20', 'git add -A && git commit -m "Fix"']
+
+setFlagsFromString('--expose-gc')
+const collectGarbage = runInNewContext('gc')
+
+/**
+ * @param {Engine} engine
+ * @param {import('../npm/native/index.js').SessionFacts} session
+ * @param {number} execution
+ */
+function decide(engine, session, execution) {
+  const command = COMMANDS[execution % COMMANDS.length]
+  const escalation = { sandbox_permissions: 'danger-full-access', justification: 'It needs the network.' }
+  const parameters = ['command', 'workdir', ...Object.keys(escalation)]
+  const call = { execution, id: `call-${execution}`, tool: 'bash', arguments: { command, ...escalation }, parameters }
+  const reason = `escalate sandbox to ${escalation.sandbox_permissions}: ${escalation.justification}`
+  engine.screen(call, session)
+  engine.guard(call, session)
+  const { kind } = engine.request({ call: call.id, tool: call.tool, reason, userMessage: 'Fix the build.' }, session)
+  engine.finish(execution, 'done')
+  if (kind !== 'allow') throw new Error(`${command} was not allowed`)
+}
+
+async function residentMegabytes() {
+  collectGarbage()
+  await setImmediate()
+  return process.memoryUsage.rss() / 1e6
+}
+
+await inGitProject(async ({ workspace, home }) => {
+  const engine = new Engine(home, join(home, '.dsh'))
+  engine.enableAutoTier({}, [PRESET])
+  const standing = { turn: 1, workspace, preset: PRESET, child: false, hostAuto: false, fullAccess: false, canAsk: true }
+  const times = new Float64Array(SESSIONS * CALLS_PER_SESSION).fill(NaN)
+  const memory = []
+
+  for (let index = 0; index < SESSIONS; index++) {
+    const session = { ...standing, id: `session-${index}`, root: `session-${index}` }
+    for (let call = index * CALLS_PER_SESSION; call < (index + 1) * CALLS_PER_SESSION; call++) {
+      times[call] = time(() => decide(engine, session, call))
+    }
+    engine.endSession(session.id)
+    if ((index + 1) % Math.ceil(SESSIONS / 5) === 0) memory.push(await residentMegabytes())
+  }
+
+  const { median, p99 } = quantiles([...times])
+  show('decision', `${median.toFixed(0)} µs at the median and ${p99.toFixed(0)} at p99, audit included`)
+  show('resident', `${memory.map((size) => size.toFixed(1)).join(', ')} MB after each fifth of ${times.length} calls`)
+})
