@@ -8,6 +8,7 @@ use warrant_policy::{Assessment, ConfigError, Context, Files, Policy, Reason, Ri
 
 use crate::machine::ThisMachine;
 use crate::settings::Settings;
+use crate::stalls::despite_stalls;
 
 /// Why a call could not be put to the policy, or got no answer from it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,14 +87,17 @@ impl Assessor {
         self.assess_on(&ThisMachine, tool, arguments, context)
     }
 
-    pub(crate) fn assess_on(&self, files: &dyn Files, tool: &str, arguments: &Value, context: &Context) -> Assessment {
-        catch_unwind(AssertUnwindSafe(|| self.policy.assess(tool, arguments, context, files)))
+    /// The same, on a disk of the caller's.
+    pub fn assess_on(&self, files: &dyn Files, tool: &str, arguments: &Value, context: &Context) -> Assessment {
+        let read = || self.policy.assess(tool, arguments, context, files);
+        catch_unwind(AssertUnwindSafe(|| despite_stalls(read, |assessment| &assessment.reasons)))
             .unwrap_or_else(|_| Unreadable::Panicked.assessment(context.scope.is_some()))
     }
 
     /// The dangers in the reason given for an escalation.
     pub(crate) fn assess_reason(&self, files: &dyn Files, reason: &str, context: &Context) -> Vec<Reason> {
-        catch_unwind(AssertUnwindSafe(|| self.policy.assess_reason(reason, context, files)))
+        let read = || self.policy.assess_reason(reason, context, files);
+        catch_unwind(AssertUnwindSafe(|| despite_stalls(read, Vec::as_slice)))
             .unwrap_or_else(|_| vec![Unreadable::Panicked.reason()])
             .into_iter()
             .map(|reason| Reason { risk: Risk::Dangerous, span: None, ..reason })

@@ -25,6 +25,7 @@ mod ignores;
 mod machine;
 mod report;
 mod settings;
+mod stalls;
 mod tasks;
 
 pub use approvals::{Step, Ticket};
