@@ -1,6 +1,6 @@
 //! Gate 2, which sees approval requests and may answer a sandbox escalation in the person's place.
 
-use warrant_policy::{Assessment, Risk};
+use warrant_policy::{Assessment, Risk, RuleEffect};
 
 use crate::classifier::Verdict;
 use crate::{CallRuling, Cause, Standing, Tier, TierRules, call_gate};
@@ -53,11 +53,17 @@ pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling 
     if assessment.malformed().is_some() {
         return Ask(Cause::Malformed);
     }
+    if assessment.rules.is_broken {
+        return Ask(Cause::RulesBroken);
+    }
     if facts.granted && facts.to_full_access && !facts.standing.child && facts.standing.tier != Tier::Unknown {
         return Allow(Cause::TaskGrant);
     }
     if facts.standing.tier != Tier::Auto {
         return Ask(Cause::OtherPreset);
+    }
+    if assessment.rules.effect() == Some(RuleEffect::Allow) {
+        return Allow(Cause::AllowRule);
     }
     if facts.user_message.is_some_and(|message| message.chars().count() as u64 > rules.max_user_message_chars) {
         return Ask(Cause::LongMessage);

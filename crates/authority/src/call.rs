@@ -103,7 +103,8 @@ impl Fingerprint {
         let scripts: Vec<_> = assessment.scripts.iter().map(|script| (&script.path, &script.text)).collect();
         let objections = assessment.reasons.iter().chain(&assessment.violations);
         let reasons: Vec<_> = objections.map(|reason| (reason.rule, &reason.subject)).collect();
-        let facts = json!([call.tool, call.substance().sha256, context.workspace, cwd, scripts, reasons]);
+        let rules: Vec<_> = assessment.rules.objections().map(|it| (&it.rule.id, it.effect().as_str())).collect();
+        let facts = json!([call.tool, call.substance().sha256, context.workspace, cwd, scripts, reasons, rules]);
         Self(Sha256::digest(facts.to_string()).into())
     }
 }

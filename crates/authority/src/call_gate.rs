@@ -1,6 +1,6 @@
 //! Gate 1, which sees every tool call. The sandbox confines file writes only, so much harm never asks for approval.
 
-use warrant_policy::{Assessment, Risk};
+use warrant_policy::{Assessment, Risk, RuleEffect};
 
 use crate::{Cause, Standing, Tier, TierRules, task};
 
@@ -24,6 +24,8 @@ pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) 
 
     if !assessment.violations.is_empty() && !may_undo {
         CallRuling::Deny(Cause::Task)
+    } else if assessment.rules.effect() == Some(RuleEffect::Deny) {
+        CallRuling::Deny(Cause::DenyRule)
     } else if confined && assessment.widens_own_rights().is_some() {
         CallRuling::Deny(Cause::OwnRights)
     } else if may_undo {
@@ -32,6 +34,8 @@ pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) 
         ask(Cause::Fault)
     } else if confined && assessment.changes_warrant_files().is_some() {
         ask(Cause::WarrantFiles)
+    } else if assessment.rules.effect() == Some(RuleEffect::Ask) {
+        ask(Cause::AskRule)
     } else if watched && rules.check_sandboxed && assessment.risk() == Risk::Dangerous {
         ask(Cause::Dangerous)
     } else {

@@ -31,6 +31,12 @@ pub enum Cause {
     Task,
     /// The task forbids it, but it may undo a change that COMPLETE named.
     Undo,
+    /// A rule in the user's or the project's file.
+    DenyRule,
+    AskRule,
+    AllowRule,
+    /// One of those files cannot be used.
+    RulesBroken,
     OwnRights,
     WarrantFiles,
     Dangerous,
@@ -79,6 +85,10 @@ impl Cause {
             Self::OwnRights => ("own-rights", Rule, "an agent may not change its own permissions"),
             Self::Task => ("task", Decider::Governance, "the task forbids it"),
             Self::Undo => ("undo", Decider::Governance, "it may undo a change outside the task's scope"),
+            Self::DenyRule => ("deny-rule", Rule, "a rule denies it"),
+            Self::AskRule => ("ask-rule", Rule, "a rule asks about it"),
+            Self::AllowRule => ("allow-rule", Rule, "the user's rules allow it"),
+            Self::RulesBroken => ("rules-broken", Rule, "a rules file is broken"),
             Self::WarrantFiles => ("warrant-files", Rule, "it changes dsh-warrant's own files"),
             Self::Dangerous => ("dangerous", Rule, "dangerous"),
             Self::Malformed => ("malformed", Rule, "the call cannot be read"),

@@ -1,6 +1,8 @@
 //! What the approval card says of a call, in each of its languages.
 
-use warrant_policy::{Assessment, Context, Effect, EffectKind, Reason, Risk, Span, Zone, chinese};
+use warrant_policy::{
+    Assessment, Author, Context, Effect, EffectKind, Reason, Risk, RuleEffect, RuleMatch, Span, Zone, chinese,
+};
 
 use crate::{Cause, task};
 
@@ -22,6 +24,16 @@ impl Finding {
         let undoing = (reason.rule == task::UNDO).then(|| format!("改动 {}，它不在任务范围之内", reason.subject));
         let zh = undoing.or_else(|| chinese::message(reason)).unwrap_or_else(|| reason.message.clone());
         Self { risk: reason.risk, words: Words { en: reason.message.clone(), zh } }
+    }
+
+    /// For a deny or ask rule. It is listed with the gravest, and its reason stays as its author wrote it.
+    pub fn of_rule(found: &RuleMatch, risk: Risk) -> Self {
+        let verb = if found.is_certain { "匹配" } else { "可能匹配" };
+        let whose = if found.rule.author == Author::User { "你" } else { "项目" };
+        let kind = if found.rule.effect == RuleEffect::Deny { "拒绝" } else { "询问" };
+        let (id, why) = (&found.rule.id, &found.rule.why);
+        let (en, zh) = (format!("{} [{id}]", found.message()), format!("{verb}{whose}的{kind}规则：{why} [{id}]"));
+        Self { risk: risk.max(Risk::Unknown), words: Words { en, zh } }
     }
 
     /// For a danger in the agent's justification, which the call itself need not have.
@@ -52,6 +64,7 @@ pub fn other_effects(assessment: &Assessment, context: &Context) -> Vec<Finding>
 pub fn risky_parts(assessment: &Assessment) -> Vec<Span> {
     let risk = assessment.risk();
     let mut spans: Vec<_> = assessment.reasons.iter().filter(|it| it.risk == risk).filter_map(|it| it.span).collect();
+    spans.extend(assessment.rules.objections().filter_map(|found| found.span));
     spans.sort();
     let mut parts: Vec<Span> = Vec::new();
     for span in spans {
@@ -69,6 +82,11 @@ pub fn why_asked(cause: Cause) -> Option<Words> {
         Cause::Dangerous => ("Only you can allow a dangerous call.", "危险操作只能由你批准。"),
         Cause::OwnRights => ("It would change the agent's own permissions.", "它会更改智能体自身的权限。"),
         Cause::WarrantFiles => ("It changes dsh-warrant's own files.", "它会修改 dsh-warrant 自身的文件。"),
+        Cause::AskRule | Cause::DenyRule => ("A rule says to ask you.", "有规则要求先询问你。"),
+        Cause::RulesBroken => (
+            "A rules file is broken, so nothing passes unasked. /warrant says why.",
+            "规则文件有误，因此不会自动放行。/warrant 会说明原因。",
+        ),
         Cause::Malformed => ("The call could not be read in full.", "无法完整解析这次调用。"),
         Cause::Fault => ("The check failed, so its effects are not known.", "检查失败，无法确定它的影响。"),
         Cause::Changed => {
@@ -94,6 +112,7 @@ pub fn why_asked(cause: Cause) -> Option<Words> {
         | Cause::JustApproved
         | Cause::TaskAllowed
         | Cause::TaskGrant
+        | Cause::AllowRule
         | Cause::Routine
         | Cause::Remembered
         | Cause::ClassifierApproved => return None,

@@ -1,11 +1,12 @@
 //! What the person and the model are told.
 
-use warrant_policy::{Assessment, Reason};
+use warrant_policy::{Assessment, Reason, Risk, RuleMatch};
 
 use crate::{Cause, Escalation, Standing};
 
 const MAX_REASONS: usize = 5;
 const MAX_REASON_CHARS: usize = 300;
+const MAX_RULE_CHARS: usize = 1000;
 const NO_WORKAROUND: &str = "Do not try to get the same effect another way.";
 
 /// The question on gate 1's card. It names the escalation, since approving it covers that too.
@@ -31,6 +32,7 @@ pub const FAULT_DENIAL: &str =
 pub fn denial(cause: Cause, assessment: &Assessment, standing: Standing) -> String {
     let next = match cause {
         Cause::Changed => return format!("dsh-warrant stopped this call: {}. Make the call again.", cause.in_words()),
+        Cause::DenyRule => "It cannot be approved while that rule stands.",
         Cause::OwnRights => "An agent may not change its own permissions. Tell the user what you need.",
         Cause::NotAsked => "It needs the user's approval, and another plugin skipped the question. Tell the user.",
         _ if standing.child => {
@@ -44,7 +46,7 @@ pub fn denial(cause: Cause, assessment: &Assessment, standing: Standing) -> Stri
 /// For the model, when a question was rejected or found nobody. The host tells it only that much.
 pub fn after_refusal(assessment: &Assessment) -> Option<String> {
     let explain = || format!("dsh-warrant asked because this call {}. {}", findings(assessment), advice(assessment));
-    (!assessment.reasons.is_empty()).then(explain)
+    (!assessment.reasons.is_empty() || assessment.rules.objections().next().is_some()).then(explain)
 }
 
 /// For the model, when `askTimeoutMs` ran out. The host says that the user rejected the call.
@@ -72,7 +74,8 @@ pub fn visible(text: &str, max_chars: usize) -> String {
 
 /// The reasons that are worth a reader's time: the strictest, and any that concern this plugin itself.
 fn grounds(assessment: &Assessment) -> Vec<&Reason> {
-    let risk = assessment.risk();
+    // Beside a user's rule, only danger is worth telling.
+    let risk = if assessment.rules.objections().next().is_some() { Risk::Dangerous } else { assessment.risk() };
     let own = assessment.widens_own_rights().into_iter().chain(assessment.changes_warrant_files());
     let mut grounds: Vec<&Reason> = Vec::new();
     for reason in own.chain(assessment.reasons.iter().filter(|reason| reason.risk == risk)) {
@@ -92,18 +95,26 @@ fn grounds(assessment: &Assessment) -> Vec<&Reason> {
 fn findings(assessment: &Assessment) -> String {
     let grounds = grounds(assessment);
     let describe = |reason: &&Reason| format!("{} [{}]", visible(&reason.message, MAX_REASON_CHARS), reason.rule);
-    let mut findings: Vec<_> = grounds.iter().take(MAX_REASONS).map(describe).collect();
-    if grounds.len() > MAX_REASONS {
-        findings.push(format!("and {} more", grounds.len() - MAX_REASONS));
+    let describe_rule = |found: &RuleMatch| {
+        format!("{} [{}]", visible(&found.message(), MAX_RULE_CHARS), visible(&found.rule.id, MAX_REASON_CHARS))
+    };
+    let all = assessment.rules.objections().map(describe_rule).chain(grounds.iter().map(describe));
+    let mut findings: Vec<_> = all.take(MAX_REASONS).collect();
+    let count = assessment.rules.objections().count() + grounds.len();
+    if count > MAX_REASONS {
+        findings.push(format!("and {} more", count - MAX_REASONS));
     }
     findings.join("; ")
 }
 
 fn advice(assessment: &Assessment) -> String {
     let mut options = Vec::new();
-    for reason in grounds(assessment).into_iter().take(MAX_REASONS) {
-        if !reason.instead.is_empty() && !options.contains(&reason.instead) {
-            options.push(reason.instead);
+    let of_rules =
+        assessment.rules.objections().map(|it| visible(it.rule.instead.trim_end_matches('.'), MAX_RULE_CHARS));
+    let of_reasons = grounds(assessment).into_iter().map(|reason| reason.instead.to_owned());
+    for instead in of_rules.chain(of_reasons).take(MAX_REASONS) {
+        if !instead.is_empty() && !options.contains(&instead) {
+            options.push(instead);
         }
     }
     if options.is_empty() {

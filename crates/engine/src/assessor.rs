@@ -60,6 +60,11 @@ impl Unreadable {
         }
     }
 
+    /// The same as [`Self::assessment`], and it may match any of the user's rules.
+    pub(crate) fn assessment_of(&self, tool: &str, context: &Context) -> Assessment {
+        Assessment { rules: context.rules.on_unread(tool), ..self.assessment(context.scope.is_some()) }
+    }
+
     /// Never routine, and forbidden under a task.
     pub fn assessment(&self, under_task: bool) -> Assessment {
         let violation =
@@ -91,7 +96,7 @@ impl Assessor {
     pub fn assess_on(&self, files: &dyn Files, tool: &str, arguments: &Value, context: &Context) -> Assessment {
         let read = || self.policy.assess(tool, arguments, context, files);
         catch_unwind(AssertUnwindSafe(|| despite_stalls(read, |assessment| &assessment.reasons)))
-            .unwrap_or_else(|_| Unreadable::Panicked.assessment(context.scope.is_some()))
+            .unwrap_or_else(|_| Unreadable::Panicked.assessment_of(tool, context))
     }
 
     /// The dangers in the reason given for an escalation.

@@ -116,15 +116,20 @@ impl Case {
         let call = &execution.call;
         let sha256 = call.command().map_or_else(|| call.substance().sha256, |command| Sha256::digest(command).into());
         let objections = || assessment.violations.iter().chain(&assessment.reasons);
+        let messages: Vec<_> = assessment.rules.deciding().map(|found| found.message()).collect();
+        let ids = assessment.rules.deciding().map(|found| found.rule.id.as_str());
         let entry = Entry {
             sha256: hex::encode(sha256),
             command: recorded_text(call),
             escalation: call.escalation().map(|escalation| escalation.mode.to_owned()),
             risk: assessment.risk().as_str().to_owned(),
-            rules: distinct(objections().map(|reason| reason.rule)),
+            rules: distinct(ids.chain(objections().map(|reason| reason.rule))),
             ..entry(gate, session, &execution.id, call.tool())
         };
-        Self { entry, findings: distinct(objections().map(|reason| reason.message.as_str())) }
+        Self {
+            entry,
+            findings: distinct(messages.iter().chain(objections().map(|it| &it.message)).map(String::as_str)),
+        }
     }
 
     /// For a request that matches no call.

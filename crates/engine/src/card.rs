@@ -94,7 +94,8 @@ fn findings(execution: &Execution) -> Vec<Finding> {
     };
     let is_new = |danger: &&Reason| !assessment.reasons.iter().any(|reason| reason.message == danger.message);
 
-    let mut findings: Vec<_> = assessment.reasons.iter().map(of_reason).collect();
+    let of_rules = assessment.rules.objections().map(|found| Finding::of_rule(found, assessment.risk()));
+    let mut findings: Vec<_> = of_rules.chain(assessment.reasons.iter().map(of_reason)).collect();
     findings.extend(execution.reason_dangers.iter().filter(is_new).map(Finding::of_justification));
     findings.extend(other_effects(assessment, context));
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.risk));

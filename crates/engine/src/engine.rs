@@ -12,7 +12,7 @@ use warrant_store::Store;
 use crate::approvals::{Pending, Ticket};
 use crate::audit::Audit;
 use crate::execution::{Execution, Start};
-use crate::{Assessor, ExecutionId, Folders, Governance, Machine, Preset, Session, Settings, report};
+use crate::{Assessor, ExecutionId, Folders, Governance, Machine, Preset, RuleBook, Session, Settings, report};
 
 /// One per DSH process.
 #[derive(Debug)]
@@ -36,6 +36,7 @@ pub(crate) struct Judge {
     pub assessor: Assessor,
     pub settings: Settings,
     pub governance: Governance,
+    pub rule_book: RuleBook,
     /// Where each session's persistent shell stands, once it has run a command.
     pub shells: HashMap<String, Cwd>,
     folders: Folders,
@@ -46,21 +47,27 @@ impl Engine {
     /// Starts with no Auto tier. A store that cannot be opened is a warning, not an error.
     pub fn new(folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
         let dsh_home = PathBuf::from(&folders.dsh_home);
-        Self::on(|| Store::at(&dsh_home), folders, machine)
+        let rule_book = RuleBook::new(&folders.home, &folders.dsh_home).keeping_copies();
+        Self::on(|| Store::at(&dsh_home), rule_book, folders, machine)
     }
 
     /// An engine that leaves nothing on disk.
     pub fn in_memory(folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
-        Self::on(Store::in_memory, folders, machine)
+        Self::on(Store::in_memory, RuleBook::new(&folders.home, &folders.dsh_home), folders, machine)
     }
 
-    fn on(store: impl Fn() -> Store, folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
+    fn on(
+        store: impl Fn() -> Store,
+        rule_book: RuleBook,
+        folders: Folders,
+        machine: Box<dyn Machine>,
+    ) -> Result<Self, ConfigError> {
         let (governance, shells) = (Governance::new(store()), HashMap::new());
         let settings = Settings::default();
         let assessor = Assessor::new(&settings)?;
         Ok(Self {
             audit: Audit::open(store()),
-            judge: Judge { machine, assessor, settings, governance, shells, folders, has_auto_tier: false },
+            judge: Judge { machine, assessor, settings, governance, rule_book, shells, folders, has_auto_tier: false },
             executions: BTreeMap::new(),
             pending: HashMap::new(),
             last_ticket: 0,
@@ -141,6 +148,7 @@ impl Judge {
         let own = || session.cwd.clone().map_or(Cwd::Workspace, Cwd::At);
         Context {
             scope: None,
+            rules: Default::default(),
             workspace: session.workspace.clone(),
             home: self.folders.home.clone(),
             cwd: match start {

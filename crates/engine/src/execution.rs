@@ -130,8 +130,9 @@ impl Reading {
         let began = Instant::now();
         let mandate = judge.governance.mandate(&context.workspace);
         context.scope = mandate.as_ref().and_then(|mandate| mandate.scope());
+        context.rules = judge.rule_book.in_force(&context.workspace);
         let mut assessment = match unreadable {
-            Some(problem) => problem.assessment(context.scope.is_some()),
+            Some(problem) => problem.assessment_of(call.tool(), &context),
             None => judge.assessor.assess_on(&*judge.machine, call.tool(), call.arguments(), &context),
         };
         if let Some(mandate) = mandate {

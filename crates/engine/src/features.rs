@@ -127,6 +127,7 @@ impl Engine {
             ("Approval card", &card),
             ("Task grants", &self.grants_health(session, &card, &audit)),
             ("Governed tasks", &self.judge.governance.health(&session.workspace)),
+            ("Rules", &self.rules_health(session)),
             ("Audit", &audit),
         ];
         let lines = features.iter().map(|(name, health)| health.line(name));
@@ -171,6 +172,18 @@ impl Engine {
                     Health::working(if is_given { "This turn has one." } else { "This turn has none." })
                 })
             }
+        }
+    }
+
+    fn rules_health(&self, session: &Session) -> Health {
+        let rules = self.judge.rule_book.in_force(&session.workspace);
+        let faults: Vec<_> = rules.faults().iter().map(|fault| code(fault)).collect();
+        match rules.iter().len() {
+            count if faults.is_empty() => Health::working(format!("Yours and the project's: {count} in force.")),
+            _ => Health::unavailable(
+                format!("Nothing is allowed automatically, as a file is broken: {}.", faults.join("; ")),
+                "Mend it, and see `dsh-warrant rules check`. Until then its last good deny and ask rules hold.",
+            ),
         }
     }
 

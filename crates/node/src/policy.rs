@@ -134,6 +134,7 @@ impl Policy {
                 folder => vec![text(folder, "temp")?],
             }),
             host_port: None,
+            rules: Default::default(),
         };
         Ok(self.assessor.assess(&text(field(call, "tool")?, "tool")?, &field(call, "arguments")?, &context))
     }

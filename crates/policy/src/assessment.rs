@@ -141,6 +141,8 @@ pub struct Assessment {
     pub reasons: Vec<Reason>,
     /// What the task forbids. Each rule is a denial code.
     pub violations: Vec<Reason>,
+    /// What the user's and the project's own rules say.
+    pub rules: crate::RuleOutcome,
     /// The scripts, in any language, that the call names. An approval holds only while they stay the same.
     pub scripts: Vec<Script>,
     /// Where a persistent shell stands after the call; `None` once that cannot be known.

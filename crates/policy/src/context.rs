@@ -26,6 +26,8 @@ pub struct Context {
     pub host_port: Option<u16>,
     /// The bounds of the task that governs the call, if one does.
     pub scope: Option<std::sync::Arc<crate::Scope>>,
+    /// The user's and the project's own rules.
+    pub rules: crate::Rules,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::rules::{self, Rule};
+use crate::user_rules::Tracker;
 use crate::value::shown;
 use crate::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
 
@@ -15,6 +16,8 @@ pub struct Findings<'a> {
     /// Inside a project's conventional script only danger counts.
     pub only_danger: bool,
     pub scripts: Vec<Script>,
+    /// `None` unless the user has rules for this call.
+    pub tracker: Option<Box<Tracker<'a>>>,
     effects: Vec<Effect>,
     seen: HashSet<(EffectKind, String)>,
     reasons: Vec<Reason>,
@@ -24,18 +27,21 @@ pub struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub fn new(relaxed: &'a [&'static str]) -> Self {
         let (scripts, effects, reasons, violations) = Default::default();
-        Self { relaxed, only_danger: false, scripts, effects, seen: HashSet::new(), reasons, violations }
+        Self { relaxed, only_danger: false, scripts, tracker: None, effects, seen: HashSet::new(), reasons, violations }
     }
 
     pub fn effect(&mut self, kind: EffectKind, target: &str, zone: Option<Zone>, span: warrant_shell::Span) {
+        self.tracker.iter_mut().for_each(|tracker| tracker.effect(kind));
         if self.seen.insert((kind, target.to_owned())) {
             self.effects.push(Effect { kind, target: shown(target), zone, span: located(span) });
         }
     }
 
     pub fn report(&mut self, rule: &'static Rule, subject: &str, span: warrant_shell::Span) {
-        if !self.only_danger || rule.risk == Risk::Dangerous {
-            let risk = if self.relaxed.contains(&rule.id) { Risk::Unknown } else { rule.risk };
+        let counts = !self.only_danger || rule.risk == Risk::Dangerous;
+        let risk = counts.then(|| if self.relaxed.contains(&rule.id) { Risk::Unknown } else { rule.risk });
+        self.tracker.iter_mut().for_each(|tracker| tracker.reason(rule, risk, subject, located(span)));
+        if let Some(risk) = risk {
             note(&mut self.reasons, rule, risk, subject, located(span));
         }
     }
@@ -65,14 +71,17 @@ impl<'a> Findings<'a> {
     /// `command` is the text that the spans index.
     pub fn finish(mut self, command: &str, ends_in: Option<String>) -> Assessment {
         self.reasons.sort_by_key(|reason| Reverse(reason.risk));
+        let mut rules = self.tracker.map(|tracker| tracker.finish()).unwrap_or_default();
         if !command.is_ascii() {
             let spans = self.reasons.iter_mut().chain(&mut self.violations).map(|it| &mut it.span);
+            let spans = spans.chain(rules.matches.iter_mut().map(|it| &mut it.span));
             count_in_utf16(spans.chain(self.effects.iter_mut().map(|it| &mut it.span)).flatten(), command);
         }
         Assessment {
             effects: self.effects,
             reasons: self.reasons,
             violations: self.violations,
+            rules,
             scripts: self.scripts,
             ends_in,
         }
@@ -87,7 +96,7 @@ fn note(list: &mut Vec<Reason>, rule: &'static Rule, risk: Risk, subject: &str, 
     }
 }
 
-fn located(span: warrant_shell::Span) -> Option<Span> {
+pub fn located(span: warrant_shell::Span) -> Option<Span> {
     (span.start < span.end).then_some(Span { start: span.start, end: span.end })
 }
 

@@ -14,6 +14,7 @@ mod patterns;
 mod rules;
 mod scope;
 mod tools;
+mod user_rules;
 mod value;
 mod violations;
 mod walk;
@@ -26,11 +27,13 @@ pub use context::{Context, Cwd, FileKind, Files, NoFiles};
 pub use globs::Globs;
 pub use scope::Scope;
 use serde_json::Value as Json;
+pub use user_rules::{Author, Parsed, RuleEffect, RuleError, RuleMatch, RuleOutcome, Rules, UserRule};
 
 use crate::findings::Findings;
 use crate::paths::{Disk, RecentRoots};
 use crate::patterns::{Patterns, TooSlow};
 use crate::tools::{Arguments, BadArgument};
+use crate::user_rules::Tracker;
 use crate::walk::{State, Walker};
 
 /// The keys of the `auto-approve` row that bear on risk.
@@ -80,6 +83,7 @@ impl Policy {
         let deadline = Instant::now() + limits::MAX_TIME;
         let roots = self.roots.of(context, files);
         let (mut walker, mut state) = self.start(context, Disk::new(&roots, files), deadline);
+        walker.findings.tracker = Tracker::start(tool, &context.rules, &walker.disk);
         if let Err(BadArgument(name)) = walker.tool_call(tool, &Arguments(arguments), &mut state) {
             walker.findings.report(&rules::TOOL_BAD_ARGUMENTS, name, Default::default());
         }

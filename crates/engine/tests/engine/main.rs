@@ -13,6 +13,7 @@ mod host;
 mod machine;
 mod questions;
 mod report;
+mod rules;
 mod settings;
 mod shell;
 mod tasks;

@@ -67,6 +67,11 @@ impl Call {
         self.entries.last().copied().unwrap_or(&NOTHING)
     }
 
+    /// Whether the two name the same subcommand, or two that the catalogue lists together.
+    pub fn has_same_entry(&self, other: &Self) -> bool {
+        std::ptr::eq(self.entry(), other.entry())
+    }
+
     pub(super) fn own_flags(&self) -> impl DoubleEndedIterator<Item = &Given> + Clone {
         self.flags.iter().filter(|given| !given.is_outer)
     }

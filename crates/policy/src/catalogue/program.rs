@@ -30,7 +30,7 @@ pub const SOME_PATHS: &str = "**/…*";
 impl Walker<'_> {
     /// Judges `words` as a program and its arguments.
     pub fn program(&mut self, words: &[Value], state: &mut State) {
-        self.deeper(|walker| walker.identify(words, state));
+        self.deeper(|it| it.as_command(words, state, |walker, state| walker.identify(words, state)));
     }
 
     fn identify(&mut self, words: &[Value], state: &mut State) {

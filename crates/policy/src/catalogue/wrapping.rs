@@ -87,7 +87,10 @@ impl Walker<'_> {
             self.report_value(&rules::CODE_DOWNLOADED, package);
         }
         match [name, file_name(name)].into_iter().find(|name| knows(name)) {
-            Some(program) => _ = self.deeper(|walker| walker.known_program(program, arguments, state)),
+            Some(program) => {
+                let judge = |walker: &mut Self, state: &mut State| walker.known_program(program, arguments, state);
+                self.deeper(|walker| walker.as_command(words, state, judge));
+            }
             None => self.program(words, state),
         }
     }

@@ -108,7 +108,10 @@ impl Disk<'_> {
             _ => Some(Reach::Inside),
         };
         let is_ours = |needed| !self.remote && target.reach(&format!("{}/warrant", self.dsh_home)) >= needed;
-        rule.into_iter().chain(needed.is_some_and(is_ours).then_some(&rules::WARRANT_FILES))
+        let is_projects = rule.is_some_and(|rule| rule.id == rules::STARTUP_DSH.id)
+            && access != Access::MakeFolder
+            && target.may_reach(&format!("{}/{}", self.workspace, crate::Rules::PROJECT_FILE));
+        rule.into_iter().chain((is_projects || needed.is_some_and(is_ours)).then_some(&rules::WARRANT_FILES))
     }
 
     fn read(&self, target: &Target, tree: bool) -> Option<&'static Rule> {

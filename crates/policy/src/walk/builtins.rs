@@ -16,6 +16,7 @@ impl Walker<'_> {
     /// Runs a command whose first word is not a function.
     pub(super) fn builtin_or_program(&mut self, words: &[Value], declared: &[Assignment], mut state: State) -> Worlds {
         let Some((name, arguments)) = words.split_first() else { return Worlds::one(state, Status::Either) };
+        self.match_builtin(words, &state);
         let status = match name.text.as_str() {
             "cd" | "pushd" | "popd" => return self.change_directory(&name.text, arguments, state),
             "read" | "mapfile" | "readarray" | "getopts" => return self.read(&name.text, arguments, state),

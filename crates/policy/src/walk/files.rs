@@ -28,7 +28,8 @@ impl Walker<'_> {
         if path.text.is_empty() || path.text.starts_with(PROCESS_PATH) || !self.step() {
             return origin;
         }
-        if below(&path.text, "/dev/tcp").or(below(&path.text, "/dev/udp")).is_some() {
+        if let Some(address) = below(&path.text, "/dev/tcp").or(below(&path.text, "/dev/udp")) {
+            self.match_address(&path.with(address));
             self.contact(path);
             self.send(path);
             return Origin { downloaded: true, ..origin };
@@ -41,9 +42,9 @@ impl Walker<'_> {
             self.findings.effect(access.kind(), &self.disk.native(&target.path), Some(target.zone), path.span);
             let named =
                 if target.zone == Zone::Remote { target.path.clone() } else { self.disk.abbreviate(&target.path) };
-            for rule in self.disk.judge(&target, access) {
-                self.findings.report(rule, &named, path.span);
-            }
+            self.as_access(&target, access, path.span, |walker| {
+                walker.disk.judge(&target, access).for_each(|rule| walker.findings.report(rule, &named, path.span));
+            });
             self.check_path(&target, access, path.span);
             if access.is_destructive() && path.origin.substituted {
                 self.report_value(&rules::TARGET_UNKNOWN, path);

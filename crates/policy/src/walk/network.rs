@@ -40,6 +40,7 @@ impl Walker<'_> {
             self.access(&url.with(path.trim_start_matches("//localhost")), Access::Read { tree: false }, state);
             return;
         }
+        self.match_address(url);
         let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
         let host = authority.rsplit('@').next().unwrap_or_default().split(':').next().unwrap_or_default();
         self.findings.effect(EffectKind::Network, host, None, url.span);

@@ -24,6 +24,10 @@ pub enum Language {
 impl Walker<'_> {
     /// Walks text in the current shell, as `eval` does.
     pub(super) fn evaluate(&mut self, code: &Value, state: State) -> Worlds {
+        self.as_text(|walker| walker.evaluate_text(code, state))
+    }
+
+    fn evaluate_text(&mut self, code: &Value, state: State) -> Worlds {
         self.check_readable(code);
         if code.pattern {
             // File names become code.
@@ -83,6 +87,8 @@ impl Walker<'_> {
         self.with_stdin(Stream::default(), |walker| {
             if !content.text.trim_matches(UNKNOWN).is_empty() || content.origin.downloaded {
                 walker.run_code(language, &content, arguments, state);
+            } else if language == Language::Shell && files.is_empty() && !content.text.is_empty() {
+                walker.match_unseen_commands();
             }
             files.iter().for_each(|file| walker.run_file(language, std::slice::from_ref(file), state));
         });
@@ -94,6 +100,10 @@ impl Walker<'_> {
         if ["-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"].contains(&path.text.as_str()) {
             return self.run_input(language, words, state);
         }
+        self.as_script(words, state, |walker| walker.run_versions(language, path, words, state));
+    }
+
+    fn run_versions(&mut self, language: Language, path: &Value, words: &[Value], state: &State) {
         for mut text in self.versions(path, state) {
             // A script saved on Windows is judged as its author meant it.
             text.text = text.text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
@@ -145,6 +155,7 @@ impl Walker<'_> {
         let mut texts = Vec::new();
         for target in self.targets(path, true, state) {
             self.findings.effect(EffectKind::Code, &self.disk.native(&target.path), Some(target.zone), path.span);
+            self.match_script_file(&target, path.span);
             let refusals: Vec<_> = self.disk.judge(&target, Access::Read { tree: false }).collect();
             refusals.iter().for_each(|rule| self.report_value(rule, path));
             if self.disk.origin(&target.path).downloaded || path.origin.downloaded {

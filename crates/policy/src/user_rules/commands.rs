@@ -1,0 +1,207 @@
+//! A rule's `command` and `any_flag`, against the words of one command.
+
+use std::collections::HashSet;
+
+use super::UserRule;
+use super::fit::{Fit, is_like};
+use super::places::Place;
+use crate::FileKind;
+use crate::catalogue::Call;
+use crate::value::{NAME, UNKNOWN, Value};
+use crate::walk::{State, Walker};
+use crate::wildcard::has_wildcard;
+
+/// A call's arguments, as far as the catalogue can sort them.
+struct Arguments {
+    call: Call,
+    /// The subcommands, then the operands.
+    positional: Vec<Value>,
+    subcommands: usize,
+    /// The words that follow a flag which is not listed, and so may be its value.
+    doubtful: HashSet<String>,
+}
+
+impl Arguments {
+    fn of(program: &str, words: &[Value]) -> Self {
+        let call = Call::parse(program, words);
+        let mut positional: Vec<Value> =
+            call.title.split(' ').skip(1).map(|word| Value::new(word, Default::default())).collect();
+        let subcommands = positional.len();
+        positional.extend(call.operands.iter().filter(|word| !is_flag(&word.text)).cloned());
+
+        // What a script or an inner command is handed counts as operands, flags included.
+        let unlisted = call.flags.iter().filter(|given| given.flag.is_none()).map(|given| &given.spelled);
+        let unlisted: HashSet<&str> = unlisted.chain(&call.operands).map(|word| word.text.as_str()).collect();
+        let may_take_value = |flag: &str| {
+            let last_letter = flag.chars().last().map(|letter| format!("-{letter}")).unwrap_or_default();
+            is_flag(flag) && !flag.contains('=') && (unlisted.contains(flag) || unlisted.contains(&*last_letter))
+        };
+        let pairs = words.iter().zip(words.iter().skip(1));
+        let doubtful = pairs.filter(|(flag, _)| may_take_value(&flag.text)).map(|(_, it)| it.text.clone()).collect();
+        Self { call, positional, subcommands, doubtful }
+    }
+
+    fn values(&self) -> impl Iterator<Item = &Value> {
+        self.call.flags.iter().flat_map(|given| &given.values)
+    }
+
+    /// Whether a flag is given: by any of its names, in a cluster, or shortened.
+    fn has_flag(&self, name: &str) -> Fit {
+        let Call { flags, operands, separator, .. } = &self.call;
+        let named = flags.iter().map(|given| {
+            let spelled = given.spelled.text.as_str();
+            let is_listed = given.flag.is_some_and(|flag| flag.names.iter().any(|known| known == spelled));
+            let is_same = name.len() > 2 && spelled.trim_start_matches('-') == name.trim_start_matches('-');
+            let may_be_short = !is_listed && spelled.len() > 2 && name.starts_with(spelled);
+            let may_be = may_be_short || spelled.contains(UNKNOWN);
+            Fit::Sure.when(given.is_named(name) || is_same || is_like(name, spelled)).max(Fit::Maybe.when(may_be))
+        });
+        let handed_on = operands.iter().enumerate().map(|(index, word)| {
+            let is_early = separator.is_none_or(|separator| index < separator);
+            let fit = if word.text.split('=').next() == Some(name) { Fit::Sure } else { Fit::No };
+            fit.min(if is_early { Fit::Sure } else { Fit::Maybe })
+                .max(Fit::Maybe.when(is_early && (word.splits || word.text.starts_with(UNKNOWN))))
+        });
+        Fit::best(named.chain(handed_on)).max(Fit::Maybe.when(self.values().any(|value| value.splits)))
+    }
+}
+
+impl Walker<'_> {
+    /// For a deny or ask rule.
+    pub(super) fn may_run(&self, rule: &UserRule, words: &[Value], state: &State) -> Fit {
+        let (Some((program, wanted)), Some((first, rest))) = (rule.command.split_first(), words.split_first()) else {
+            return Fit::No;
+        };
+        let (program, name) = (program_name(program), program_name(&first.text));
+        if !name.is_empty() && name.chars().all(|it| it == UNKNOWN || it == NAME) {
+            return Fit::Blind;
+        }
+        let is_version = name.strip_prefix(&program).is_some_and(|it| it.chars().all(|it| "0123456789.".contains(it)));
+        let named = Fit::of(&program, &name, first.pattern).max(Fit::Sure.when(is_version));
+        if named == Fit::No {
+            return Fit::No;
+        }
+        let given = Arguments::of(&program, rest);
+        let fit_with = |flag: Option<&String>| {
+            let wanted: Vec<Value> = wanted.iter().chain(flag).map(|word| Value::new(word, first.span)).collect();
+            self.fit_arguments(&Arguments::of(&program, &wanted), &given, state)
+        };
+        let flagged = rule.any_flag.iter().map(|flag| fit_with(Some(flag))).max();
+        named.min(flagged.unwrap_or_else(|| fit_with(None)))
+    }
+
+    /// The rule's words up to its first flag must lead. Its flags, and the words after them, may stand anywhere.
+    fn fit_arguments(&self, wanted: &Arguments, given: &Arguments, state: &State) -> Fit {
+        let leading = wanted.call.words.iter().take_while(|word| !is_flag(&word.text)).count();
+        let (leading, later) = wanted.positional.split_at(leading.min(wanted.positional.len()));
+        let anywhere = later.iter().chain(wanted.values()).map(|wanted| {
+            let words = given.positional.iter().chain(given.values());
+            let attached = given.call.operands.iter().filter_map(|word| word.text.split_once('='));
+            Fit::best(words.map(|word| self.fit_word(&wanted.text, word, state)))
+                .max(Fit::best(attached.map(|(_, value)| Fit::of(&wanted.text, value, false))))
+        });
+        let flags = wanted.call.flags.iter().map(|flag| &flag.spelled).chain(&wanted.call.operands);
+        let names = flags.filter(|word| is_flag(&word.text)).filter_map(|word| word.text.split('=').next());
+        let fits = names.map(|name| given.has_flag(name)).chain(anywhere);
+        fits.fold(self.fit_leading(leading, wanted.call.has_same_entry(&given.call), given, state), Fit::min)
+    }
+
+    fn fit_leading(&self, wanted: &[Value], has_same_entry: bool, given: &Arguments, state: &State) -> Fit {
+        // How well the words so far fit the first 0, 1, 2… of the wanted words.
+        let mut reached = vec![Fit::No; wanted.len() + 1];
+        reached.iter_mut().take(1).for_each(|start| *start = Fit::Sure);
+        let mut best = Fit::Sure.when(wanted.is_empty());
+        for (position, word) in given.positional.iter().enumerate() {
+            if word.splits {
+                return best.max(Fit::best(reached).min(Fit::Maybe));
+            }
+            let may_be_skipped = given.doubtful.contains(&word.text) || word.text.starts_with(UNKNOWN);
+            let has_other_names = has_same_entry && position < given.subcommands;
+            let mut carried = Fit::No;
+            for (index, here) in reached.iter_mut().enumerate() {
+                let moves = wanted.get(index).filter(|_| *here != Fit::No).map_or(Fit::No, |wanted| {
+                    let alias = abbreviation(&wanted.text, &word.text).when(has_other_names);
+                    self.fit_word(&wanted.text, word, state).max(alias).min(*here)
+                });
+                *here = Fit::Maybe.min(*here).when(may_be_skipped).max(std::mem::replace(&mut carried, moves));
+            }
+            best = best.max(reached.last().copied().unwrap_or(Fit::No));
+        }
+        // A flag's value that splits may hold the subcommand.
+        let is_hidden = given.subcommands == 0 && given.values().any(|value| value.splits);
+        best.max(Fit::Maybe.when(is_hidden))
+    }
+
+    fn fit_word(&self, wanted: &str, word: &Value, state: &State) -> Fit {
+        let is_path = wanted.contains('/') || wanted == "~" || word.text.contains('/');
+        Fit::of(wanted, &word.text, word.pattern).max(Fit::Sure.when(is_path && self.is_same_file(wanted, word, state)))
+    }
+
+    /// For an allow rule: the command starts with the rule's very words.
+    pub(super) fn surely_runs(&self, rule: &UserRule, words: &[Value], state: &State) -> bool {
+        let leads = self.leads(&rule.command, words, state);
+        let Some((first, rest)) = words.split_first().filter(|_| leads) else { return false };
+        rule.any_flag.is_empty() || {
+            let given = Arguments::of(&program_name(&first.text), rest);
+            let is_other = |flag: &str| given.call.operands.iter().chain(given.values()).any(|word| word.text == flag);
+            let mut flags = rule.any_flag.iter().filter(|flag| rest.iter().any(|word| word.text == **flag));
+            flags.any(|flag| !given.doubtful.contains(flag) && !is_other(flag))
+        }
+    }
+
+    pub(super) fn leads(&self, wanted: &[String], words: &[Value], state: &State) -> bool {
+        let mut pairs = wanted.iter().zip(words).enumerate();
+        wanted.len() <= words.len()
+            && pairs.all(|(index, (wanted, word))| self.is_exactly(wanted, word, index == 0, state))
+    }
+
+    fn is_exactly(&self, wanted: &str, word: &Value, is_program: bool, state: &State) -> bool {
+        let text = word.text.as_str();
+        if text.contains([UNKNOWN, NAME]) || word.pattern && has_wildcard(text) {
+            return false;
+        }
+        if wanted.contains('*') {
+            return is_like(wanted, text) && is_flag(wanted) == is_flag(text) && !text.contains("..");
+        }
+        let targets = || self.targets(word, true, state);
+        let is_file = |path: &str| self.disk.kind(path) == Some(FileKind::File) || self.disk.is_changed(path);
+        let names_file = match is_program {
+            _ if self.disk.remote => false,
+            true => text.contains('/'),
+            false if wanted.starts_with(['~', '/', '.']) => true,
+            false => targets().into_iter().chain(Place::new(wanted).anchor(&self.disk)).any(|it| is_file(&it.path)),
+        };
+        if !names_file {
+            return wanted == text;
+        }
+        // `./npm` is not `npm`, and a script that this very call writes is not the one that the user meant.
+        (!is_program || wanted.contains(['/', '\\']))
+            && self.is_same_file(wanted, word, state)
+            && targets().iter().all(|target| self.disk.changes(&target.path).next().is_none())
+    }
+
+    fn is_same_file(&self, wanted: &str, word: &Value, state: &State) -> bool {
+        let ours = Place::new(wanted).anchor(&self.disk).filter(|_| !wanted.contains('*'));
+        ours.is_some_and(|ours| self.targets(word, true, state).iter().all(|target| target.path == ours.path))
+    }
+}
+
+fn is_flag(word: &str) -> bool {
+    word.starts_with('-') && word != "-" && word != "--"
+}
+
+/// Without its folder, its case, a package's version or Windows' extension.
+fn program_name(word: &str) -> String {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    let name = name.split_once('@').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(&name);
+    [".exe", ".cmd", ".bat", ".com"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name).to_owned()
+}
+
+/// For two subcommands of one catalogue entry: `i` is `install` and `rm` is `remove`, but `get` is not `logs`.
+fn abbreviation(one: &str, other: &str) -> Fit {
+    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
+    let mut letters = long.chars();
+    let is_short = short.chars().next() == long.chars().next() && short.chars().all(|it| letters.any(|own| own == it));
+    // `run-script` is `run`, but `diff-tree` is not `diff`.
+    (if long.contains('-') { Fit::Maybe } else { Fit::Sure }).when(is_short)
+}

@@ -1,0 +1,70 @@
+//! What holds for any rules and any command. The seed is fixed.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use warrant_policy::{Assessment, NoFiles, Risk, RuleOutcome};
+
+use crate::{ALLOW, DENY, rule, support, with_rules};
+
+fn commands() -> Vec<String> {
+    let command = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["command"].as_str().map(Into::into);
+    include_str!("../cases/bash.jsonl").lines().filter_map(command).collect()
+}
+
+/// A command, and the conditions of rules that are likely to bear on it.
+fn command_and_conditions() -> impl Strategy<Value = (String, Vec<String>)> {
+    select(commands()).prop_map(|command| {
+        let is_plain = |word: &&str| !word.is_empty() && word.chars().all(char::is_alphanumeric);
+        let words: Vec<&str> = command.split([' ', '\n', '(', ';']).filter(is_plain).collect();
+        let runs = words.chunks(1).chain(words.windows(2)).map(|words| format!("command = '{}'", words.join(" ")));
+        let places = ["writes = '/'", "reads = '/'", "hosts = '*'", "writes = '~'"].map(str::to_owned);
+        let conditions = runs.chain(places).collect();
+        (command, conditions)
+    })
+}
+
+/// A stalled machine can trip the time limit, so that result is asked for again.
+fn assess(command: &str, rules: &str) -> Assessment {
+    let tries = (0..5).map(|_| support::assess_in(command, &with_rules(rules), &NoFiles));
+    tries.into_iter().find(|it| it.reasons.iter().all(|reason| !reason.subject.contains("too long"))).unwrap()
+}
+
+fn command_and_rules() -> impl Strategy<Value = (String, Vec<String>)> {
+    command_and_conditions().prop_flat_map(|(command, conditions)| {
+        let one = (select(&["allow", "allow", "ask", "deny"][..]), select(conditions));
+        let numbered = |rules: Vec<(&str, String)>| {
+            rules.iter().enumerate().map(|(id, (effect, it))| rule(&id.to_string(), effect, it)).collect::<Vec<_>>()
+        };
+        (Just(command), prop::collection::vec(one, 1..6).prop_map(numbered).prop_shuffle())
+    })
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn the_strictest_wins_in_any_order((command, mut rules) in command_and_rules()) {
+        let outcome = assess(&command, &rules.concat()).rules;
+        let strictest = rules.iter().map(|rule| assess(&command, rule).rules.effect()).max().flatten();
+        prop_assert_eq!(outcome.effect().max(ALLOW), strictest.max(ALLOW));
+        rules.sort();
+        prop_assert_eq!(assess(&command, &rules.concat()).rules, outcome);
+    }
+
+    #[test]
+    fn an_allow_never_lowers_danger((command, conditions) in command_and_conditions()) {
+        let rules: String = conditions.iter().enumerate().map(|(id, it)| rule(&id.to_string(), "allow", it)).collect();
+        let (with, without) = (assess(&command, &rules), assess(&command, ""));
+        prop_assert!(without.risk() != Risk::Dangerous || with.rules.effect().is_none());
+        prop_assert_eq!(Assessment { rules: RuleOutcome::default(), ..with }, without);
+    }
+
+    #[test]
+    fn no_neighbour_escapes_a_deny_or_joins_an_allow(other in select(commands()), joint in select(&["\n", " && ", " | "][..])) {
+        let (command, frob) = (format!("frob{joint}{other}"), "command = 'frob'");
+        prop_assert_eq!(assess(&command, &rule("it", "deny", frob)).rules.effect(), DENY);
+        let is_allowed = assess(&command, &rule("it", "allow", frob)).rules.effect() == ALLOW;
+        prop_assert!(!is_allowed || assess(&other, "").risk() == Risk::Routine);
+    }
+}
