@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module'
+import * as audit from './commands/audit.js'
 import * as check from './commands/check.js'
 import * as task from './commands/task.js'
 import { Status } from './status.js'
@@ -13,7 +14,7 @@ import { parse, UsageError } from './usage.js'
  */
 
 /** @type {Map<string, Command>} */
-const COMMANDS = new Map(Object.entries({ check, task }))
+const COMMANDS = new Map(Object.entries({ check, audit, task }))
 
 const HELP = `Usage: dsh-warrant <command> [options]
 

@@ -2,6 +2,7 @@
 import { loadAddon } from './load.js'
 
 export const {
+  AuditSearch,
   Engine,
   Governance,
   Issue,
@@ -17,10 +18,12 @@ export const {
   lifecycleStates,
   normalizeProviderResult,
   parseV1AuthorityBlock,
+  pruneAudit,
   readAudit,
   Seam,
   seamWarning,
   toolDenial,
   transition,
   validateAuthority,
+  verifyAudit,
 } = loadAddon()

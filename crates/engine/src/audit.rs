@@ -55,20 +55,32 @@ pub(crate) struct Audit {
     warnings: Vec<String>,
     /// The store's last failure, so that one that lasts is logged once.
     failure: Option<String>,
+    /// The `seq` of the last record that this process wrote.
+    newest: i64,
 }
 
 impl Audit {
     pub fn open(store: Store) -> Self {
-        let mut audit = Self { store, warnings: Vec::new(), failure: None };
+        let mut audit = Self { store, warnings: Vec::new(), failure: None, newest: 0 };
+        let was_blank = audit.store.is_blank();
         let prepared = audit.store.prepare();
-        audit.watch(prepared);
+        if audit.watch(prepared).is_some() {
+            audit.store.complete_index_in_background();
+            if was_blank {
+                audit.warn("the audit store's file was empty, so a new chain begins.".to_owned());
+            }
+        }
         audit
     }
 
     /// The record's `seq`, or `None` if it could not be stored.
     pub fn record(&mut self, entry: Entry) -> Option<i64> {
         let appended = self.store.append(entry);
-        self.watch(appended)
+        let seq = self.watch(appended)?;
+        if seq <= std::mem::replace(&mut self.newest, seq) {
+            self.warn(format!("the audit store was deleted or replaced; its chain goes on from record {seq}."));
+        }
+        Some(seq)
     }
 
     pub fn ask(&mut self, case: Case, cause: Cause, now: i64) -> Question {

@@ -50,4 +50,4 @@ pub use warrant_authority::explanation::{Finding, Words};
 pub use warrant_authority::task;
 pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Scope, Span};
 pub use warrant_policy::{Author, RuleEffect, RuleMatch, RuleOutcome, Rules};
-pub use warrant_store::{EvidenceRecord, Filter, Record, Store};
+pub use warrant_store::{EvidenceRecord, Fault, Filter, Pruned, Record, Store, Verification};

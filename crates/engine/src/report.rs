@@ -66,7 +66,8 @@ impl Group {
 }
 
 pub(crate) fn of_session(store: &Store, session: &str) -> Result<String, Error> {
-    let records = store.records(&Filter { session: Some(session.to_owned()), newest: Some(MAX_RECORDS) })?;
+    let records =
+        store.records(&Filter { session: Some(session.to_owned()), newest: Some(MAX_RECORDS), ..Filter::default() })?;
     let answered: HashSet<_> = records.iter().filter_map(|record| record.entry.answers).collect();
     // A question, its answer and the escalation that the answer covers are one decision.
     let is_decision = |it: &&Record| !answered.contains(&it.seq) && it.entry.cause != Cause::JustApproved.as_str();

@@ -1,43 +1,50 @@
-//! Opening the file: permissions and locks.
+//! Transactions, and how long they wait for each other.
 
-use std::fs::{self, DirBuilder, OpenOptions};
-use std::io::{self, ErrorKind};
+use std::cell::RefCell;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
+use crate::connection::{Access, Open, size_of_file};
 use crate::{Error, Problem, format};
 
 /// The longest that one operation waits for locks. It runs on the host's event loop.
 const LOCK_WAIT: Duration = Duration::from_millis(100);
 /// For this long after a failure nothing waits at all, so that the waits of one tool call cannot add up.
 const NO_WAIT_AFTER_FAILURE: Duration = Duration::from_secs(5);
+/// The same as `LOCK_WAIT`, for work that no event loop waits for.
+const PATIENT_LOCK_WAIT: Duration = Duration::from_secs(10);
 
 /// Connects on first use and again after any failure, so it recovers as soon as the cause goes.
 #[derive(Debug)]
 pub struct Store {
     /// `None` for a store in memory.
     path: Option<PathBuf>,
-    open: Option<Open>,
+    kept: RefCell<Option<Open>>,
     failed_at: Option<Instant>,
-}
-
-#[derive(Debug)]
-struct Open {
-    connection: Connection,
-    file: FileId,
 }
 
 impl Store {
     /// The store of one DSH home. Touches nothing yet.
     pub fn at(dsh_home: &Path) -> Self {
-        Self { path: Some(dsh_home.join("warrant").join("warrant.db")), open: None, failed_at: None }
+        Self { path: Some(dsh_home.join("warrant").join("warrant.db")), kept: RefCell::default(), failed_at: None }
     }
 
     /// A store that nothing else sees, and that ends when it is dropped.
     pub fn in_memory() -> Self {
-        Self { path: None, open: None, failed_at: None }
+        Self { path: None, kept: RefCell::default(), failed_at: None }
+    }
+
+    /// The same file, for another thread. `None` for a store in memory.
+    pub(crate) fn reopened(&self) -> Option<Self> {
+        Some(Self { path: Some(self.path.clone()?), kept: RefCell::default(), failed_at: None })
+    }
+
+    /// The file is there and holds nothing, so that preparing it would begin a new chain.
+    pub fn is_blank(&self) -> bool {
+        self.path.as_deref().is_some_and(|path| size_of_file(path) == Some(0))
     }
 
     /// Creates or upgrades the store, and checks that it can be written.
@@ -54,7 +61,29 @@ impl Store {
         result.map_err(|problem| self.error(problem))
     }
 
-    /// Runs `query` on a connection that can neither create nor change the store. `None` if there is no store yet.
+    /// The same, off the host's event loop.
+    pub(crate) fn write_patiently<T>(
+        &mut self,
+        change: impl FnOnce(&Transaction) -> Result<T, Problem>,
+    ) -> Result<T, Error> {
+        self.write_by(Instant::now() + PATIENT_LOCK_WAIT, change).map_err(|problem| self.error(problem))
+    }
+
+    /// Repeats `step` while it returns true. Other writers only poll for the lock, so it is left free most of the time.
+    pub(crate) fn write_in_steps(&mut self, step: impl Fn(&Transaction) -> Result<bool, Problem>) -> Result<(), Error> {
+        loop {
+            let (more, took) = self.write_patiently(|transaction| {
+                let began = Instant::now();
+                Ok((step(transaction)?, began.elapsed()))
+            })?;
+            if !more {
+                return Ok(());
+            }
+            std::thread::sleep(took * 3);
+        }
+    }
+
+    /// Runs `query` on the store as it is at one moment, without creating or upgrading it. `None` if there is no store yet.
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T, Problem>) -> Result<Option<T>, Error> {
         self.read_since(1, query)
     }
@@ -67,15 +96,17 @@ impl Store {
     ) -> Result<Option<T>, Error> {
         let read = || {
             let Some(path) = &self.path else {
-                return self.open.as_ref().map(|open| query(&open.connection)).transpose();
+                return self.kept.borrow().as_ref().map(|open| query(&open.connection)).transpose();
             };
-            match file_id(path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            let mut open = match Open::renew(self.kept.take(), path, Access::Read, Instant::now() + LOCK_WAIT) {
+                Err(Problem::Io(error)) if error.kind() == ErrorKind::NotFound => return Ok(None),
                 other => other?,
             };
-            let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-            connection.busy_timeout(LOCK_WAIT)?;
-            (format::of(&connection)? >= first).then(|| query(&connection)).transpose()
+            let snapshot = open.connection.transaction()?;
+            let found = (format::of(&snapshot)? >= first).then(|| query(&snapshot)).transpose()?;
+            snapshot.finish()?;
+            self.kept.replace(Some(open));
+            Ok(found)
         };
         read().map_err(|problem| self.error(problem))
     }
@@ -85,17 +116,14 @@ impl Store {
         deadline: Instant,
         change: impl FnOnce(&Transaction) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
+        let kept = self.kept.get_mut();
         let Some(path) = &self.path else {
-            let open = self.open.take().map_or_else(open_in_memory, Ok)?;
-            return transact(&mut self.open.insert(open).connection, change);
+            let open = kept.take().map_or_else(open_in_memory, Ok)?;
+            return transact(&mut kept.insert(open).connection, change);
         };
-        // Writes to a file that was deleted or replaced would succeed, and be lost.
-        let current = self.open.take().filter(|open| file_id(path).is_ok_and(|file| file == open.file));
-        let mut open = current.map_or_else(|| connect(path, deadline), Ok)?;
-
-        wait_until(&open.connection, deadline)?;
+        let mut open = Open::renew(kept.take(), path, Access::Write, deadline)?;
         let result = transact(&mut open.connection, change)?;
-        self.open = Some(open);
+        *kept = Some(open);
         Ok(result)
     }
 
@@ -117,59 +145,7 @@ fn transact<T>(
 }
 
 fn open_in_memory() -> Result<Open, Problem> {
-    let mut connection = Connection::open_in_memory()?;
-    transact(&mut connection, |_| Ok(()))?;
-    Ok(Open { connection, file: None })
-}
-
-fn connect(path: &Path, deadline: Instant) -> Result<Open, Problem> {
-    create_owner_only(path)?;
-    let file = file_id(path)?;
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    // Refuse a file that is not ours before the journal mode changes it.
-    wait_until(&connection, deadline)?;
-    format::of(&connection)?;
-    wait_until(&connection, deadline)?;
-    connection.pragma_update(None, "journal_mode", "WAL")?;
-    connection.pragma_update(None, "synchronous", "NORMAL")?;
-    Ok(Open { connection, file })
-}
-
-fn wait_until(connection: &Connection, deadline: Instant) -> rusqlite::Result<()> {
-    connection.busy_timeout(deadline.saturating_duration_since(Instant::now()))
-}
-
-/// SQLite gives its side files the mode of the main one.
-fn create_owner_only(path: &Path) -> io::Result<()> {
-    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-        folder.mode(0o700);
-        file.mode(0o600);
-    }
-    if let Some(parent) = path.parent() {
-        folder.recursive(true).create(parent)?;
-    }
-    match file.write(true).create_new(true).open(path) {
-        Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
-        _ => Ok(()),
-    }
-}
-
-/// Device and inode. Windows needs neither, as it does not let an open database be deleted.
-type FileId = Option<(u64, u64)>;
-
-fn file_id(path: &Path) -> io::Result<FileId> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        Ok(Some((metadata.dev(), metadata.ino())))
-    }
-    #[cfg(not(unix))]
-    Ok(None)
+    let mut open = Open::in_memory()?;
+    transact(&mut open.connection, |_| Ok(()))?;
+    Ok(open)
 }

@@ -21,14 +21,13 @@ const STEPS: &[(i32, &str)] = &[
     (2, include_str!("../formats/2-audit.sql")),
 ];
 
-/// Fails for a database that this release must leave alone.
+/// Fails for a database that this release must leave alone. Call it within a transaction.
 pub(crate) fn of(connection: &Connection) -> Result<i32, Problem> {
-    let header = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-                  FROM pragma_application_id, pragma_user_version";
-    match connection.prepare_cached(header)?.query_row([], |row| <(i32, i32, i64)>::try_from(row))? {
-        (0, 0, 0) => Ok(EMPTY),
-        (APPLICATION_ID, format @ 1..=NEWEST, _) => Ok(format),
-        (APPLICATION_ID, format, _) if format > NEWEST => Err(Problem::Newer(format)),
+    let number = |query| connection.prepare_cached(query)?.query_row([], |row| row.get::<_, i32>(0));
+    match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
+        (0, 0) if number("SELECT count(*) FROM sqlite_schema")? == 0 => Ok(EMPTY),
+        (APPLICATION_ID, format @ 1..=NEWEST) => Ok(format),
+        (APPLICATION_ID, format) if format > NEWEST => Err(Problem::Newer(format)),
         _ => Err(Problem::Foreign),
     }
 }

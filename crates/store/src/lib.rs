@@ -1,6 +1,7 @@
 //! The one SQLite file that all DSH processes and the command line share. `docs/audit.md` defines its format.
 
 mod audit;
+mod connection;
 mod database;
 mod format;
 mod mask;
@@ -9,7 +10,7 @@ mod tasks;
 
 use std::path::PathBuf;
 
-pub use audit::Filter;
+pub use audit::{Fault, Filter, Pruned, Verification};
 pub use database::Store;
 pub use mask::mask;
 pub use record::{Entry, Record};
@@ -30,6 +31,12 @@ pub enum Problem {
     Foreign,
     #[error("it holds a damaged record: {0}")]
     Record(#[from] serde_json::Error),
+    #[error("its search index is damaged: {0}")]
+    Index(#[from] postcard::Error),
+    #[error("its chain is whole, but another part of it is damaged: {0}")]
+    Damaged(String),
+    #[error("it is empty although its -wal file is not, so it has been cut short")]
+    Emptied,
     #[error(transparent)]
     Sqlite(#[from] rusqlite::Error),
     #[error(transparent)]

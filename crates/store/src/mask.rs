@@ -1,7 +1,7 @@
 //! Keeps secrets, and unbounded text, out of the store.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -29,52 +29,60 @@ const NAME: &str = concat!(
     r"|[\w.-]*[_.-](?:key|pass|pwd|pat|auth)|pass|auth)",
 );
 
-/// In each pattern, the first group that matches is the secret.
-const PATTERNS: &[&str] = &[
+/// Any match of `NAME` holds one of these.
+const NAME_CLUES: &[&str] = &["pass", "secret", "token", "credential", "key", "pwd", "_pat", ".pat", "-pat", "auth"];
+
+/// Clues, and a pattern whose first group that matches is the secret.
+///
+/// A pattern cannot match text that holds none of its clues, in any case. So most commands need none compiled.
+const PATTERNS: &[(&[&str], &str)] = &[
     // Private keys.
-    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+?(?:-----END [A-Z ]*-----|$))",
+    (&["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+?(?:-----END [A-Z ]*-----|$))"),
     // URLs: a password, a token in place of the user, a signature, a webhook's path.
-    r#"://[^\s/:@"']*:([^\s/"']+)@"#,
-    r#"https?://([^\s/:@"']{16,})@"#,
-    r#"[?&](?:key|sig|signature|x-amz-signature|code)=([^\s&"']+)"#,
-    r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)",
+    (&["://"], r#"://[^\s/:@"']*:([^\s/"']+)@"#),
+    (&["://"], r#"https?://([^\s/:@"']{16,})@"#),
+    (&["key=", "sig=", "signature=", "code="], r#"[?&](?:key|sig|signature|x-amz-signature|code)=([^\s&"']+)"#),
+    (&["hooks"], r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)"),
     // Headers.
-    r#"\bauthorization\\?["']?[ \t]*:[ \t]*\\?["']?([^"'\n;&|]+)"#,
-    r#"\bcookie\\?["']?[ \t]*:[ \t]*\\?["']?([^"'\n]+)"#,
-    r"\bbearer[ \t]+([\w.~+/=-]{8,})",
+    (&["authorization"], r#"\bauthorization\\?["']?[ \t]*:[ \t]*\\?["']?([^"'\n;&|]+)"#),
+    (&["cookie"], r#"\bcookie\\?["']?[ \t]*:[ \t]*\\?["']?([^"'\n]+)"#),
+    (&["bearer"], r"\bbearer[ \t]+([\w.~+/=-]{8,})"),
     // Assignments, JSON and YAML fields, and long flags.
-    r"\b{NAME}=({VALUE})",
-    r#"\b{NAME}\\?["']?(?:[ \t]*:|[ \t]+=)[ \t]*("(?:[^"\\]|\\.)*"?|{VALUE})"#,
-    r"(?:^|\s)--?{NAME}[ \t]+({VALUE})",
-    r"\b(?:set|setx|setenv)[ \t]+\S*?{NAME}[ \t]+({VALUE})",
+    (NAME_CLUES, r"\b{NAME}=({VALUE})"),
+    (NAME_CLUES, r#"\b{NAME}\\?["']?(?:[ \t]*:|[ \t]+=)[ \t]*("(?:[^"\\]|\\.)*"?|{VALUE})"#),
+    (NAME_CLUES, r"(?:^|\s)--?{NAME}[ \t]+({VALUE})"),
+    (NAME_CLUES, r"\b(?:set|setx|setenv)[ \t]+\S*?{NAME}[ \t]+({VALUE})"),
     // Short flags, which mean a password only to some programs.
-    concat!(
-        r"\b(?:curl|wget|https?)\b{ARGUMENTS}\s(?:-[a-z]*u|-a|--user|--proxy-user)[ =]*",
-        r#"(?:"[^":]*:([^"]*)|'[^':]*:([^']*)|[^\s:]*:({VALUE}))"#,
+    (
+        &["curl", "wget", "http"],
+        concat!(
+            r"\b(?:curl|wget|https?)\b{ARGUMENTS}\s(?:-[a-z]*u|-a|--user|--proxy-user)[ =]*",
+            r#"(?:"[^":]*:([^"]*)|'[^':]*:([^']*)|[^\s:]*:({VALUE}))"#,
+        ),
     ),
-    r"\bcurl\b{ARGUMENTS}\s(?:(?-i:-b)|--cookie)[ =]+({VALUE})",
-    r"\b(?:mysql|mariadb)\w*\b{ARGUMENTS}\s(?-i:-p)({VALUE})",
-    r"\b(?:sshpass|login|mongo\w*)\b{ARGUMENTS}\s(?-i:-p)[ \t]*({VALUE})",
-    r"\bsqlcmd\b{ARGUMENTS}\s(?-i:-P)[ \t]*({VALUE})",
-    r"\bredis-cli\b{ARGUMENTS}\s-a[ \t]+({VALUE})",
+    (&["curl"], r"\bcurl\b{ARGUMENTS}\s(?:(?-i:-b)|--cookie)[ =]+({VALUE})"),
+    (&["mysql", "mariadb"], r"\b(?:mysql|mariadb)\w*\b{ARGUMENTS}\s(?-i:-p)({VALUE})"),
+    (&["sshpass", "login", "mongo"], r"\b(?:sshpass|login|mongo\w*)\b{ARGUMENTS}\s(?-i:-p)[ \t]*({VALUE})"),
+    (&["sqlcmd"], r"\bsqlcmd\b{ARGUMENTS}\s(?-i:-P)[ \t]*({VALUE})"),
+    (&["redis-cli"], r"\bredis-cli\b{ARGUMENTS}\s-a[ \t]+({VALUE})"),
     // A password piped to a program, or given in SQL.
-    r"\b(?:echo|printf)[ \t]+([^\n|]+?)[ \t]*\|[^\n|]*(?:sudo[ \t]+(?-i:-S)|--password-stdin|--with-token|chpasswd)",
-    r"\b(?:identified[ \t]+by|password)[ \t]+('[^']*')",
+    (
+        &["sudo", "--password-stdin", "--with-token", "chpasswd"],
+        r"\b(?:echo|printf)[ \t]+([^\n|]+?)[ \t]*\|[^\n|]*(?:sudo[ \t]+(?-i:-S)|--password-stdin|--with-token|chpasswd)",
+    ),
+    (&["identified", "password"], r"\b(?:identified[ \t]+by|password)[ \t]+('[^']*')"),
     // Tokens that are known by their shape.
-    r"(?-i)\b((?:gh[pousr]_|github_pat_|glpat-|pypi-|xox[a-z]-|sk-|[sr]k_(?:live|test)_|AIza|ya29\.)[\w-]{16,})",
-    r"(?-i)\b((?:npm|hf)_[A-Za-z0-9]{30,})",
-    r"(?-i)\b((?:AKIA|ASIA)[A-Z0-9]{16})\b",
-    r"(?-i)\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+    (&["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], r"(?-i)\b((?:gh[pousr]_|github_pat_)[\w-]{16,})"),
+    (
+        &["glpat-", "pypi-", "xox", "sk-", "k_live_", "k_test_", "aiza", "ya29."],
+        r"(?-i)\b((?:glpat-|pypi-|xox[a-z]-|sk-|[sr]k_(?:live|test)_|AIza|ya29\.)[\w-]{16,})",
+    ),
+    (&["npm_", "hf_"], r"(?-i)\b((?:npm|hf)_[A-Za-z0-9]{30,})"),
+    (&["akia", "asia"], r"(?-i)\b((?:AKIA|ASIA)[A-Z0-9]{16})\b"),
+    (&["eyj"], r"(?-i)\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
 ];
 
-/// Matching bytes with ASCII classes keeps these quick to compile, which the first record of a process pays for.
-static SECRETS: LazyLock<Result<Vec<Regex>, regex::Error>> = LazyLock::new(|| {
-    let compile = |pattern: &&str| {
-        let pattern = pattern.replace("{NAME}", NAME).replace("{VALUE}", VALUE).replace("{ARGUMENTS}", ARGUMENTS);
-        RegexBuilder::new(&pattern).unicode(false).case_insensitive(true).dot_matches_new_line(true).build()
-    };
-    PATTERNS.iter().map(compile).collect()
-});
+static COMPILED: [OnceLock<Result<Regex, regex::Error>>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
 
 /// The first `max_bytes` of `text`, with each secret replaced by `***`: those it shows, and those already `known`.
 pub fn mask(text: &str, max_bytes: usize, known: &[&str]) -> String {
@@ -117,10 +125,25 @@ fn examined(text: &str, max_bytes: usize) -> &str {
 }
 
 fn find(text: &str) -> Vec<Range<usize>> {
-    // Without the patterns, anything could be a secret.
-    let Ok(patterns) = SECRETS.as_ref() else { return std::iter::once(0..text.len()).collect() };
-    let matches = patterns.iter().flat_map(|pattern| pattern.captures_iter(text.as_bytes()));
-    matches.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range())).collect()
+    let lowercase = text.to_ascii_lowercase();
+    let mut secrets = Vec::new();
+    for ((clues, pattern), compiled) in PATTERNS.iter().zip(&COMPILED) {
+        if clues.iter().any(|clue| lowercase.contains(clue)) {
+            // Without a pattern, anything could be a secret.
+            let Ok(pattern) = compiled.get_or_init(|| compile(pattern)) else {
+                return std::iter::once(0..text.len()).collect();
+            };
+            let matches = pattern.captures_iter(text.as_bytes());
+            secrets.extend(matches.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range())));
+        }
+    }
+    secrets
+}
+
+/// Bytes and ASCII classes are much quicker to compile than Unicode.
+fn compile(pattern: &str) -> Result<Regex, regex::Error> {
+    let pattern = pattern.replace("{NAME}", NAME).replace("{VALUE}", VALUE).replace("{ARGUMENTS}", ARGUMENTS);
+    RegexBuilder::new(&pattern).unicode(false).case_insensitive(true).dot_matches_new_line(true).build()
 }
 
 /// The first `max_bytes` of `text`.

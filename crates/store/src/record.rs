@@ -36,6 +36,9 @@ pub struct Entry {
     pub why: String,
     /// For an answer, the `seq` of its question.
     pub answers: Option<i64>,
+    /// Only in the record of a prune: the `seq` up to which it removes records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pruned: Option<i64>,
 }
 
 impl Entry {

@@ -53,7 +53,7 @@ impl Tasks<'_> {
     pub fn open<Body: DeserializeOwned>(&self) -> Result<Vec<(TaskKey, Body)>, Problem> {
         let query = "SELECT key, body FROM tasks WHERE workspace = ?1 AND NOT closed
                      ORDER BY (SELECT max(seq) FROM evidence WHERE task = tasks.key) DESC";
-        let mut statement = self.connection.prepare(query)?;
+        let mut statement = self.connection.prepare_cached(query)?;
         let rows = statement.query_map([self.workspace], |row| <(TaskKey, String)>::try_from(row))?;
         rows.map(|row| Ok(row.map(|(key, body)| serde_json::from_str(&body).map(|body| (key, body)))??)).collect()
     }
@@ -107,7 +107,7 @@ impl Tasks<'_> {
     pub fn evidence(&self, task: Option<TaskKey>) -> Result<Vec<EvidenceRecord>, Problem> {
         let query =
             "SELECT seq, time, session, type, data FROM evidence WHERE workspace = ?1 AND task IS ?2 ORDER BY seq";
-        let mut statement = self.connection.prepare(query)?;
+        let mut statement = self.connection.prepare_cached(query)?;
         let rows = statement.query_map((self.workspace, task), |row| <(_, _, _, _, String)>::try_from(row))?;
         rows.map(|row| {
             let (seq, time, session, kind, data) = row?;

@@ -80,7 +80,8 @@ fn a_session_has_its_own_records_and_its_childrens() {
     for (session, root) in [("a", "a"), ("b", "b"), ("child", "a"), ("a", "a")] {
         store.append(entry(session, root)).unwrap();
     }
-    let of = |session: &str, newest| seqs(&store, Filter { session: Some(session.to_owned()), newest });
+    let of =
+        |session: &str, newest| seqs(&store, Filter { session: Some(session.to_owned()), newest, ..Filter::default() });
 
     assert_eq!(of("a", None), [1, 3, 4]);
     assert_eq!(of("a", Some(2)), [3, 4]);
@@ -158,6 +159,24 @@ fn a_damaged_or_foreign_file_is_left_as_it_is() {
     }
     fs::remove_file(&path).unwrap();
     assert_eq!(store.append(Entry::default()).unwrap(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_reader_follows_the_file_that_is_there_now() {
+    let (home, path, reader) = scratch();
+    let mut writer = Store::at(home.path());
+    for expected in [vec![1], vec![1, 2]] {
+        writer.append(Entry::default()).unwrap();
+        assert_eq!(seqs(&reader, Filter::default()), expected);
+    }
+    drop(writer);
+
+    fs::remove_dir_all(path.parent().unwrap()).unwrap();
+    Store::at(home.path()).append(Entry::default()).unwrap();
+    assert_eq!(seqs(&reader, Filter::default()), [1]);
+    fs::write(&path, b"Not a database.\n".repeat(100)).unwrap();
+    assert!(reader.records(&Filter::default()).is_err());
 }
 
 #[cfg(unix)]

@@ -1,8 +1,7 @@
 // What the commands that reach the store share.
 import { statSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
-import { visible, visibleJson } from '../text/visible.js'
+import { resolve } from 'node:path'
+import { dshHome } from '../home.js'
 import { UsageError } from '../usage.js'
 
 export const BOOK_OPTIONS = /** @type {const} */ ({
@@ -17,7 +16,7 @@ export const BOOK_HELP = `      --workspace <dir>   The folder that DSH works in
 /** @param {string} workspace */
 export async function openBook(workspace) {
   const { TaskBook } = await import('../../native/index.js')
-  return new TaskBook(resolve(process.env.DSH_HOME || join(homedir(), '.dsh')), resolve(workspace))
+  return new TaskBook(dshHome(), resolve(workspace))
 }
 
 /**
@@ -28,14 +27,4 @@ export function requireFolder(workspace) {
   if (!statSync(workspace, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(`the workspace ${resolve(workspace)} is not a folder`)
   }
-}
-
-/** @param {string[]} lines */
-export function printLines(lines) {
-  process.stdout.write(lines.map((line) => `${visible(line)}\n`).join(''))
-}
-
-/** @param {unknown} value */
-export function printJson(value) {
-  process.stdout.write(`${visibleJson(value)}\n`)
 }

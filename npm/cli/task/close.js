@@ -1,7 +1,8 @@
 import { resolve } from 'node:path'
+import { printJson, printLines } from '../output.js'
 import { Status } from '../status.js'
 import { parse } from '../usage.js'
-import { BOOK_HELP, BOOK_OPTIONS, openBook, printJson, printLines } from './book.js'
+import { BOOK_HELP, BOOK_OPTIONS, openBook } from './book.js'
 
 export const summary = 'End the task, and lift its limits'
 

@@ -1,7 +1,8 @@
+import { printJson, printLines } from '../output.js'
 import { Status } from '../status.js'
 import { describeTask } from '../text/task.js'
 import { parse, UsageError } from '../usage.js'
-import { BOOK_HELP, BOOK_OPTIONS, openBook, printJson, printLines, requireFolder } from './book.js'
+import { BOOK_HELP, BOOK_OPTIONS, openBook, requireFolder } from './book.js'
 import { LIMIT_HELP, LIMIT_OPTIONS, limitsOf, usageErrorOf } from './limits.js'
 
 export const summary = 'Start a task, from options or from a GitHub Issue'

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path'
+import { printJson, printLines } from '../output.js'
 import { Status } from '../status.js'
 import { describeTask } from '../text/task.js'
 import { parse } from '../usage.js'
-import { BOOK_HELP, BOOK_OPTIONS, openBook, printJson, printLines } from './book.js'
+import { BOOK_HELP, BOOK_OPTIONS, openBook } from './book.js'
 
 export const summary = "Show the task's state and limits"
 

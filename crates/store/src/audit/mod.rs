@@ -1,0 +1,69 @@
+//! The audit: a chain of records, each of which holds the hash of the one before.
+
+mod filter;
+mod index;
+mod prune;
+mod search;
+mod verify;
+
+use rusqlite::{Connection, OptionalExtension};
+use sha2::{Digest, Sha256};
+
+pub use self::filter::Filter;
+pub use self::prune::Pruned;
+pub use self::verify::{Fault, Verification};
+use crate::{Entry, Error, Problem, Record, Store};
+
+/// The format that brought the tables `audit_head` and `audit_index`.
+const HEAD_AND_INDEX: i32 = 2;
+
+/// A record, as the next one refers to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Link {
+    seq: i64,
+    hash: String,
+}
+
+impl Link {
+    /// What the first record refers to.
+    fn origin() -> Self {
+        Self { seq: 0, hash: "0".repeat(64) }
+    }
+
+    fn select(connection: &Connection, query: &str) -> Result<Self, Problem> {
+        let mut statement = connection.prepare_cached(query)?;
+        let link = statement.query_row([], |row| Ok(Self { seq: row.get(0)?, hash: row.get(1)? }));
+        Ok(link.optional()?.unwrap_or_else(Self::origin))
+    }
+
+    /// The newest record that was ever written, whether or not it is still there.
+    fn head(connection: &Connection) -> Result<Self, Problem> {
+        Self::select(connection, "SELECT seq, hash FROM audit_head")
+    }
+}
+
+impl Store {
+    /// Adds the entry to the chain, with its secrets masked. Returns its `seq` once it is committed.
+    pub fn append(&mut self, entry: Entry) -> Result<i64, Error> {
+        let entry = entry.fit_to_keep();
+        self.write(|transaction| append(transaction, entry))
+    }
+}
+
+fn append(connection: &Connection, entry: Entry) -> Result<i64, Problem> {
+    let newest = Link::select(connection, "SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1")?;
+    // Going on from the head leaves the gap in a chain whose end was cut off, instead of closing it.
+    let last = std::cmp::max_by_key(newest, Link::head(connection)?, |link| link.seq);
+    let seq = last.seq.saturating_add(1);
+    let body = serde_json::to_string(&Record { seq, prev: last.hash, entry, hash: String::new() })?;
+    let insert = "INSERT INTO audit (seq, body, hash) VALUES (?1, ?2, ?3)";
+    connection.prepare_cached(insert)?.execute((seq, &body, hash_of(body.as_bytes())))?;
+    if seq % index::BLOCK_RECORDS == 0 {
+        index::extend(connection)?;
+    }
+    Ok(seq)
+}
+
+fn hash_of(body: &[u8]) -> String {
+    hex::encode(Sha256::digest(body))
+}

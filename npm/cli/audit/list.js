@@ -1,0 +1,123 @@
+import { existsSync, realpathSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { dshHome } from '../home.js'
+import { printPage } from '../output.js'
+import { Status } from '../status.js'
+import { describeRecords } from '../text/audit.js'
+import { visible, visibleJson } from '../text/visible.js'
+import { parse, UsageError } from '../usage.js'
+import { parseTime, TIME_HELP } from '../time.js'
+
+/** @import { AuditFilter } from '../../native/index.js' */
+
+const DEFAULT_LIMIT = 100
+const MAX_LIMIT = 1e9
+const PAGE_RECORDS = 500
+
+const WORDS = {
+  risk: ['routine', 'unknown', 'dangerous'],
+  outcome: ['allowed', 'denied', 'asked', 'rejected', 'cancelled', 'unavailable', 'timed-out', 'pruned'],
+  'decided-by': ['rule', 'classifier', 'memory', 'task-grant', 'person', 'governance'],
+}
+
+const OPTIONS = /** @type {const} */ ({
+  since: { type: 'string' },
+  until: { type: 'string' },
+  after: { type: 'string' },
+  session: { type: 'string' },
+  workspace: { type: 'string', multiple: true },
+  risk: { type: 'string', multiple: true },
+  outcome: { type: 'string', multiple: true },
+  'decided-by': { type: 'string', multiple: true },
+  limit: { type: 'string', short: 'n' },
+  json: { type: 'boolean' },
+})
+
+export const help = `Usage: dsh-warrant audit [options]
+       dsh-warrant audit verify [options]
+       dsh-warrant audit prune --before <time>
+
+Lists the recorded decisions, oldest first.
+
+Options:
+      --since <time>      From this time on
+      --until <time>      Up to this time. A date includes that day
+      --after <seq>       After this record, to go on where an earlier run ended
+      --session <id>      Of this session and its child agents
+      --workspace <dir>   In this project's folder
+      --risk <word>       ${WORDS.risk.join(', ')}
+      --outcome <word>    ${WORDS.outcome.join(', ')}
+      --decided-by <who>  ${WORDS['decided-by'].join(', ')}
+  -n, --limit <n|all>     Only the newest n (default: ${DEFAULT_LIMIT}, and all with --json)
+      --json              Print each record as one line of JSON
+  -h, --help              Show this help, or after verify or prune that command's help
+
+Give several words with commas, as in --outcome denied,rejected.
+${TIME_HELP}
+`
+
+/** @param {string[]} args */
+export async function run(args) {
+  const { values } = parse({ args, options: OPTIONS })
+  const { json, limit = json ? 'all' : String(DEFAULT_LIMIT) } = values
+  const newest = limit === 'all' ? undefined : Math.min(wholeNumber('--limit', limit), MAX_LIMIT)
+  const filter = filterOf(values)
+
+  const { AuditSearch } = await import('../../native/index.js')
+  // One more than is shown tells whether any are left out.
+  const search = new AuditSearch(dshHome(), { ...filter, newest: newest === undefined ? undefined : newest + 1 })
+  const isCut = newest !== undefined && search.remaining > newest
+  if (isCut) search.read(1)
+  else if (search.remaining === 0 && !json) await printPage([`No decisions match in ${visible(dshHome())}.`])
+
+  let previous
+  while (search.remaining > 0) {
+    const records = search.read(PAGE_RECORDS)
+    const lines = json ? records.map((record) => visibleJson(record)) : describeRecords(records, previous)
+    if (!(await printPage(lines))) return Status.success
+    previous = records.at(-1)
+  }
+  if (isCut && !values.limit) console.error(`These are the newest ${newest}. For the rest, add --limit all.`)
+  return Status.success
+}
+
+/**
+ * @param {ReturnType<typeof parse<{ options: typeof OPTIONS }>>['values']} values
+ * @returns {AuditFilter}
+ */
+function filterOf({ since, until, after, session, workspace = [], ...lists }) {
+  const filter = {
+    since: since === undefined ? undefined : parseTime('--since', since).start,
+    until: until === undefined ? undefined : parseTime('--until', until).end,
+    after: after === undefined ? undefined : wholeNumber('--after', after),
+    session,
+    // DSH may have reached the folder by a link or by its real name.
+    workspaces: workspace.flatMap((path) => [resolve(path), ...(existsSync(path) ? [realpathSync(path)] : [])]),
+    risks: wordsOf('risk', lists.risk),
+    outcomes: wordsOf('outcome', lists.outcome),
+    deciders: wordsOf('decided-by', lists['decided-by']),
+  }
+  if ((filter.since ?? -Infinity) > (filter.until ?? Infinity)) throw new UsageError('--since is later than --until')
+  return filter
+}
+
+/**
+ * A mistyped word would match nothing, and that looks like a quiet night.
+ * @param {keyof typeof WORDS} option
+ * @param {string[]} [given]
+ */
+function wordsOf(option, given = []) {
+  const words = given.flatMap((list) => list.split(',')).map((word) => word.trim().toLowerCase())
+  const stray = words.find((word) => !WORDS[option].includes(word))
+  if (stray === undefined) return words
+  throw new UsageError(`--${option}: expected one of ${WORDS[option].join(', ')}, but got '${stray}'`)
+}
+
+/**
+ * @param {string} option
+ * @param {string} text
+ */
+function wholeNumber(option, text) {
+  if (/^\d{1,15}$/.test(text)) return Number(text)
+  throw new UsageError(`${option}: expected a whole number, but got '${text}'`)
+}

@@ -1,0 +1,38 @@
+import { dshHome } from '../home.js'
+import { printJson, printLines } from '../output.js'
+import { Status } from '../status.js'
+import { counted } from '../text/numbers.js'
+import { parse, UsageError } from '../usage.js'
+import { localTime, parseTime, TIME_HELP } from '../time.js'
+
+export const help = `Usage: dsh-warrant audit prune --before <time> [options]
+
+Removes the oldest records for good, and records that it did, so that the chain still verifies.
+
+Options:
+      --before <time>  Keep all from this time on
+      --force          Prune even if that removes the signs of an edit or a gap
+      --json           Print JSON
+  -h, --help           Show this help
+
+${TIME_HELP}
+`
+
+/** @param {string[]} args */
+export async function run(args) {
+  const { values } = parse({
+    args,
+    options: { before: { type: 'string' }, force: { type: 'boolean', default: false }, json: { type: 'boolean' } },
+  })
+  if (values.before === undefined) throw new UsageError('say what to remove, as in --before 90d')
+  const before = parseTime('--before', values.before).start
+
+  const { pruneAudit } = await import('../../native/index.js')
+  const removed = pruneAudit(dshHome(), before, values.force)
+  if (typeof removed !== 'number') {
+    throw new Error(`nothing was pruned, as that would hide this: ${removed.message}. To prune anyway, add --force.`)
+  }
+  if (values.json) printJson({ removed, before })
+  else printLines([`Removed ${counted(removed, 'record')} from before ${localTime(before)}.`])
+  return Status.success
+}

@@ -1,0 +1,25 @@
+// All that is printed may hold someone else's text.
+import { visible, visibleJson } from './text/visible.js'
+
+/** @param {string[]} lines */
+const joined = (lines) => lines.map((line) => `${line}\n`).join('')
+
+/** @param {string[]} lines */
+export function printLines(lines) {
+  process.stdout.write(joined(lines.map(visible)))
+}
+
+/** @param {unknown} value */
+export function printJson(value) {
+  process.stdout.write(joined([visibleJson(value)]))
+}
+
+/**
+ * Prints part of a long list, and waits for the reader to take it.
+ *
+ * @param {string[]} lines that are already safe to print
+ * @returns {Promise<boolean>} false once the reader has left
+ */
+export function printPage(lines) {
+  return new Promise((resolve) => process.stdout.write(joined(lines), (error) => resolve(!error)))
+}
