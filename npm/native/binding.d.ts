@@ -115,6 +115,17 @@ export declare class TaskBook {
   close(): TaskStatus | null
 }
 
+/** The rules that hold in one workspace. It writes nothing. */
+export declare class WorkspaceRules {
+  constructor(home: string, dshHome: string, workspace: string)
+  /** The user's file, then the project's. */
+  files(): Array<RuleFile>
+  /** A draft, read as the user's file unless it lies where a project's would. */
+  draft(path: string): RuleFile
+  /** Judges a shell's command with the default config, and the rules that were in force when this was made. */
+  assess(shell: string, command: string): RuledAssessment
+}
+
 /** What to do next with an approval request. */
 export type ApprovalStep =
   | { kind: 'allow' }
@@ -461,6 +472,45 @@ export interface RequestFacts {
   reason?: string
   /** The newest message that the user wrote, if it has text. */
   userMessage?: string
+}
+
+export interface RuledAssessment {
+  assessment: Assessment
+  rules: RuleOutcome
+}
+
+/** A rules file, as it is now. */
+export interface RuleFile {
+  path: string
+  author: 'user' | 'project'
+  exists: boolean
+  /** How many rules it gives. A broken file gives none that allow. */
+  rules: number
+  /** How many examples were run. */
+  examples: number
+  /** Such as "line 3: the rule needs `why`". With any, the file is broken. */
+  problems: Array<string>
+}
+
+/** A rule that bears on a command. */
+export interface RuleMatch {
+  id: string
+  /** A deny rule that only may match asks. */
+  effect: 'allow' | 'ask' | 'deny'
+  /** One line, such as "matches the user's deny rule: only CI deploys". */
+  message: string
+  instead: string
+  span?: Span
+}
+
+/** What the rules say of a command. */
+export interface RuleOutcome {
+  /** The strictest effect. It is `allow` only if allow rules cover all that is not routine. */
+  effect?: 'allow' | 'ask' | 'deny'
+  /** Strictest first. */
+  matches: Array<RuleMatch>
+  /** The first problem of each broken file. */
+  faults: Array<string>
 }
 
 /** A part of DSH that a feature rests on, and that a profile or a version may lack. */

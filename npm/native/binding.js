@@ -8,6 +8,7 @@ export const {
   Issue,
   Policy,
   TaskBook,
+  WorkspaceRules,
   GOVERNANCE_DENY_NO_AUTHORITY,
   GOVERNANCE_DENY_NOT_RUNNING,
   GOVERNANCE_DENY_TERMINAL_STATE,

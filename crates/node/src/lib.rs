@@ -14,6 +14,7 @@ pub mod issue;
 mod json;
 pub mod lifecycle;
 pub mod policy;
+pub mod rules;
 pub mod task_book;
 
 #[global_allocator]

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
+import { dshHome } from '../home.js'
 import { Status } from '../status.js'
 import { readStandardInput } from '../stdin.js'
 import { describe } from '../text/assessment.js'
@@ -12,7 +13,8 @@ const HELP = `Usage: dsh-warrant check [options] [--] '<command>'
        dsh-warrant check [options] < script.sh
        dsh-warrant check [options] --lines < commands.txt
 
-Says what a bash command would do, and how risky that is. It never runs the command.
+Says what a bash command would do, how risky that is, and which of your rules match it.
+It never runs the command.
 
 Options:
       --lines            Judge each line of standard input on its own
@@ -21,7 +23,7 @@ Options:
   -h, --help             Show this help
 
 Exit status, for the riskiest command:
-  ${Status.routine} routine, ${Status.unknown} unknown, ${Status.dangerous} dangerous; ${Status.failure} failure, ${Status.usage} bad usage
+  ${Status.routine} routine, ${Status.unknown} unknown, ${Status.dangerous} dangerous or stopped by a rule; ${Status.failure} failure, ${Status.usage} bad usage
 `
 
 /** @param {string[]} args */
@@ -44,23 +46,18 @@ export async function run(args) {
   const commands = await readCommands(positionals, values.lines)
   if (commands.length === 0) throw new UsageError('there is no command to check')
 
-  const { Policy } = await import('../../native/index.js')
-  const policy = new Policy()
-  const { DSH_HOME } = process.env
-  const context = {
-    workspace: resolve(values.workspace),
-    home: homedir(),
-    dshHome: DSH_HOME ? resolve(DSH_HOME) : undefined,
-  }
+  const { WorkspaceRules } = await import('../../native/index.js')
+  const workspace = new WorkspaceRules(homedir(), dshHome(), resolve(values.workspace))
 
   /** @type {number} */
   let status = Status.routine
   for (const [index, command] of commands.entries()) {
-    const assessment = policy.assess({ tool: 'bash', arguments: { command } }, context)
+    const { assessment, rules } = workspace.assess('bash', command)
     const { risk, effects, reasons } = assessment
-    status = Math.max(status, Status[risk])
-    if (values.json) process.stdout.write(`${visibleJson({ command, risk, effects, reasons })}\n`)
-    else process.stdout.write(`${index > 0 ? '\n' : ''}${describe(command, assessment)}\n`)
+    const isStopped = rules.effect === 'deny' || rules.effect === 'ask'
+    status = Math.max(status, Status[isStopped ? 'dangerous' : risk])
+    if (values.json) process.stdout.write(`${visibleJson({ command, risk, effects, reasons, rules })}\n`)
+    else process.stdout.write(`${index > 0 ? '\n' : ''}${describe(command, assessment, rules)}\n`)
   }
   return status
 }

@@ -1,21 +1,27 @@
 import { excerpt, opening } from './excerpt.js'
+import { visible } from './visible.js'
 
-/** @import { Assessment, Effect, Reason } from '../../native/index.js' */
+/** @import { Assessment, Effect, Reason, RuleOutcome } from '../../native/index.js' */
 
 const COMMAND_COLUMNS = 90
 const MESSAGE_COLUMNS = 300
 
+const RULINGS = { deny: 'denied by a rule', ask: 'asked about by a rule', allow: 'allowed by a rule' }
+
 /**
- * An assessment for a person to read: the risk, then each reason, then the effects.
+ * An assessment for a person to read: the risk, then each rule and reason, then the effects.
  *
  * @param {string} command
  * @param {Assessment} assessment
+ * @param {RuleOutcome} rules
  */
-export function describe(command, { risk, reasons, effects }) {
+export function describe(command, { risk, reasons, effects }, rules) {
   const [firstLine = '', ...otherLines] = command.trim().split('\n')
   const more = otherLines.length > 0 ? ` (${otherLines.length + 1} lines)` : ''
+  const verdict = rules.effect ? `${RULINGS[rules.effect]} (${risk})` : risk
   return [
-    `${risk}: ${opening(firstLine, COMMAND_COLUMNS)}${more}`,
+    `${verdict}: ${opening(firstLine, COMMAND_COLUMNS)}${more}`,
+    ...indent(describeRules(command, rules)),
     ...indent(reasons.flatMap((reason) => describeReason(command, reason))),
     ...indent(describeEffects(effects)),
   ].join('\n')
@@ -23,13 +29,25 @@ export function describe(command, { risk, reasons, effects }) {
 
 /**
  * @param {string} command
- * @param {Reason} reason
+ * @param {RuleOutcome} rules
+ */
+function describeRules(command, { effect, matches, faults }) {
+  return [
+    ...faults.map((fault) => `a rules file is broken, so nothing is allowed automatically: ${visible(fault)}`),
+    ...matches.flatMap((match) => describeReason(command, { ...match, risk: match.effect, rule: match.id })),
+    ...(matches.length > 0 && !effect ? ['the rules do not allow this command as a whole'] : []),
+  ]
+}
+
+/**
+ * @param {string} command
+ * @param {Omit<Reason, 'risk'> & { risk: string }} reason
  */
 function describeReason(command, { risk, rule, message, instead, span }) {
   return [
-    `${opening(message, MESSAGE_COLUMNS)} [${risk}: ${rule}]`,
+    `${opening(message, MESSAGE_COLUMNS)} [${risk}: ${visible(rule)}]`,
     ...indent(span ? excerpt(command, span) : []),
-    ...indent(instead ? [`instead: ${instead}`] : []),
+    ...indent(instead ? [`instead: ${visible(instead)}`] : []),
   ]
 }
 
