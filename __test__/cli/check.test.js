@@ -68,6 +68,16 @@ test('--workspace says which folder is the project', () => {
   expect(cli(['check', '--workspace', '../other', command]).status).toBe(0)
 })
 
+test('--shell pwsh reads PowerShell, and no other shell is guessed at', () => {
+  const command = 'Remove-Item ~/Documents -Recurse'
+  expect(cli(['check', command]).status).toBe(20)
+  expect(cli(['check', '--shell', 'pwsh', command]).status).toBe(30)
+  expect(cli(['check', '--shell', 'fish', command])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('bash or pwsh'),
+  })
+})
+
 describe('standard input', () => {
   const SCRIPT = 'cd ~\n\nrm 笔记.txt\n'
 

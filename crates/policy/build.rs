@@ -65,9 +65,10 @@ fn catalogue() -> Result<String> {
     for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "toml")) {
         let mut file = read(path)?;
         let (sets, registry) = (file.remove("flag-sets"), file.remove("registry"));
+        let dialect = file.remove("dialect").and_then(|it| Some(format!("{}/", it.as_str()?))).unwrap_or_default();
         for (name, mut entry) in file {
             let fault = |problem: &str| format!("{}: [\"{name}\"] {problem}", path.display());
-            if !names.insert(name.clone()) {
+            if !names.insert(format!("{dialect}{name}")) {
                 return Err(fault("is already in another file").into());
             }
             let table = entry.as_table_mut().ok_or(fault("is not a table"))?;
@@ -76,9 +77,17 @@ fn catalogue() -> Result<String> {
             for (_, flags) in table.iter_mut().filter(|(key, _)| ["flags", "global"].contains(&key.as_str())) {
                 *flags = expand_sets(flags, sets.as_ref()).ok_or(fault("names a missing flag set"))?.into();
             }
+            if ["cmd/", "windows/"].contains(&dialect.as_str()) {
+                table.entry("style").or_insert("windows".into());
+            }
             let mut words = name.split(' ').map(|word| word.split('|').collect::<Vec<_>>());
             for program in words.next().unwrap_or_default() {
-                programs.entry(program.to_owned()).or_default().push(entries.len());
+                let key = if dialect.is_empty() {
+                    program.to_owned()
+                } else {
+                    format!("{dialect}{}", program.to_lowercase())
+                };
+                programs.entry(key).or_default().push(entries.len());
             }
             let subcommands: Vec<_> = words.map(|spellings| format!("&{spellings:?}")).collect();
             let json = serde_json::to_string(&entry)?;

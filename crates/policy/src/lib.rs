@@ -109,6 +109,9 @@ impl Policy {
         for command in quotations(reason) {
             if walker.step() {
                 walker.judge(command, state.clone());
+                if walker.disk.is_windows() {
+                    walker.judge_powershell(command, state.clone());
+                }
             }
         }
         let reasons = walker.findings.finish("", None).reasons.into_iter();

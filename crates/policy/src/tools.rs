@@ -71,7 +71,8 @@ impl Walker<'_> {
         };
         let (read, write) = (Access::Read { tree: false }, Access::Write { tree: false });
         match tool {
-            "bash" => self.bash(arguments, state)?,
+            "bash" => self.shell_tool(arguments, state, Self::judge)?,
+            "pwsh" => self.shell_tool(arguments, state, Self::judge_powershell)?,
             "read" | "read_image" => access(self, arguments.path("file_path")?, read),
             "grep" => {
                 let folder = Value::new(arguments.optional("path")?.unwrap_or("."), Span::default());
@@ -121,7 +122,12 @@ impl Walker<'_> {
                 // A terminal may be running anything, anywhere. If it is a shell, this is what the text does.
                 self.report(&rules::CODE_UNREAD, tool);
                 let text = Value::new(arguments.required("text")?, Span::default());
-                self.within_size(&text.text, |it| it.run_code(Language::Shell, &text, &[], &State::default()));
+                self.within_size(&text.text, |it| {
+                    it.run_code(Language::Shell, &text, &[], &State::default());
+                    if it.disk.is_windows() {
+                        it.danger_only(|it| it.run_code(Language::PowerShell, &text, &[], &State::default()));
+                    }
+                });
             }
             "run_code" | "workflow" | "cordis_define" | "cordis_run" => {
                 let code = ["code", "script"].iter().find_map(|name| arguments.0.get(name)?.as_str());
@@ -136,13 +142,18 @@ impl Walker<'_> {
         arguments.check_shared()
     }
 
-    fn bash(&mut self, arguments: &Arguments, state: &mut State) -> Result<(), BadArgument> {
+    fn shell_tool(
+        &mut self,
+        arguments: &Arguments,
+        state: &mut State,
+        judge: fn(&mut Self, &str, State) -> Option<String>,
+    ) -> Result<(), BadArgument> {
         let command = arguments.required("command")?;
         if let Some(folder) = arguments.0.get("workdir") {
             let folder = folder.as_str().map(|folder| Value::new(folder, Span::default()));
             state.cwd = folder.and_then(|folder| self.directory(&folder, state));
         }
-        let ends_in = self.within_size(command, |walker| walker.judge(command, state.clone()));
+        let ends_in = self.within_size(command, |walker| judge(walker, command, state.clone()));
         state.cwd = ends_in.flatten().map(Into::into);
         Ok(())
     }

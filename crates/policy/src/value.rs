@@ -29,6 +29,22 @@ impl std::ops::BitOrAssign for Origin {
     }
 }
 
+/// What a value is in PowerShell, beyond its text. A number is a place in the walk's heap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Object {
+    /// A string, a number or a record of them, which no method can turn against the machine.
+    #[default]
+    Data,
+    Null,
+    /// A file or a folder. The text is its path.
+    Item,
+    /// A file's text.
+    Content(usize),
+    Block(usize),
+    Table(usize),
+    Other,
+}
+
 /// An argument, or a variable's value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Value {
@@ -37,6 +53,9 @@ pub struct Value {
     pub pattern: bool,
     /// An unknown part is unquoted, so it may become several arguments.
     pub splits: bool,
+    pub object: Object,
+    /// It is in a PowerShell array, where `+` adds elements and not text.
+    pub is_element: bool,
     pub origin: Origin,
     pub span: Span,
 }
@@ -57,6 +76,10 @@ impl Value {
 
     pub fn is_known(&self) -> bool {
         !self.text.contains(UNKNOWN)
+    }
+
+    pub fn is_data(&self) -> bool {
+        matches!(self.object, Object::Data | Object::Null | Object::Content(_))
     }
 
     pub fn append(&mut self, other: &Self) {
@@ -82,6 +105,8 @@ pub struct Stream {
     pub content: Value,
     /// Files whose text it carries. They are read only if something runs the stream.
     pub files: Vec<Value>,
+    /// What PowerShell passes in place of text.
+    pub objects: Vec<Value>,
     /// A heredoc. Output is only ever followed well enough to find danger in it.
     pub is_literal: bool,
 }

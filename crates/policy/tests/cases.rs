@@ -20,7 +20,7 @@ fn every_case_gets_its_result() {
                 "not-dangerous" => &[Routine, Unknown],
                 other => panic!("{other} is no result"),
             };
-            misses.extend(support::miss(case["command"].as_str().unwrap(), expected));
+            misses.extend(support::miss(case["command"].as_str().unwrap(), case["shell"] == "pwsh", expected));
         }
     }
     assert!(misses.is_empty(), "\n{}", misses.join("\n"));

@@ -1,11 +1,16 @@
-//! Turns shell text into one small syntax model. Only this crate knows the parser.
+//! Turns shell text into one small syntax model. Only this crate knows the parsers.
 
 mod bash;
+pub mod batch;
+pub mod command_line;
 mod deadline;
+pub mod objects;
+mod powershell;
 mod syntax;
 
 pub use bash::parse_bash;
 pub use deadline::run_before;
+pub use powershell::parse_powershell;
 pub use syntax::*;
 
 /// A bound that the text went past. Nothing is known about such text.

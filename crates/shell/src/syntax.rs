@@ -46,6 +46,8 @@ pub enum Node {
     },
     /// Words that are expanded and then only compared, as in `[[ ]]`.
     Test(Vec<Word>),
+    /// A PowerShell statement, which works on objects and not on words.
+    Objects(Box<crate::objects::Statement>),
     /// Text that did not parse, with whatever could be read inside it.
     Unparsed {
         span: Span,

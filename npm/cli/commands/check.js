@@ -9,14 +9,17 @@ import { parse, UsageError } from '../usage.js'
 
 export const summary = 'Say what a shell command would do, and how risky that is'
 
+const SHELLS = ['bash', 'pwsh']
+
 const HELP = `Usage: dsh-warrant check [options] [--] '<command>'
        dsh-warrant check [options] < script.sh
        dsh-warrant check [options] --lines < commands.txt
 
-Says what a bash command would do, how risky that is, and which of your rules match it.
+Says what a shell command would do, how risky that is, and which of your rules match it.
 It never runs the command.
 
 Options:
+      --shell <name>     bash (the default), or pwsh for PowerShell
       --lines            Judge each line of standard input on its own
       --json             Print one line of JSON for each command
       --workspace <dir>  The project's folder (default: the current folder)
@@ -32,6 +35,7 @@ export async function run(args) {
     args,
     allowPositionals: true,
     options: {
+      shell: { type: 'string', default: 'bash' },
       lines: { type: 'boolean', default: false },
       json: { type: 'boolean' },
       workspace: { type: 'string', default: '.' },
@@ -43,6 +47,8 @@ export async function run(args) {
     return Status.success
   }
 
+  if (!SHELLS.includes(values.shell)) throw new UsageError(`--shell takes ${SHELLS.join(' or ')}`)
+
   const commands = await readCommands(positionals, values.lines)
   if (commands.length === 0) throw new UsageError('there is no command to check')
 
@@ -52,7 +58,7 @@ export async function run(args) {
   /** @type {number} */
   let status = Status.routine
   for (const [index, command] of commands.entries()) {
-    const { assessment, rules } = workspace.assess('bash', command)
+    const { assessment, rules } = workspace.assess(values.shell, command)
     const { risk, effects, reasons } = assessment
     const isStopped = rules.effect === 'deny' || rules.effect === 'ask'
     status = Math.max(status, Status[isStopped ? 'dangerous' : risk])

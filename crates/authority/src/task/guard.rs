@@ -44,7 +44,6 @@ pub struct Strays {
 pub fn hold(call: &ToolCall, progress: Progress, rules: &GuardRules, assessment: &mut Assessment) {
     match progress {
         Progress::At(State::Running, strays) => {
-            forbid_unread_shell(call, assessment);
             mark_undo(strays, assessment);
         }
         _ if rules.is_harmless(call) => assessment.violations.clear(),
@@ -103,14 +102,6 @@ fn not_running(progress: Progress) -> Reason {
         }
     };
     Reason { rule, risk: Risk::Dangerous, message, subject: String::new(), instead, span: None }
-}
-
-/// A shell that the policy does not read would escape the task.
-fn forbid_unread_shell(call: &ToolCall, assessment: &mut Assessment) {
-    let unread = assessment.reasons.iter().filter(|reason| reason.rule == "tool.unknown" && call.is_shell());
-    let forbidden =
-        unread.map(|reason| Reason { rule: DENY_UNPARSED, instead: "use bash or the file tools", ..reason.clone() });
-    assessment.violations.extend(forbidden);
 }
 
 /// The text cannot show that a change restores what was there, so the person judges that.

@@ -137,8 +137,10 @@ fn a_task_with_no_path_limit_cannot_be_lifted_either() {
     for escape in ESCAPES {
         assert!(host.refusal(escape).is_some(), "{escape}");
     }
-    let unread = Call { tool: "pwsh".to_owned(), ..host.bash("git push origin main") };
-    assert!(host.guard(&unread).unwrap().starts_with("GOVERNANCE_DENY_"));
+    let [push, listing] =
+        ["git push origin main", "Get-ChildItem"].map(|it| Call { tool: "pwsh".to_owned(), ..host.bash(it) });
+    assert!(host.guard(&push).unwrap().starts_with("GOVERNANCE_DENY_PROTECTED_BRANCH"));
+    assert_eq!(host.guard(&listing), None);
 }
 
 #[test]

@@ -1,13 +1,15 @@
 //! Sorts a program's arguments into subcommands, flags and operands.
 
-use super::entry::{Condition, Entry, Flag, Operand, Role, Style, When, fits};
-use super::{Listing, listings};
+use std::borrow::Cow;
+
+use super::entry::{Condition, Entry, Flag, Operand, Prints, Role, Style, When, fits};
+use super::{Listing, listings, without_dialect};
 use crate::limits::MAX_FLAGS;
 use crate::value::{NAME, UNKNOWN, Value};
 use crate::wildcard;
 
 /// A flag as the call gives it.
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Given {
     pub spelled: Value,
     /// `None` if the catalogue does not list it.
@@ -16,7 +18,7 @@ pub struct Given {
     /// It follows a flag that is not listed, and so may be that flag's value.
     pub is_doubtful: bool,
     /// It belongs to an outer entry alone, as the first `-C` does in `git -C dir branch -C old new`.
-    is_outer: bool,
+    pub(super) is_outer: bool,
     /// It follows an operand, where BSD programs take it and its value for operands.
     pub is_late: bool,
 }
@@ -45,6 +47,8 @@ pub struct Call {
     pub unexplained: Vec<Value>,
     /// The first operand follows a flag that is not listed, and so may be that flag's value.
     pub starts_doubtfully: bool,
+    /// It is a cmdlet's or a method's, and so all its arguments are flags.
+    pub is_bound: bool,
     /// The program's entry, then each subcommand's.
     pub(super) entries: Vec<&'static Entry>,
     /// The entry's clauses that hold.
@@ -53,7 +57,7 @@ pub struct Call {
 
 impl Call {
     pub fn parse(program: &str, words: &[Value]) -> Self {
-        let call = Self { title: program.to_owned(), words: words.to_vec(), ..Self::default() };
+        let call = Self { title: without_dialect(program).to_owned(), words: words.to_vec(), ..Self::default() };
         let mut parser =
             Parser { call, rest: words.iter(), candidates: listings(program).collect(), depth: 0, matched: 0 };
         parser.enter();
@@ -70,6 +74,12 @@ impl Call {
     /// Whether the two name the same subcommand, or two that the catalogue lists together.
     pub fn has_same_entry(&self, other: &Self) -> bool {
         std::ptr::eq(self.entry(), other.entry())
+    }
+
+    /// A word as it is compared with the entry's own.
+    fn compared<'v>(&self, word: &'v Value) -> Cow<'v, str> {
+        let ignores_case = self.entries.first().is_some_and(|entry| entry.style == Style::Windows);
+        if ignores_case { word.text.to_lowercase().into() } else { word.text.as_str().into() }
     }
 
     pub(super) fn own_flags(&self) -> impl DoubleEndedIterator<Item = &Given> + Clone {
@@ -91,7 +101,7 @@ impl Call {
         let flags = || self.flags.iter().filter(|given| is_parents || !given.is_outer);
         let any = |conditions: &[Condition]| conditions.iter().any(|it| flags().any(|given| given.meets(it)));
         let has_other = |it: &Condition| flags().any(|given| given.is_named(&it.name) && !given.meets(it));
-        let has_operand = || self.operands.iter().any(|operand| fits(&when.operand, &operand.text));
+        let has_operand = || self.operands.iter().any(|operand| fits(&when.operand, &self.compared(operand)));
         (when.flag.is_empty() || any(&when.flag))
             && (when.with.is_empty() || any(&when.with))
             && !any(&when.without)
@@ -100,7 +110,7 @@ impl Call {
             && when.bare.is_none_or(|bare| bare == self.operands.is_empty())
     }
 
-    fn settle_clauses(&mut self) {
+    pub(super) fn settle_clauses(&mut self) {
         self.held = self.entry().when.iter().filter(|when| self.holds(when, false)).collect();
     }
 
@@ -120,6 +130,10 @@ impl Call {
         self.clauses().rev().find_map(|when| when.operands.as_ref()).unwrap_or(&self.entry().operands)
     }
 
+    pub fn prints(&self) -> Prints {
+        self.clauses().rev().find_map(|when| when.prints).unwrap_or(self.entry().prints)
+    }
+
     /// The last word on a dry run decides, and only if it is sure to be a flag.
     pub fn is_dry_run(&self) -> bool {
         let conditions = || self.entries.iter().flat_map(|entry| entry.dry_run.iter());
@@ -130,7 +144,11 @@ impl Call {
         // Some parsers take the word after a switch for its value.
         let is_off = |given: &Given| {
             let next = self.words.iter().skip_while(|word| word.text != given.spelled.text).nth(1);
-            given.values.first().or(next).is_some_and(|it| ["false", "none", "0"].contains(&&*it.text))
+            given
+                .values
+                .first()
+                .or(next.filter(|_| !self.is_bound))
+                .is_some_and(|it| ["false", "none", "0"].contains(&&*it.text))
         };
         let last = self.flags.iter().rfind(mentions);
         last.is_some_and(|given| !given.is_doubtful && !is_off(given) && conditions().any(|it| given.meets(it)))
@@ -190,9 +208,9 @@ impl Parser<'_> {
     }
 
     fn subcommand(&mut self, word: &Value, follows_unknown: bool) -> bool {
-        let depth = self.depth;
+        let (depth, call) = (self.depth, &self.call);
         let is_next = |listing: &Listing, word: &Value| {
-            listing.subcommands.get(depth).is_some_and(|names| wildcard::matches_any(names, &word.text))
+            listing.subcommands.get(depth).is_some_and(|names| wildcard::matches_any(names, &call.compared(word)))
         };
         if self.call.operands.len() > depth - self.matched {
             return false;
@@ -240,9 +258,10 @@ impl Parser<'_> {
     }
 
     fn find(&self, name: &str) -> Option<&'static Flag> {
-        let is_go = self.style() == Style::Go;
-        let is_same =
-            |known: &String| known == name || is_go && known.trim_start_matches('-') == name.trim_start_matches('-');
+        let has_any_prefix = matches!(self.style(), Style::Go | Style::Windows);
+        let is_same = |known: &String| {
+            known == name || has_any_prefix && known.trim_start_matches(['-', '/']) == name.trim_start_matches('-')
+        };
         self.visible().find(|flag| flag.names.iter().any(is_same))
     }
 

@@ -18,6 +18,10 @@ pub struct Entry {
     pub operands: Words<Operand>,
     /// The operand that stands in when the last role has none, such as `.`.
     pub implied: Option<String>,
+    /// A cmdlet's parameters that take arguments by position. The last may end in `...`.
+    pub positions: Words<String>,
+    /// A cmdlet's parameters that take what is piped in.
+    pub input: Words<String>,
     pub style: Style,
     /// Whatever follows the first operand is an operand too.
     pub options_first: bool,
@@ -131,6 +135,11 @@ pub enum Role {
     Awk,
     Jq,
     GitSetting,
+    Key,
+    KeyWrite,
+    KeyDelete,
+    Powershell,
+    Batch,
     Command,
     Tool,
     RemoteCommand,
@@ -165,6 +174,8 @@ pub enum Style {
     Tar,
     /// `name=value` is a flag.
     Dd,
+    /// `/name` and `-name` are the same flag, in any case.
+    Windows,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -187,6 +198,7 @@ pub enum Prints {
     Unknown,
     Nothing,
     Word,
+    Text,
     Paths,
     Input,
     Lines,

@@ -1,20 +1,44 @@
 //! What programs do, as data. `docs/catalogue.md` describes the files.
 
 mod arguments;
+mod binding;
 mod entry;
 mod pairing;
 mod program;
 mod roles;
+mod switches;
 mod wrapping;
 
 use std::sync::OnceLock;
 
 pub use arguments::Call;
+pub use binding::Passed;
 use entry::Entry;
-pub use entry::Role;
+pub use entry::{Prints, Role};
 pub use program::SOME_PATHS;
 
 use crate::wildcard;
+
+/// The names that only some shells know. A file's `dialect` key puts its entries in one.
+#[derive(Clone, Copy, Debug)]
+pub enum Dialect {
+    PowerShell,
+    Cmd,
+    /// Windows' own programs, some of which share a name with one of Unix.
+    Windows,
+}
+
+impl Dialect {
+    /// No program's name holds a slash, so no other shell can reach the entry.
+    pub fn key(self, lowercase_name: &str) -> String {
+        let dialect = match self {
+            Self::PowerShell => "powershell/",
+            Self::Cmd => "cmd/",
+            Self::Windows => "windows/",
+        };
+        [dialect, lowercase_name].concat()
+    }
+}
 
 /// An entry, parsed when it is first needed.
 struct Listing {
@@ -28,6 +52,12 @@ struct Listing {
 impl Listing {
     const fn new(name: &'static str, subcommands: &'static [&'static [&'static str]], json: &'static str) -> Self {
         Self { name, subcommands, json, entry: OnceLock::new() }
+    }
+
+    /// The cmdlet that `typed` names. An alias stands after its cmdlet.
+    fn cmdlet<'t>(&self, typed: &'t str) -> &'t str {
+        let mut spellings = self.name.rsplit('|').skip_while(|spelling| !spelling.eq_ignore_ascii_case(typed));
+        spellings.find(|spelling| spelling.contains('-')).unwrap_or(typed)
     }
 
     /// The tests parse every entry. One that still failed would know nothing, and so allow nothing.
@@ -47,6 +77,16 @@ fn listings(program: &str) -> impl Iterator<Item = &'static Listing> + use<> {
 
 pub fn knows(program: &str) -> bool {
     listings(program).next().is_some()
+}
+
+fn without_dialect(key: &str) -> &str {
+    // A package's scope is part of its name.
+    key.split_once('/').filter(|_| !key.starts_with('@')).map_or(key, |(_, name)| name)
+}
+
+pub fn is_cmdlet(lowercase_name: &str) -> bool {
+    // The other names there are .NET's methods.
+    !lowercase_name.contains(['.', ':', '(', '/']) && knows(&Dialect::PowerShell.key(lowercase_name))
 }
 
 /// The entry for the program itself, as opposed to its subcommands.

@@ -69,7 +69,7 @@ impl Walker<'_> {
             for (&(role, values), is_flag) in all.filter(|((role, _), _)| role.changes_files() == writing) {
                 match values {
                     _ if !self.step() => return,
-                    _ if writing && is_dry_run && !is_flag => {}
+                    _ if writing && is_dry_run && (!is_flag || call.is_bound) => {}
                     _ if role.takes_rest() || role == Role::Forward => self.apply_rest(role, values, call, state),
                     // The shell leaves `--out=~/x` alone, but many programs expand the tilde themselves.
                     [value] if is_flag && value.text.starts_with("~/") => {
@@ -96,7 +96,7 @@ impl Walker<'_> {
 }
 
 impl Role {
-    fn changes_files(self) -> bool {
+    pub fn changes_files(self) -> bool {
         use Role::*;
         matches!(
             self,

@@ -1,7 +1,7 @@
 //! Judges one call of a program by its catalogue entry.
 
-use super::entry::{Prints, Trait, Verdict};
-use super::{Call, PROGRAMS, Role, knows, root};
+use super::entry::{Prints, Style, Trait, Verdict};
+use super::{Call, Dialect, PROGRAMS, Role, knows, root, switches};
 use crate::paths::{Access, file_name};
 use crate::rules::{self, Rule};
 use crate::value::{NAME, Origin, Stream, UNKNOWN, Value};
@@ -18,7 +18,7 @@ const WINDOWS_FOLDERS: &[&str] = &[
 ];
 
 /// Windows finds a program with or without one of these.
-const PROGRAM_SUFFIXES: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
+const PROGRAM_SUFFIXES: &[&str] = &[".exe", ".cmd", ".bat", ".com", ".ps1"];
 
 /// Where a project's package manager puts its tools.
 const TOOL_FOLDERS: &[&str] =
@@ -39,12 +39,18 @@ impl Walker<'_> {
         let path = self.disk.folded(&slashed);
         let name = if self.disk.is_windows() { without_suffix(file_name(&path)) } else { file_name(&path) };
         self.effect(EffectKind::Program, &first.text);
-        if name != "[" && name != "test" && !self.findings.only_danger {
-            let secrets = words.iter().chain([&self.stdin.content]).filter(|word| word.origin.secret);
-            if let Some(span) = secrets.map(|word| word.span).next() {
-                self.findings.report(&rules::CREDENTIAL_READ, "a secret in the environment", span);
-            }
+        if name != "[" && name != "test" {
+            self.check_secrets(words.iter().chain([&Value { text: String::new(), ..self.stdin.content }]));
         }
+        // Python's launcher on Windows.
+        let name = if name == "py" && self.disk.is_windows() { "python" } else { name };
+        let windows_own = self.disk.is_windows().then(|| Dialect::Windows.key(name)).filter(|key| knows(key));
+        let is_unix = knows(name) && (self.disk.unix_names || path.contains("/git/"));
+        if windows_own.is_some() && knows(name) && !is_unix {
+            // Git's tools may come first on the path.
+            self.danger_only(|walker| walker.capture(|walker| walker.known_program(name, arguments, state)));
+        }
+        let name = windows_own.as_deref().filter(|_| !is_unix).unwrap_or(name);
         let is_installed = match path.rsplit_once('/') {
             _ if !knows(name) || first.pattern => false,
             None => true,
@@ -74,13 +80,23 @@ impl Walker<'_> {
         let plain = without_suffix(plain.rsplit('\\').next().unwrap_or_default());
         let matching =
             PROGRAMS.iter().map(|(known, _)| *known).filter(|it| first.pattern && wildcard::matches(plain, it));
-        for candidate in knows(plain).then_some(plain).into_iter().chain(matching.take(8)) {
+        let of_windows = Dialect::Windows.key(plain);
+        for candidate in
+            [plain, &of_windows].into_iter().filter(|it| knows(it)).chain(matching.take(8).map(|it| it as &str))
+        {
             self.danger_only(|walker| walker.capture(|walker| walker.known_program(candidate, arguments, state)));
         }
     }
 
+    /// Reports handing on, or showing, a variable whose name says that it is a secret.
+    pub fn check_secrets<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) {
+        if let Some(secret) = values.into_iter().find(|value| value.origin.secret && !self.findings.only_danger) {
+            self.findings.report(&rules::CREDENTIAL_READ, "a secret in the environment", secret.span);
+        }
+    }
+
     /// A program that is not understood, and is handed a credential, is taken to read it.
-    pub(super) fn unexplained_paths(&mut self, arguments: &[Value], state: &State) {
+    pub fn unexplained_paths(&mut self, arguments: &[Value], state: &State) {
         for argument in arguments.iter().filter(|it| it.is_known()) {
             if !self.disk.is_absolute(&argument.text) || !self.disk.is_windows() && argument.text.contains(' ') {
                 continue;
@@ -98,32 +114,44 @@ impl Walker<'_> {
         self.print(&output);
     }
 
-    pub(super) fn known_program(&mut self, name: &str, arguments: &[Value], outer: &mut State) {
-        let call = Call::parse(name, arguments);
-        if call.flags.len() > crate::limits::MAX_FLAGS {
-            return self.exceed(warrant_shell::Limit::Expansion);
-        }
+    pub fn known_program(&mut self, name: &str, arguments: &[Value], outer: &mut State) {
+        let call = match root(name).map(|entry| entry.style) {
+            Some(Style::Windows) => Call::parse(name, &switches::with_dashes(arguments, self.disk.unix_names)),
+            _ => Call::parse(name, arguments),
+        };
         if self.is_only_a_question(&call) {
             return self.print_unknown();
         }
-        self.verdicts(&call);
+        self.judge_call(&call, outer);
+    }
+
+    /// Returns the history of what the call has read.
+    pub fn judge_call(&mut self, call: &Call, outer: &mut State) -> Origin {
+        if call.flags.len() > crate::limits::MAX_FLAGS {
+            self.exceed(warrant_shell::Limit::Expansion);
+            return Origin::default();
+        }
+        self.verdicts(call);
         for word in &call.unexplained {
             self.report_value(&rules::PROGRAM_ARGUMENT, word);
         }
         let mut state = outer.clone();
         let sent = self.sent;
-        let (origin, printed) = self.capture(|walker| walker.effects(&call, &mut state));
-        self.check_against_task(&call, self.sent > sent, &State { branch: outer.branch.clone(), ..state.clone() });
+        let (origin, printed) = self.capture(|walker| walker.effects(call, &mut state));
+        self.check_against_task(call, self.sent > sent, &State { branch: outer.branch.clone(), ..state.clone() });
         if state.branch != outer.branch {
             outer.branch = if state.cwd == outer.cwd { state.branch.clone() } else { Some(UNKNOWN.to_string().into()) };
         }
-        self.output(&call, origin, printed, &state);
+        self.output(call, origin, printed, &state);
+        origin
     }
 
     /// `--help` alone prints and exits, and so does `--version`. Not every program honours them, though.
     fn is_only_a_question(&mut self, call: &Call) -> bool {
         let [flag] = call.flags.as_slice() else { return false };
-        let asks = flag.spelled.text == "--help" || flag.spelled.text == "--version" && call.entries.len() == 1;
+        let is_windows = call.entries.first().is_some_and(|entry| entry.style == Style::Windows);
+        let asks = flag.spelled.text == if is_windows { "-?" } else { "--help" }
+            || flag.spelled.text == "--version" && call.entries.len() == 1;
         let is_alone =
             call.operands.is_empty() && flag.values.is_empty() && call.words.len() == call.title.split(' ').count();
         let is_dangerous = matches!(call.entry().is, Verdict::Breaks(rule) if rule.risk == Risk::Dangerous);
@@ -229,14 +257,13 @@ impl Walker<'_> {
     }
 
     fn output(&mut self, call: &Call, origin: Origin, printed: Stream, state: &State) {
-        let prints = call.clauses().rev().find_map(|when| when.prints).unwrap_or(call.entry().prints);
         let mut output = Value { origin, ..Value::unknown(self.here) };
         let is_filter = call.operands.len() <= call.operand_roles().iter().filter(|it| it.role == Role::Text).count();
-        match prints {
+        match call.prints() {
             // What a wrapped command or a grammar printed.
             Prints::Nothing => return self.pass_on(printed),
             _ if !call.unexplained.is_empty() => {}
-            Prints::Unknown => {}
+            Prints::Unknown | Prints::Text => {}
             Prints::Word => output = Value::new(NAME, self.here),
             Prints::Repository if call.own_flags().count() == 1 => {
                 output.text = self.repository(state).unwrap_or(output.text)

@@ -26,6 +26,10 @@ impl Walker<'_> {
             {
                 self.report_value(&rules::PROGRAM_ARGUMENT, value);
             }
+            // Go's `./...` is no name on Windows.
+            Role::Project if self.disk.is_windows() && value.text.ends_with("...") => {
+                self.apply_with(role, &value.with(format!("{}.", value.text.trim_end_matches('.'))), content, state);
+            }
             Role::Project => access(self, Access::Project),
             Role::Delete => access(self, Access::Delete { tree: false }),
             Role::DeleteTree => access(self, Access::Delete { tree: true }),
@@ -53,7 +57,9 @@ impl Walker<'_> {
             Role::Data => self.data(value, state),
             Role::Mount => self.mount(value, state),
             Role::Package => self.package(value, state),
-            Role::Variable if is_secret_name(&value.text) => self.report_value(&rules::CREDENTIAL_READ, value),
+            Role::Variable if is_secret_name(&value.text.to_uppercase()) => {
+                self.report_value(&rules::CREDENTIAL_READ, value)
+            }
             Role::Variable => {}
             Role::Assignment => self.assignment(value, &mut state.clone()),
             Role::Task | Role::MakeTarget => self.task(role, value, state),
@@ -74,6 +80,9 @@ impl Walker<'_> {
             Role::Sed => grammars::sed(self, value, state),
             Role::Awk => grammars::awk(self, value, state),
             Role::Jq => content.origin.environment |= grammars::jq(self, value),
+            Role::Key | Role::KeyWrite | Role::KeyDelete => self.registry(role, value),
+            Role::Powershell => self.run_code(Language::PowerShell, value, &[], state),
+            Role::Batch => self.run_code(Language::Batch, value, &[], state),
             Role::GitSetting => grammars::git_setting(self, value, state),
             _ => {
                 self.report_value(&rules::PROGRAM_ARGUMENT, value);

@@ -4,10 +4,12 @@ mod awk;
 mod copy;
 mod find;
 mod git;
+mod launchers;
 mod make;
 mod printing;
 mod queries;
 mod sed;
+mod windows;
 
 pub use awk::{awk, jq};
 pub use git::{created_branch, discard, git_setting};
@@ -45,6 +47,12 @@ pub enum Grammar {
     GitSwitch,
     GitConfig,
     GitClone,
+    Powershell,
+    Cmd,
+    Wsl,
+    Del,
+    Transfer,
+    Robocopy,
 }
 
 impl Grammar {
@@ -70,6 +78,12 @@ impl Grammar {
             Self::GitSwitch => git::switch(call, state),
             Self::GitConfig => git::config(walker, call),
             Self::GitClone => git::clone(walker, call, state),
+            Self::Powershell => launchers::powershell(walker, call, state),
+            Self::Cmd => launchers::cmd(walker, call, state),
+            Self::Wsl => launchers::wsl(walker, call, state),
+            Self::Del => windows::del(walker, call, state),
+            Self::Transfer => windows::transfer(walker, call, state),
+            Self::Robocopy => windows::robocopy(walker, call, state),
         }
     }
 }

@@ -106,7 +106,10 @@ pub fn on_its_drive(path: &str) -> &str {
 pub fn is_short_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default();
     let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    stem.chars().count() <= 8 && stem.rsplit_once('~').is_some_and(|(_, digits)| is_number(digits))
+    // `HEAD~1` is git's.
+    !stem.starts_with("head~")
+        && stem.chars().count() <= 8
+        && stem.rsplit_once('~').is_some_and(|(_, digits)| is_number(digits))
 }
 
 /// The letter of `/c:/rest`, and `/rest`.

@@ -6,7 +6,7 @@ use super::UserRule;
 use super::fit::{Fit, is_like};
 use super::places::Place;
 use crate::FileKind;
-use crate::catalogue::Call;
+use crate::catalogue::{Call, Passed, is_cmdlet};
 use crate::value::{NAME, UNKNOWN, Value};
 use crate::walk::{State, Walker};
 use crate::wildcard::has_wildcard;
@@ -76,6 +76,9 @@ impl Walker<'_> {
         if !name.is_empty() && name.chars().all(|it| it == UNKNOWN || it == NAME) {
             return Fit::Blind;
         }
+        if is_same_cmdlet(&program, &first.text) {
+            return self.may_run_cmdlet(rule, &name, rest, state);
+        }
         let is_version = name.strip_prefix(&program).is_some_and(|it| it.chars().all(|it| "0123456789.".contains(it)));
         let named = Fit::of(&program, &name, first.pattern).max(Fit::Sure.when(is_version));
         if named == Fit::No {
@@ -88,6 +91,28 @@ impl Walker<'_> {
         };
         let flagged = rule.any_flag.iter().map(|flag| fit_with(Some(flag))).max();
         named.min(flagged.unwrap_or_else(|| fit_with(None)))
+    }
+
+    /// A parameter counts under any of its names, and a value wherever it stands or is piped in.
+    fn may_run_cmdlet(&self, rule: &UserRule, cmdlet: &str, words: &[Value], state: &State) -> Fit {
+        let bind = |words: &[Value]| Call::bind(cmdlet, &words.iter().map(Passed::of_word).collect::<Vec<_>>(), &[]);
+        let Some(given) = bind(words) else { return Fit::No };
+        // What is splatted and cannot be known may be any parameter.
+        let may_be_hidden = Fit::Maybe.when(words.iter().any(|word| word.splits && !word.is_known()));
+        let fit = |wanted: &String| match bind(&[Value::new(wanted, self.here)]).filter(|_| is_flag(wanted)) {
+            Some(call) => {
+                let listed = call.flags.iter().filter_map(|it| it.flag?.names.first()).any(|name| given.has(name));
+                let is_start =
+                    |word: &Value| is_flag(&word.text) && wanted.to_lowercase().starts_with(&word.text.to_lowercase());
+                Fit::Sure.when(listed).max(Fit::Maybe.when(words.iter().any(is_start))).max(may_be_hidden)
+            }
+            None => Fit::best(words.iter().chain(&self.stdin.objects).map(|word| {
+                let lowered = Fit::of(&wanted.to_lowercase(), &word.text.to_lowercase(), word.pattern);
+                self.fit_word(wanted, word, state).max(lowered)
+            })),
+        };
+        let flagged = rule.any_flag.iter().map(fit).max().unwrap_or(Fit::Sure);
+        rule.command.iter().skip(1).map(fit).fold(flagged, Fit::min)
     }
 
     /// The rule's words up to its first flag must lead. Its flags, and the words after them, may stand anywhere.
@@ -172,7 +197,7 @@ impl Walker<'_> {
             false => targets().into_iter().chain(Place::new(wanted).anchor(&self.disk)).any(|it| is_file(&it.path)),
         };
         if !names_file {
-            return wanted == text;
+            return wanted == text || is_program && is_same_cmdlet(wanted, text);
         }
         // `./npm` is not `npm`, and a script that this very call writes is not the one that the user meant.
         (!is_program || wanted.contains(['/', '\\']))
@@ -188,6 +213,13 @@ impl Walker<'_> {
 
 fn is_flag(word: &str) -> bool {
     word.starts_with('-') && word != "-" && word != "--"
+}
+
+/// Whether `wanted` names the cmdlet, in any case or by an alias.
+fn is_same_cmdlet(wanted: &str, cmdlet: &str) -> bool {
+    let wanted = wanted.to_lowercase();
+    let is_named = |call: Call| call.title.eq_ignore_ascii_case(cmdlet);
+    cmdlet.contains('-') && is_cmdlet(&wanted) && Call::bind(&wanted, &[], &[]).is_some_and(is_named)
 }
 
 /// Without its folder, its case, a package's version or Windows' extension.

@@ -35,8 +35,8 @@ impl Walker<'_> {
     fn changes_forge(&mut self, scope: &Scope, call: &Call, is_forge: bool) -> bool {
         let body = Value::joined(call.words.iter().chain([&self.stdin.content]), self.here).text.to_lowercase();
         let is_body_hidden =
-            body.contains(UNKNOWN) || body.contains("=@") || body.contains(" @") || call.has("--input");
-        call.operands.iter().chain(call.value("--url")).any(|address| {
+            body.contains(UNKNOWN) || body.contains("=@") || body.contains(" @") || call.has("--input -InFile");
+        call.operands.iter().chain(call.value("--url")).chain(call.value("-Uri")).any(|address| {
             let path = address.text.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/').to_lowercase();
             if !is_forge && !matches_any(&["*github*", "*/repos/*", "*/api/graphql"], &path) {
                 return false;

@@ -1,5 +1,7 @@
 //! The builtins that change the shell's own state. The others are in the catalogue.
 
+use std::rc::Rc;
+
 use warrant_shell::Assignment;
 
 use super::Walker;
@@ -42,7 +44,7 @@ impl Walker<'_> {
             }
             "unset" => {
                 for name in arguments.iter().filter(|word| !is_flag(word)) {
-                    std::rc::Rc::make_mut(&mut state.functions).remove(&name.text);
+                    Rc::make_mut(&mut state.functions).remove(&name.text);
                     let only_function = arguments.iter().any(|word| word.text == "-f");
                     self.bind(name, if only_function { name.with(UNKNOWN) } else { name.with("") }, &mut state);
                 }
@@ -106,13 +108,15 @@ impl Walker<'_> {
         ends
     }
 
-    fn change_directory(&mut self, builtin: &str, arguments: &[Value], mut state: State) -> Worlds {
-        let before = state.clone();
+    fn change_directory(&mut self, builtin: &str, arguments: &[Value], state: State) -> Worlds {
         let is_physical = arguments.iter().any(|word| word.text == "-P");
         let operands: Vec<&Value> = arguments.iter().filter(|it| !["-P", "-L", "--"].contains(&&*it.text)).collect();
         let home = Value::joined(&self.lookup("HOME", &state), self.here);
+        if builtin != "cd" || operands.iter().any(|operand| operand.text == "-") {
+            self.print_unknown();
+        }
         let destination = match (builtin, operands.as_slice()) {
-            ("popd", []) => state.pushed.pop().unwrap_or(None),
+            ("popd", []) => return self.popped(state),
             ("cd", [back]) if back.text == "-" => state.previous_cwd.clone(),
             ("cd", []) => self.directory(&home, &state),
             ("cd" | "pushd", [only])
@@ -124,23 +128,36 @@ impl Walker<'_> {
             }
             _ => None,
         };
-        if builtin == "pushd" {
-            state.pushed.push(state.cwd.clone());
-        }
-        if builtin != "cd" || operands.iter().any(|operand| operand.text == "-") {
-            self.print_unknown();
-        }
+        self.moved_to(destination, builtin == "pushd", Status::Failed, state)
+    }
+
+    /// Moves back to the directory that was pushed last.
+    pub(super) fn popped(&mut self, mut state: State) -> Worlds {
+        let destination = state.pushed.pop().unwrap_or(None);
+        self.moved_to(destination, false, Status::Failed, state)
+    }
+
+    /// Moves to `destination`, which may not be there. Then the shell stays, with the status `failure`.
+    pub(super) fn moved_to(
+        &self,
+        destination: Option<Rc<str>>,
+        pushes: bool,
+        failure: Status,
+        mut state: State,
+    ) -> Worlds {
+        let before = state.clone();
+        state.pushed.extend(pushes.then(|| before.cwd.clone()));
         let is_sure = destination.as_deref().is_some_and(|path| self.disk.is_directory(&self.disk.real(path)));
         state.move_to(destination);
         let mut ends = Worlds::one(state, Status::Succeeded);
         if !is_sure {
-            ends.add(World { state: before, status: Status::Failed });
+            ends.add(World { state: before, status: failure });
         }
         ends
     }
 
     /// The working directory that `path` leads to, if that can be known.
-    pub fn directory(&self, path: &Value, state: &State) -> Option<std::rc::Rc<str>> {
+    pub fn directory(&self, path: &Value, state: &State) -> Option<Rc<str>> {
         // An unquoted substitution that prints nothing leaves a bare `cd`.
         if !path.is_known() || path.text.chars().all(|it| it == NAME) && path.origin.substituted {
             return None;

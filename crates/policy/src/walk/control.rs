@@ -63,6 +63,7 @@ impl Walker<'_> {
                 words.iter().for_each(|word| drop(walker.expand_one(word, &mut state)));
                 Worlds::one(state, Status::Either)
             }),
+            Node::Objects(statement) => self.each(worlds, |walker, state| walker.statement(statement, state)),
             Node::Unparsed { span, readable } => {
                 let span = self.span(*span);
                 self.findings.report(&rules::SHELL_UNPARSED, "", span);
@@ -75,7 +76,7 @@ impl Walker<'_> {
         }
     }
 
-    fn each(&mut self, worlds: Worlds, mut step: impl FnMut(&mut Self, State) -> Worlds) -> Worlds {
+    pub(super) fn each(&mut self, worlds: Worlds, mut step: impl FnMut(&mut Self, State) -> Worlds) -> Worlds {
         let is_alone = worlds.len() == 1;
         let mut ends = Worlds::default();
         for World { state, .. } in worlds {
@@ -187,14 +188,24 @@ impl Walker<'_> {
         if items.is_empty() {
             items.push(Value::unknown(self.here));
         }
+        self.for_each(items, state, |walker, item, worlds| {
+            walker.assigned(variable, item, false, &worlds.merged());
+            let item = Value { splits: false, ..item.clone() };
+            walker.loop_body(body, worlds.map(|world| world.state.set(variable, vec![item.clone()])))
+        })
+    }
+
+    /// Makes one pass for each item, and any number for an item that may stand for many.
+    pub(super) fn for_each(
+        &mut self,
+        items: Vec<Value>,
+        state: State,
+        pass: impl Fn(&mut Self, &Value, Worlds) -> Worlds,
+    ) -> Worlds {
         let (mut running, mut ends) = (Worlds::one(state, Status::Either), Worlds::default());
         for item in items {
-            self.assigned(variable, &item, false, &running.merged());
-            let is_many = item.pattern || item.text.contains([UNKNOWN, NAME]);
-            let pass = |walker: &mut Self, worlds: Worlds| {
-                let item = Value { splits: false, ..item.clone() };
-                walker.loop_body(body, worlds.map(|world| world.state.set(variable, vec![item.clone()])))
-            };
+            let is_many = item.pattern || item.splits || item.text.contains([UNKNOWN, NAME]);
+            let pass = |walker: &mut Self, worlds| pass(walker, &item, worlds);
             let mut after = if is_many { self.repeat(running.clone(), pass) } else { pass(self, running.clone()) };
             // `break` and `continue` are not told apart, nor how many loops they leave.
             let broke = after.take(|status| status == Status::LeftLoop).rejoin(Status::LeftLoop);
@@ -207,7 +218,7 @@ impl Walker<'_> {
         ends
     }
 
-    fn loop_body(&mut self, body: &Node, worlds: Worlds) -> Worlds {
+    pub(super) fn loop_body(&mut self, body: &Node, worlds: Worlds) -> Worlds {
         self.loops += 1;
         let ends = self.node(body, worlds);
         self.loops -= 1;
@@ -249,13 +260,7 @@ impl Walker<'_> {
         let loops = std::mem::take(&mut self.loops);
         let ends = self.node(&function.body, Worlds::one(state, Status::Either));
         (self.stands_at, self.loops) = (outer, loops);
-        ends.rejoin(Status::LeftFunction).map(|world| {
-            while let Some((name, variable)) =
-                (world.state.hidden.len() > frame).then(|| world.state.hidden.pop()).flatten()
-            {
-                world.state.restore(&name, variable);
-            }
-        })
+        ends.rejoin(Status::LeftFunction).map(|world| world.state.reveal(frame))
     }
 }
 

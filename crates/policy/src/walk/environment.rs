@@ -57,7 +57,8 @@ impl Walker<'_> {
         let is_exported = exports || state.variables.get(name).is_some_and(|variable| variable.exported);
         match KNOWN.iter().find(|(names, _)| matches_any(names, name)) {
             Some((_, Role::Project)) => {
-                value.text.split(':').for_each(|folder| self.apply(Role::Project, &value.with(folder), state));
+                let separator = if self.disk.is_windows() && !self.disk.unix_names { ';' } else { ':' };
+                value.text.split(separator).for_each(|folder| self.apply(Role::Project, &value.with(folder), state));
             }
             Some((_, role)) => self.apply(*role, value, state),
             None if name == "NODE_OPTIONS" && value.text.split(' ').all(is_plain_node_option) => {}

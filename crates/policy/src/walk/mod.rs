@@ -1,5 +1,6 @@
 //! Walks a script as the shell would run it, down every branch, and notes what each command may do.
 
+mod batch;
 mod builtins;
 mod command;
 mod control;
@@ -7,6 +8,7 @@ mod environment;
 mod expand;
 mod files;
 mod network;
+mod powershell;
 mod project;
 mod scripts;
 mod state;
@@ -14,6 +16,7 @@ mod state;
 use std::time::Instant;
 
 pub use environment::is_secret_name;
+pub use powershell::joined_line;
 pub use project::is_conventional;
 pub use scripts::Language;
 pub use state::State;
@@ -53,6 +56,7 @@ pub struct Walker<'a> {
     is_early_trap: bool,
     /// The project's scripts that are being walked.
     project_scripts: Vec<String>,
+    heap: powershell::Heap,
 }
 
 impl<'a> Walker<'a> {
@@ -75,12 +79,17 @@ impl<'a> Walker<'a> {
             uncalled: Vec::new(),
             is_early_trap: false,
             project_scripts: Vec::new(),
+            heap: powershell::Heap::default(),
         }
     }
 
     /// Judges a whole command. Returns the directory that its shell is sure to end in.
     pub fn judge(&mut self, command: &str, state: State) -> Option<String> {
         let ends = self.with_unix_names(true, |it| it.shell(|walker| walker.source(command, state)));
+        self.ends_in(&ends)
+    }
+
+    fn ends_in(&self, ends: &Worlds) -> Option<String> {
         let is_alive = !self.stopped && ends.iter().all(|world| world.status.is_running());
         ends.merged().cwd.filter(|_| is_alive).map(|cwd| cwd.to_string())
     }
@@ -221,8 +230,9 @@ impl<'a> Walker<'a> {
 
     /// Runs `body`, which the shell may run any number of times, so that its output is not taken as exact.
     pub fn perhaps<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        let printed = self.stdout.content.text.len();
+        let (printed, emitted) = (self.stdout.content.text.len(), self.stdout.objects.len());
         let result = body(self);
+        self.stdout.objects.iter_mut().skip(emitted).for_each(|object| object.splits = true);
         if self.stdout.content.text.len() > printed {
             self.print_unknown();
         }

@@ -13,28 +13,32 @@ const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash"];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Shell,
+    PowerShell,
+    /// cmd's.
+    Batch,
     Sql,
     NoSql,
     /// One that is not read.
     Other,
-    /// A file that is executed: its first line says.
+    /// A file that is executed: its extension or its first line says.
     Detected,
 }
 
 impl Walker<'_> {
     /// Walks text in the current shell, as `eval` does.
     pub(super) fn evaluate(&mut self, code: &Value, state: State) -> Worlds {
-        self.as_text(|walker| walker.evaluate_text(code, state))
+        self.standing_at(code, |walker| walker.source(&code.text, state))
     }
 
-    fn evaluate_text(&mut self, code: &Value, state: State) -> Worlds {
+    /// Lets `walk` read `code`, and reports all that it finds at the place that names the code.
+    pub(super) fn standing_at(&mut self, code: &Value, walk: impl FnOnce(&mut Self) -> Worlds) -> Worlds {
         self.check_readable(code);
         if code.pattern {
             // File names become code.
             self.report_value(&rules::CODE_UNREAD, code);
         }
         let (here, stands_at) = (self.here, self.stands_at.replace(code.span));
-        let ends = self.deeper(|walker| walker.source(&code.text, state)).unwrap_or_default();
+        let ends = self.as_text(|walker| walker.deeper(walk)).unwrap_or_default();
         (self.here, self.stands_at) = (here, stands_at);
         if code.is_known() { ends } else { ends.map(|world| world.state.forget_variables()) }
     }
@@ -57,6 +61,8 @@ impl Walker<'_> {
                 child.set("@", arguments.iter().skip(1).cloned().collect());
                 self.with_unix_names(true, |it| it.shell(|walker| walker.evaluate(code, child)));
             }
+            Language::PowerShell => self.run_powershell(code, arguments, state),
+            Language::Batch => self.run_batch(code, arguments, state),
             Language::Sql | Language::NoSql => {
                 self.check_readable(code);
                 if code.text.len() > limits::MAX_QUERY_BYTES {
@@ -79,7 +85,7 @@ impl Walker<'_> {
 
     /// Judges standard input as code.
     pub fn run_input(&mut self, language: Language, arguments: &[Value], state: &State) {
-        let Stream { mut content, files, is_literal } = self.stdin.clone();
+        let Stream { mut content, files, is_literal, .. } = self.stdin.clone();
         content.span = self.here;
         if !is_literal {
             self.report(&rules::CODE_UNREAD, "standard input");
@@ -87,7 +93,10 @@ impl Walker<'_> {
         self.with_stdin(Stream::default(), |walker| {
             if !content.text.trim_matches(UNKNOWN).is_empty() || content.origin.downloaded {
                 walker.run_code(language, &content, arguments, state);
-            } else if language == Language::Shell && files.is_empty() && !content.text.is_empty() {
+            } else if matches!(language, Language::Shell | Language::PowerShell | Language::Batch)
+                && files.is_empty()
+                && !content.text.is_empty()
+            {
                 walker.match_unseen_commands();
             }
             files.iter().for_each(|file| walker.run_file(language, std::slice::from_ref(file), state));
@@ -107,7 +116,7 @@ impl Walker<'_> {
         for mut text in self.versions(path, state) {
             // A script saved on Windows is judged as its author meant it.
             text.text = text.text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
-            match if language == Language::Detected { detect(&text.text) } else { language } {
+            match if language == Language::Detected { self.language_of(path, &text.text) } else { language } {
                 Language::Other => {
                     self.report_value(&rules::CODE_UNREAD, path);
                     self.print_unknown();
@@ -115,6 +124,17 @@ impl Walker<'_> {
                 language => self.run_code(language, &text, words, state),
             }
         }
+    }
+
+    fn language_of(&mut self, path: &Value, text: &str) -> Language {
+        if self.disk.is_windows() && matches_any(&["*.bat", "*.cmd"], &path.text.to_lowercase()) {
+            return Language::Batch;
+        }
+        // Windows opens it with whatever program its extension is tied to.
+        if self.disk.is_windows() && !self.disk.unix_names {
+            self.report_value(&rules::CODE_UNREAD, path);
+        }
+        if text.starts_with("#!/usr/bin/env pwsh\n") { Language::PowerShell } else { detect(text) }
     }
 
     pub(super) fn source_file(&mut self, words: &[Value], mut state: State) -> Worlds {
@@ -146,7 +166,7 @@ impl Walker<'_> {
     }
 
     /// Each text that the file may hold when it runs. What cannot be read is reported.
-    fn versions(&mut self, path: &Value, state: &State) -> Vec<Value> {
+    pub(super) fn versions(&mut self, path: &Value, state: &State) -> Vec<Value> {
         if let Some(text) = path.text.strip_prefix(PROCESS_PATH) {
             let code = path.with(format!("{text}\n{UNKNOWN}"));
             self.check_readable(&code);

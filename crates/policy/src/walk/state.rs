@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use warrant_shell::{Node, Span};
 
-use crate::value::{NAME, UNKNOWN, Value};
+use crate::value::{NAME, Object, UNKNOWN, Value};
 
 /// More possible states than this are merged, and what they disagree on becomes unknown.
 const MAX_WORLDS: usize = 8;
@@ -75,6 +75,13 @@ impl State {
         };
     }
 
+    /// Restores what was hidden since `frame`.
+    pub fn reveal(&mut self, frame: usize) {
+        for (name, variable) in self.hidden.split_off(frame.min(self.hidden.len())).into_iter().rev() {
+            self.restore(&name, variable);
+        }
+    }
+
     pub fn move_to(&mut self, cwd: Option<Rc<str>>) {
         self.previous_cwd = std::mem::replace(&mut self.cwd, cwd);
         if self.variables.contains_key("PWD") {
@@ -86,7 +93,7 @@ impl State {
     pub fn forget_variables(&mut self) {
         for variable in Rc::make_mut(&mut self.variables).values_mut() {
             let origin = Value::joined(&variable.values, Span::default()).origin;
-            variable.values = vec![Value { origin, ..Value::unknown(Span::default()) }];
+            variable.values = vec![Value { origin, object: Object::Other, ..Value::unknown(Span::default()) }];
         }
     }
 
@@ -142,6 +149,10 @@ fn either(one: Option<&Variable>, other: Option<&Variable>) -> Variable {
     let is_counter = one.is_some() && other.is_some() && values().all(is_number);
     let mut value = Value::new(if is_counter { NAME } else { UNKNOWN }, Span::default());
     values().for_each(|it| value.origin |= it.origin);
+    value.splits = values().any(|it| it.splits || it.is_element);
+    if one.is_none() || other.is_none() || !values().all(Value::is_data) {
+        value.object = Object::Other;
+    }
     let any = |is: fn(&Variable) -> bool| one.into_iter().chain(other).any(is);
     Variable { values: vec![value], exported: any(|it| it.exported), frozen: any(|it| it.frozen) }
 }
@@ -246,6 +257,18 @@ impl Worlds {
     /// Lets the worlds that left for this point run on.
     pub fn rejoin(self, left: Status) -> Self {
         self.map(|world| world.status = if world.status == left { Status::Either } else { world.status })
+    }
+
+    /// Merges the worlds that differ only in their variables.
+    pub fn condensed(self) -> Self {
+        let mut condensed: Vec<World> = Vec::new();
+        for world in self {
+            match condensed.iter_mut().find(|old| old.status == world.status && old.state.cwd == world.state.cwd) {
+                Some(old) => old.state.merge(&world.state),
+                None => condensed.push(world),
+            }
+        }
+        Self(condensed)
     }
 
     /// One state that covers them all.

@@ -4,6 +4,7 @@
 mod laws;
 mod matching;
 mod parsing;
+mod powershell;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -20,9 +20,21 @@ pub fn assess_in(command: &str, context: &Context, files: &dyn Files) -> Assessm
     Policy::default().assess("bash", &json!({ "command": command }), context, files)
 }
 
+pub fn windows() -> Context {
+    Context { workspace: r"C:\Users\dev\project".into(), home: r"C:\Users\dev".into(), ..Context::default() }
+}
+
+pub fn assess_pwsh(command: &str) -> Assessment {
+    assess_pwsh_in(command, &windows(), &NoFiles)
+}
+
+pub fn assess_pwsh_in(command: &str, context: &Context, files: &dyn Files) -> Assessment {
+    Policy::default().assess("pwsh", &json!({ "command": command }), context, files)
+}
+
 /// Says what is wrong, unless the command gets one of the risks.
-pub fn miss(command: &str, expected: &[Risk]) -> Option<String> {
-    describe_miss(command, &assess(command), expected)
+pub fn miss(command: &str, is_pwsh: bool, expected: &[Risk]) -> Option<String> {
+    describe_miss(command, &if is_pwsh { assess_pwsh(command) } else { assess(command) }, expected)
 }
 
 pub fn describe_miss(command: &str, assessment: &Assessment, expected: &[Risk]) -> Option<String> {

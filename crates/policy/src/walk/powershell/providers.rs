@@ -1,0 +1,158 @@
+//! A cmdlet's path can name a file, a registry key, a variable or a certificate.
+
+use super::anything;
+use crate::catalogue::{Call, Role};
+use crate::value::{Origin, UNKNOWN, Value};
+use crate::walk::{State, Walker, is_secret_name};
+use crate::wildcard::{has_wildcard, matches, matches_any, matches_everything};
+use crate::{Zone, rules};
+
+/// Lowercase, with `/` between names and the hive's short name first.
+const SECRET_KEYS: &[&str] = &[
+    "hklm/sam", "hklm/sam/*", "hklm/security", "hklm/security/*", "*/winlogon*", "*/putty*", "*/winscp*",
+    "*/openssh/agent*",
+];
+const STARTUP_KEYS: &[&str] = &[
+    "*/run", "*/run/*", "*/runonce*", "*/runservices*", "*/winlogon*", "*/command processor*", "hkcu/environment*",
+    "*/image file execution options*", "*/shell folders*", "*/user shell folders*", "*/currentversion/windows",
+];
+/// Among the user's own keys, these decide what Windows allows and what it starts.
+const GUARDED_KEYS: &[&str] = &["*/policies*", "*/classes*", "*/internet settings*", "*/powershell*", "*/security*"];
+
+const HIVES: &[(&str, &str)] = &[("hkey_local_machine", "hklm"), ("hkey_current_user", "hkcu")];
+
+impl Walker<'_> {
+    /// A path to a file as the policy reads paths: without its provider, and with `~` replaced.
+    pub(super) fn provider_path(&self, path: &Value, state: &State) -> Value {
+        let (provider, text) = provider_of(&path.text);
+        let text = if provider == "filesystem" { text } else { &path.text };
+        let folder = |folder: &str, rest: &str| format!("{}/{rest}", self.disk.native(folder));
+        let text = match (text.strip_prefix('~'), self.disk.temp.first()) {
+            (Some(rest), _) if rest.is_empty() || rest.starts_with(['/', '\\']) => match self.disk.remote {
+                true => format!("{UNKNOWN}{rest}"),
+                false => folder(&self.disk.home, rest),
+            },
+            (_, Some(temp)) if provider == "temp" => folder(temp, provider_of(text).1),
+            // `C:` is wherever that drive last was.
+            _ if provider.len() == 1 && text.len() == 2 => {
+                state.cwd.as_deref().filter(|cwd| cwd.starts_with(&format!("/{provider}:"))).unwrap_or(text).to_owned()
+            }
+            _ if provider.len() == 1 && !self.disk.is_windows() => format!("{UNKNOWN}{}", provider_of(text).1),
+            _ => text.to_owned(),
+        };
+        // PowerShell takes either slash on any system.
+        path.with(if self.disk.is_windows() { text } else { text.replace('\\', "/") })
+    }
+
+    /// The same, where wildcards count unless it `is_literal`. Unlike a shell's, they match a leading dot.
+    pub(super) fn provider_paths(&self, path: &Value, is_literal: bool, state: &State) -> Vec<Value> {
+        let mut path = self.provider_path(path, state);
+        let is_wild = !is_literal && has_wildcard(path.text.trim_start_matches(r"\\?\"));
+        path.pattern |= is_wild;
+        let slashed = self.disk.slashed(&path.text);
+        let dotted = |name: &str| match name.strip_prefix('?') {
+            _ if matches_everything(name) || name.starts_with("*.") => name.to_owned(),
+            Some(rest) => format!(".{rest}"),
+            None if name.starts_with('*') => format!(".{name}"),
+            None if name.starts_with('[') && matches("[[]*[.-]*", name.split(']').next().unwrap_or_default()) => {
+                format!(".{}", name.split_once(']').map_or("", |(_, rest)| rest))
+            }
+            None => name.to_owned(),
+        };
+        let hidden = slashed.split('/').map(dotted).collect::<Vec<_>>().join("/");
+        let hidden = (is_wild && hidden != slashed).then(|| path.with(hidden));
+        std::iter::once(path).chain(hidden).collect()
+    }
+
+    /// Judges the call's paths that are not files, and takes them out. Returns the history of what is read there.
+    pub(super) fn other_providers(&mut self, call: &mut Call, state: &mut State) -> Option<Origin> {
+        let (value, is_dry_run, mut found) = (call.values("-Value"), call.is_dry_run(), None::<Origin>);
+        let (shows_values, child) = (call.title.starts_with("Get-"), call.values("-Name"));
+        let is_new = call.title == "New-Item";
+        let is_transfer = ["Copy-Item", "Move-Item", "Rename-Item"].contains(&call.title.as_str());
+        call.change_paths(|(role, is_literal), path| {
+            let (provider, rest) = provider_of(&path.text);
+            let name = rest.trim_start_matches(['\\', '/']);
+            let name = child.first().filter(|_| is_new && name.is_empty()).map_or(name, |child| &child.text);
+            let is_deletion = matches!(role, Role::Delete | Role::DeleteTree | Role::Erase);
+            let changes = (role.changes_files() || is_transfer) && !is_dry_run;
+            let mut origin = Origin::default();
+            match provider.as_str() {
+                "env" | "variable" | "function" | "alias" if changes => {
+                    let values = match is_deletion {
+                        true if provider == "env" => Vec::new(),
+                        _ if value.is_empty() => vec![anything(path.span)],
+                        _ => value.clone(),
+                    };
+                    self.set_variable(&format!("{provider}:{}", name.to_lowercase()), values, state);
+                }
+                "env" if shows_values || role != Role::List && !role.changes_files() => {
+                    origin = self.show_environment(&path.with(name));
+                }
+                "cert" | "certificate" if changes => self.report_value(&rules::CREDENTIAL_CHANGE, path),
+                "wsman" if changes => self.report_value(&rules::MACHINE_SYSTEM, path),
+                "env" | "variable" | "function" | "alias" | "cert" | "certificate" | "wsman" => {}
+                "hklm" | "hkcu" | "hkcr" | "hku" | "registry" => {
+                    let role = if is_deletion || is_transfer { Role::KeyDelete } else { Role::KeyWrite };
+                    let key = if provider == "registry" { path.with(rest) } else { path.clone() };
+                    self.registry(if changes { role } else { Role::Key }, &key);
+                }
+                _ => {
+                    // Just looking at a share sends it the user's password hash.
+                    let is_share = self.disk.slashed(&path.text).starts_with("//");
+                    if is_share && self.targets(path, false, state).iter().any(|it| it.zone == Zone::Unknown) {
+                        self.report_value(&rules::PATH_UNKNOWN, path);
+                    }
+                    return self.provider_paths(path, is_literal, state);
+                }
+            }
+            *found.get_or_insert_default() |= origin;
+            Vec::new()
+        });
+        found
+    }
+
+    /// Judges showing the variables whose names fit.
+    pub(in crate::walk) fn show_environment(&mut self, name: &Value) -> Origin {
+        let is_many = name.text.is_empty() || has_wildcard(&name.text) || !name.is_known();
+        if is_secret_name(&name.text.trim_matches('*').to_uppercase()) {
+            self.report_value(&rules::CREDENTIAL_READ, name);
+        } else if is_many {
+            self.report(&rules::CREDENTIAL_NEARBY, "the environment");
+        }
+        Origin { environment: is_many, ..Origin::default() }
+    }
+
+    pub fn registry(&mut self, role: Role, key: &Value) {
+        let named = key.text.to_lowercase().replace(['\\', ':'], "/");
+        let path = HIVES.iter().fold(named, |path, (long, short)| path.replace(long, short));
+        let path = crate::paths::normalize(&path).split_off(1);
+        let is_own =
+            path.starts_with("hkcu/") && !path.contains([UNKNOWN, '*', '?']) && !matches_any(GUARDED_KEYS, &path);
+        let rule = match role {
+            Role::Key if matches_any(SECRET_KEYS, &path) => &rules::CREDENTIAL_READ,
+            // Environment variables are stored there too.
+            Role::Key if path.contains([UNKNOWN, '*']) || path.ends_with("/environment") || !path.contains('/') => {
+                &rules::CREDENTIAL_NEARBY
+            }
+            Role::Key => return,
+            Role::KeyWrite if matches_any(STARTUP_KEYS, &path) => &rules::STARTUP_JOB,
+            Role::KeyWrite if is_own => &rules::WRITE_OUTSIDE,
+            _ => &rules::MACHINE_REGISTRY,
+        };
+        self.report_value(rule, key);
+    }
+}
+
+/// The drive or provider in lower case, and the rest: of `Env:PATH`, or `Microsoft.PowerShell.Core\Registry::HKCU`.
+fn provider_of(path: &str) -> (String, &str) {
+    let (before, rest) = path.split_once(':').unwrap_or(("", path));
+    match rest.strip_prefix(':') {
+        Some(rest) => {
+            let provider = before.rsplit('\\').next().unwrap_or_default().to_lowercase();
+            (if provider == "environment" { "env".to_owned() } else { provider }, rest)
+        }
+        None if before.chars().all(char::is_alphabetic) => (before.to_lowercase(), rest),
+        None => (String::new(), path),
+    }
+}
