@@ -6,8 +6,14 @@ import { join, resolve } from 'node:path'
 
 /** @param {Context} ctx */
 export function dshHome(ctx) {
+  return ctx.get('dshHomePath')?.() ?? dshHomeOfEnvironment()
+}
+
+/** As DSH reads `DSH_HOME`: blank is unset, and a tilde that no shell has expanded still means the home folder. */
+export function dshHomeOfEnvironment() {
   const { DSH_HOME } = process.env
-  return ctx.get('dshHomePath')?.() ?? resolve(DSH_HOME || join(homedir(), '.dsh'))
+  const path = DSH_HOME?.trim() ? DSH_HOME : '~/.dsh'
+  return resolve(/^~($|[/\\])/.test(path) ? join(homedir(), path.slice(2)) : path)
 }
 
 /**

@@ -1,0 +1,72 @@
+import { checkAddon } from '../doctor/addon.js'
+import { checkRules } from '../doctor/rules.js'
+import { checkStore } from '../doctor/store.js'
+import { dshHome } from '../home.js'
+import { printJson, printLines } from '../output.js'
+import { Status } from '../status.js'
+import { counted } from '../text/numbers.js'
+import { parse } from '../usage.js'
+
+/** @import { Finding } from '../doctor/finding.js' */
+
+export const summary = 'Check the install, and say how to mend what is wrong'
+
+const HELP = `Usage: dsh-warrant doctor [options]
+
+Checks the native addon, the store, the rules and each DSH profile, and gives a fix for each finding.
+It changes nothing, and does not need DSH to start.
+
+Options:
+      --workspace <dir>  The project whose rules to check too (default: the current folder)
+      --json             Print JSON
+  -h, --help             Show this help
+
+Exit status: ${Status.success} if there is no problem, ${Status.failure} if there is one, ${Status.usage} for bad usage
+`
+
+/** @param {string[]} args */
+export async function run(args) {
+  const { values } = parse({
+    args,
+    options: {
+      workspace: { type: 'string', default: '.' },
+      json: { type: 'boolean' },
+      help: { type: 'boolean', short: 'h' },
+    },
+  })
+  if (values.help) {
+    process.stdout.write(HELP)
+    return Status.success
+  }
+
+  // Only now, so that the other commands start without the YAML parser.
+  const { checkProfiles } = await import('../doctor/profiles.js')
+  const home = dshHome()
+  const addon = checkAddon()
+  const native = addon.level === 'ok' ? await import('../../native/index.js') : undefined
+  /** @type {[string, Finding[]][]} */
+  const checks = [
+    ['addon', [addon]],
+    ['store', checkStore(home, native)],
+    ['rules', checkRules(home, values.workspace, native)],
+    ...(await checkProfiles(home, native)),
+  ]
+
+  const findings = checks.flatMap(([check, found]) => found.map((finding) => ({ check, ...finding })))
+  const ok = findings.every(({ level }) => level !== 'problem')
+  if (values.json) printJson({ ok, dshHome: home, findings })
+  else printLines([...checks.flatMap(([check, found]) => [check, ...found.flatMap(describe)]), '', total(findings)])
+  return ok ? Status.success : Status.failure
+}
+
+/** @param {Finding} finding */
+function describe({ level, message, file, fix }) {
+  const details = [file && `In:  ${file}`, fix && `Fix: ${fix}`].filter(Boolean)
+  return [`  ${level.padEnd(9)}${message}`, ...details.map((detail) => `${' '.repeat(11)}${detail}`)]
+}
+
+/** @param {Finding[]} findings */
+function total(findings) {
+  const count = (/** @type {string} */ level) => counted(findings.filter((it) => it.level === level).length, level)
+  return `${count('problem')}, ${count('warning')}.`
+}
