@@ -119,22 +119,24 @@ impl Health {
 impl Engine {
     /// The text of `/warrant`. It changes no right.
     pub fn status(&self, session: &Session, host: &Host) -> String {
-        let (audit, card) = (self.audit_health(), host.card());
-        let tier = self.tier_health(session, host, &audit);
+        let (audit, rules, card) = (self.audit_health(), self.rules_health(session), host.card());
+        // Nothing is allowed automatically unless both work.
+        let halted = audit.passed_on("audit").or_else(|| rules.passed_on("rules"));
+        let tier = self.tier_health(session, host, halted.clone());
         let features = [
             ("Auto tier", &tier),
             ("Classifier", &tier.passed_on("Auto tier").unwrap_or_else(|| classifier_health(host))),
             ("Approval card", &card),
-            ("Task grants", &self.grants_health(session, &card, &audit)),
+            ("Task grants", &self.grants_health(session, &card, halted)),
             ("Governed tasks", &self.judge.governance.health(&session.workspace)),
-            ("Rules", &self.rules_health(session)),
+            ("Rules", &rules),
             ("Audit", &audit),
         ];
         let lines = features.iter().map(|(name, health)| health.line(name));
         format!("dsh-warrant in this session:\n\n{}", lines.collect::<Vec<_>>().join("\n"))
     }
 
-    fn tier_health(&self, session: &Session, host: &Host, audit: &Health) -> Health {
+    fn tier_health(&self, session: &Session, host: &Host, halted: Option<Health>) -> Health {
         let (wanted, rules) = (&self.judge.settings.preset_name, self.judge.settings.rules);
         let select = format!("Run {}.", code(&format!("/permission {wanted}")));
         if !self.judge.has_auto_tier {
@@ -153,21 +155,21 @@ impl Engine {
             Preset::Named(name) if name != wanted => {
                 Health::off(format!("Its preset is not selected: this session is in {}.", code(name)), select)
             }
-            Preset::Named(_) => audit.passed_on("audit").unwrap_or_else(|| {
+            Preset::Named(_) => halted.unwrap_or_else(|| {
                 let asked = if rules.check_sandboxed { "calls" } else { "escalations" };
                 Health::working(format!("The preset is {}, and dangerous {asked} are put to you.", code(wanted)))
             }),
         }
     }
 
-    fn grants_health(&self, session: &Session, card: &Health, audit: &Health) -> Health {
+    fn grants_health(&self, session: &Session, card: &Health, halted: Option<Health>) -> Health {
         let select = "Choose another preset with `/permission`.";
         match (&self.grants, self.judge.standing(session).tier) {
             (None, _) => Health::row_is_off("turn-approval"),
             (_, Tier::HostAuto) => Health::off("DSH's own Auto is on, and its requests are left alone.", select),
             (_, Tier::Unknown) => Health::unavailable("This session's preset cannot be read.", OTHER_HOST),
             (Some(grants), Tier::Auto | Tier::Other) => {
-                card.passed_on("approval card").or_else(|| audit.passed_on("audit")).unwrap_or_else(|| {
+                card.passed_on("approval card").or(halted).unwrap_or_else(|| {
                     let is_given = grants.cover(&session.id, session.turn);
                     Health::working(if is_given { "This turn has one." } else { "This turn has none." })
                 })

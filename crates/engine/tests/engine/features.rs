@@ -91,6 +91,17 @@ fn a_store_that_cannot_be_written_stops_the_tier() {
 }
 
 #[test]
+fn broken_rules_stop_the_tier_and_grants() {
+    let mut host = Host::new();
+    host.engine.enable_grants();
+    fs::write(host.store_path().with_file_name("rules.toml"), "[[rule]").unwrap();
+
+    for feature in ["Auto tier", "Task grants"] {
+        assert_says(&said_of(feature, &host, &stock()), "unavailable", &["needs the rules"]);
+    }
+}
+
+#[test]
 fn a_preset_name_stays_text() {
     let mut host = Host::new();
     host.session.preset = Preset::Named("x`\n- Audit: off\u{1b}[2J".to_owned());
