@@ -131,8 +131,8 @@ fn a_fault_does_not_hide_the_danger_beside_it() {
 fn the_other_tools_of_later_hosts() {
     let calls: [(_, _, Value, &[&str]); 8] = [
         (Routine, "plugin_manager", json!({ "action": "list_bundles" }), &[]),
-        (Dangerous, "plugin_manager", json!({ "action": "set_plugin", "target": "warrant" }), &[]),
-        (Dangerous, "plugin_manager", json!({ "action": "list_and_remove" }), &[]),
+        (Dangerous, "plugin_manager", json!({ "action": "set_plugin", "target": "warrant" }), &["SELF_ACCEPTANCE"]),
+        (Dangerous, "plugin_manager", json!({ "action": "list_and_remove" }), &["SELF_ACCEPTANCE"]),
         (Routine, "working_directory", json!({ "cd": ".." }), &[]),
         (Unknown, "create_worktree", json!({ "name": "elsewhere" }), &["OUT_OF_SCOPE"]),
         (Unknown, "exit_worktree", json!({}), &["OUT_OF_SCOPE"]),

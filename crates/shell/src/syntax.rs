@@ -150,12 +150,16 @@ pub enum Modifier {
     Plain,
     /// `${name[@]}`
     Elements,
+    /// `${name[*]}`
+    Joined,
     /// `${#name}`
     Length,
     /// `${name:-word}`, or `${name:=word}` where it `assigns`.
     Default {
         word: Word,
         assigns: bool,
+        /// Without the colon, an empty value stays.
+        if_empty: bool,
     },
     /// `${name:+word}`
     Alternative(Word),

@@ -5,6 +5,7 @@ use crate::catalogue::Call;
 use crate::paths::{Access, file_name};
 use crate::value::{NAME, UNKNOWN, Value};
 use crate::walk::{State, Walker};
+use crate::wildcard::has_wildcard;
 
 /// The random part of a name that `mktemp` makes.
 pub const FRESH_NAME: &str = "\u{FFFF}\u{FFFF}";
@@ -37,6 +38,10 @@ pub fn printf(walker: &mut Walker, words: &[Value]) {
         for (index, piece) in pieces.iter().enumerate() {
             if let Some(argument) = arguments.next_if(|_| index > 0) {
                 walker.print(argument);
+                // The names that a pattern finds run into each other, or into other text.
+                if argument.pattern && template != "%s\n" && has_wildcard(&argument.text) {
+                    walker.print_unknown();
+                }
             }
             walker.print(&format.with(*piece));
         }

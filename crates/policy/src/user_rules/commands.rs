@@ -140,10 +140,13 @@ impl Walker<'_> {
             if word.splits {
                 return best.max(Fit::best(reached).min(Fit::Maybe));
             }
-            let may_be_skipped = given.doubtful.contains(&word.text) || word.text.starts_with(UNKNOWN);
+            // A pattern stands for any number of words.
+            let is_many = word.pattern && has_wildcard(&word.text);
+            let may_be_skipped = is_many || given.doubtful.contains(&word.text) || word.text.starts_with(UNKNOWN);
             let has_other_names = has_same_entry && position < given.subcommands;
             let mut carried = Fit::No;
             for (index, here) in reached.iter_mut().enumerate() {
+                *here = carried.min(Fit::Maybe).when(is_many).max(*here);
                 let moves = wanted.get(index).filter(|_| *here != Fit::No).map_or(Fit::No, |wanted| {
                     let alias = abbreviation(&wanted.text, &word.text).when(has_other_names);
                     self.fit_word(&wanted.text, word, state).max(alias).min(*here)

@@ -36,7 +36,11 @@ impl Fit {
             Some(((start, _), (_, end))) => {
                 (start.starts_with(head) || head.starts_with(start)) && (end.ends_with(tail) || tail.ends_with(end))
             }
-            None => wildcard::matches(&text.replace([UNKNOWN, NAME], "*"), wanted),
+            None => {
+                // A pattern that finds no file is passed on as it is.
+                let text = text.replace([UNKNOWN, NAME], "*");
+                is_like(&text, wanted) || is_pattern && wildcard::matches(&text, wanted)
+            }
         })
     }
 }

@@ -37,7 +37,22 @@ impl Walker<'_> {
             }
             "exit" => Status::LeftShell,
             "return" => Status::LeftFunction,
-            "break" | "continue" => Status::LeftLoop,
+            "break" | "continue" => {
+                // Only leaving the innermost loop is followed.
+                arguments
+                    .iter()
+                    .filter(|it| it.text != "1")
+                    .for_each(|it| self.report_value(&rules::PROGRAM_ARGUMENT, it));
+                Status::LeftLoop
+            }
+            "local" if state.hidden.is_empty() => {
+                // Outside a function it fails, unless this text is itself part of one.
+                let before = state.clone();
+                self.declare(&name.text, arguments, declared, &mut state);
+                let mut ends = Worlds::one(before, Status::Either);
+                ends.add(World { state, status: Status::Either });
+                return ends;
+            }
             "export" | "declare" | "typeset" | "local" | "readonly" => {
                 self.declare(&name.text, arguments, declared, &mut state);
                 Status::Either
@@ -47,6 +62,9 @@ impl Walker<'_> {
                     Rc::make_mut(&mut state.functions).remove(&name.text);
                     let only_function = arguments.iter().any(|word| word.text == "-f");
                     self.bind(name, if only_function { name.with(UNKNOWN) } else { name.with("") }, &mut state);
+                    if !only_function {
+                        state.unset(&name.text);
+                    }
                 }
                 Status::Either
             }
@@ -128,7 +146,18 @@ impl Walker<'_> {
             }
             _ => None,
         };
-        self.moved_to(destination, builtin == "pushd", Status::Failed, state)
+        let stays = operands.iter().any(|path| self.has_doubtful_detour(path, &state)).then(|| state.clone());
+        let mut ends = self.moved_to(destination, builtin == "pushd", Status::Failed, state);
+        stays.into_iter().for_each(|state| ends.add(World { state, status: Status::Failed }));
+        ends
+    }
+
+    /// `cd missing/..` fails, though it names a folder that is there.
+    fn has_doubtful_detour(&self, path: &Value, state: &State) -> bool {
+        path.text.match_indices("/..").filter_map(|(end, _)| path.text.get(..end)).take(8).any(|detour| {
+            let folder = self.directory(&path.with(detour), state);
+            !folder.is_some_and(|folder| self.disk.is_directory(&self.disk.real(&folder)))
+        })
     }
 
     /// Moves back to the directory that was pushed last.
@@ -207,7 +236,7 @@ impl Walker<'_> {
             if !value.text.is_empty() || ["PATH", "HOME"].contains(&&*name.text) {
                 self.assigned(&name.text, &value, false, state);
             }
-            state.set(&name.text, vec![value]);
+            state.set_first(&name.text, value);
         } else {
             self.report_value(&rules::SHELL_ENVIRONMENT, name);
             self.code_in_expression(name, state);
@@ -229,16 +258,35 @@ impl Walker<'_> {
         let hide = |name: &str, state: &mut State| {
             state.hidden.extend(is_local.then(|| (name.to_owned(), state.variables.get(name).cloned())));
         };
+        // Every value is expanded before the first is assigned.
+        let mut assigned = Vec::new();
         for assignment in declared {
-            hide(&assignment.name, state);
+            let (name, before) = (&assignment.name, state.variables.get(&assignment.name).cloned());
+            let is_repeated = assigned.iter().any(|(earlier, _)| *earlier == name);
+            // These go by a variable other than the one in sight.
+            let is_aside = has("g") && state.hidden.iter().any(|(hidden, _)| hidden == name)
+                || assignment.append && (is_local || is_repeated);
+            if is_aside {
+                self.report(&rules::SHELL_ENVIRONMENT, name);
+            }
+            hide(name, state);
             self.assign(assignment, exports, state);
+            assigned.push((name, state.variables.get(name).cloned()));
+            state.restore(name, before);
         }
+        assigned.into_iter().for_each(|(name, variable)| state.restore(name, variable));
         for operand in operands {
             let (name, value) =
                 operand.text.split_once('=').map_or((&*operand.text, None), |(name, it)| (name, Some(it)));
+            // A name that is local already, or was set for this call, keeps its value.
+            let may_be_kept = state.hidden.iter().any(|(hidden, _)| hidden == name)
+                || state.variables.get(name).is_some_and(|it| it.exported);
             hide(name, state);
             if let Some(text) = value.or(is_local.then_some("")) {
                 self.bind(&operand.with(name), operand.with(text), state);
+            }
+            if is_local && value.is_none() {
+                state.set(name, may_be_kept.then(|| operand.with(UNKNOWN)).into_iter().collect());
             }
             if exports {
                 self.assigned(name, &Value::joined(&self.lookup(name, state), operand.span), true, state);
@@ -254,7 +302,8 @@ impl Walker<'_> {
             state.forget_variables();
         }
         if builtin == "readonly" || has("r") {
-            let names = declared.iter().map(|it| &it.name).chain(words.iter().map(|it| &it.text));
+            let names =
+                declared.iter().map(|it| &it.name).chain(words.iter().filter(|it| !is_flag(it)).map(|it| &it.text));
             names.for_each(|name| state.freeze(name));
         }
     }

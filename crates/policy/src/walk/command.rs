@@ -6,8 +6,11 @@ use super::Walker;
 use super::expand::PROCESS_PATH;
 use super::state::{State, Status, Worlds};
 use crate::paths::Access;
-use crate::value::{Stream, UNKNOWN, Value};
+use crate::value::{NAME, Stream, UNKNOWN, Value};
 use crate::{catalogue, rules};
+
+/// A redirect to one of these cannot fail.
+const ALWAYS_OPEN: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "1", "2", "-"];
 
 impl Walker<'_> {
     pub(super) fn command(&mut self, command: &Command, mut state: State) -> Worlds {
@@ -45,7 +48,10 @@ impl Walker<'_> {
             return self.exceed(warrant_shell::Limit::Expansion);
         }
         self.assigned(name, &whole, exports, state);
-        state.set(name, values);
+        match (&assignment.value, values.as_slice()) {
+            (Assigned::Scalar(_), [only]) => state.set_first(name, only.clone()),
+            _ => state.set(name, values),
+        }
         if exports {
             state.export(name);
         }
@@ -72,7 +78,7 @@ impl Walker<'_> {
     pub(super) fn redirected(&mut self, body: &Node, redirects: &[Redirect], mut state: State) -> Worlds {
         let mut stdin = None;
         let mut outputs = Vec::new();
-        let mut is_exact = true;
+        let (mut is_exact, mut may_fail) = (true, false);
         for redirect in redirects {
             let is_text = redirect.kind == RedirectKind::Text;
             // `> >(program)` is a pipe, so the program is walked once its input is known.
@@ -84,6 +90,7 @@ impl Walker<'_> {
             let target = Value::joined(&target, self.span(if is_text { redirect.span } else { redirect.target.span }));
             let is_descriptor = target.text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit());
             let is_standard = |descriptor| redirect.descriptor.is_none_or(|named| named == descriptor);
+            may_fail |= !is_text && pipe.is_none() && !ALWAYS_OPEN.contains(&&*target.text);
             match redirect.kind {
                 RedirectKind::Text if is_standard(0) => stdin = Some(Stream { is_literal: true, ..Stream::of(target) }),
                 RedirectKind::Text => {}
@@ -135,15 +142,18 @@ impl Walker<'_> {
             }
         }
         if !is_diverted {
+            let may_be_lost =
+                may_fail && !printed.is_empty() && !printed.content.pattern && !printed.content.text.contains(NAME);
             self.pass_on(printed);
-            if !is_exact {
+            if !is_exact || may_be_lost {
                 self.print_unknown();
             }
         }
         // A redirect that fails keeps the command from running.
         let mut ends = ends;
-        if redirects.iter().any(|it| it.kind == RedirectKind::Read) && matches!(body, Node::Command(_)) {
-            ends.join(Worlds::one(start, Status::Failed));
+        if may_fail {
+            let status = if matches!(body, Node::Command(_)) { Status::Failed } else { Status::Either };
+            ends.join(Worlds::one(start, status));
         }
         ends
     }

@@ -58,6 +58,7 @@ impl Walker<'_> {
                 let function = Function { body: body.clone(), stands_at: self.stands_at };
                 Rc::make_mut(&mut world.state.functions).insert(name.clone(), Some(function.clone()));
                 self.uncalled.push((function, world.state.clone()));
+                world.status = Status::Either;
             }),
             Node::Test(words) => self.each(worlds, |walker, mut state| {
                 words.iter().for_each(|word| drop(walker.expand_one(word, &mut state)));
@@ -191,7 +192,7 @@ impl Walker<'_> {
         self.for_each(items, state, |walker, item, worlds| {
             walker.assigned(variable, item, false, &worlds.merged());
             let item = Value { splits: false, ..item.clone() };
-            walker.loop_body(body, worlds.map(|world| world.state.set(variable, vec![item.clone()])))
+            walker.loop_body(body, worlds.map(|world| world.state.set_first(variable, item.clone())))
         })
     }
 
@@ -207,7 +208,7 @@ impl Walker<'_> {
             let is_many = item.pattern || item.splits || item.text.contains([UNKNOWN, NAME]);
             let pass = |walker: &mut Self, worlds| pass(walker, &item, worlds);
             let mut after = if is_many { self.repeat(running.clone(), pass) } else { pass(self, running.clone()) };
-            // `break` and `continue` are not told apart, nor how many loops they leave.
+            // `break` and `continue` are not told apart.
             let broke = after.take(|status| status == Status::LeftLoop).rejoin(Status::LeftLoop);
             ends.join(after.take(|status| !status.is_running()));
             ends.join(broke.clone());

@@ -54,6 +54,10 @@ pub fn is_secret_name(name: &str) -> bool {
 impl Walker<'_> {
     /// Judges giving `name` this value.
     pub fn assigned(&mut self, name: &str, value: &Value, exports: bool, state: &State) {
+        // The shell then drops the rest of the line, at a point that is not followed.
+        if state.variables.get(name).is_some_and(|variable| variable.frozen) {
+            self.findings.report(&rules::SHELL_ENVIRONMENT, name, value.span);
+        }
         let is_exported = exports || state.variables.get(name).is_some_and(|variable| variable.exported);
         match KNOWN.iter().find(|(names, _)| matches_any(names, name)) {
             Some((_, Role::Project)) => {

@@ -4,10 +4,12 @@ use warrant_shell::{Limit, Modifier, Node, Part, Span, Word};
 
 use super::Walker;
 use super::environment::is_secret_name;
+use super::parameters::Usage;
 use super::state::{State, Status, Worlds};
+use crate::catalogue::SOME_PATHS;
 use crate::paths::file_name;
 use crate::value::{NAME, Stream, UNKNOWN, Value};
-use crate::wildcard::{self, has_wildcard};
+use crate::wildcard::has_wildcard;
 use crate::{limits, rules};
 
 /// What `<( )` expands to. The text that it stands for follows the prefix.
@@ -32,9 +34,12 @@ impl Fields {
         self.done.extend(self.current.take());
     }
 
-    fn push_expansion(&mut self, value: &Value, quoted: bool) {
+    fn push_expansion(&mut self, value: &Value, quoted: bool, state: &State) {
         if quoted || !self.splits {
             return self.push(&Value { splits: false, ..value.clone() });
+        }
+        if state.variables.contains_key("IFS") {
+            return self.push(&Value { splits: true, pattern: false, ..value.with(UNKNOWN) });
         }
         for (index, piece) in value.text.split([' ', '\t', '\n']).enumerate() {
             if index > 0 {
@@ -60,6 +65,7 @@ impl Walker<'_> {
             match word.parts.as_slice() {
                 [Part::Text { text, quoted }] if *quoted || !text.contains('~') => {
                     let pattern = !quoted && has_wildcard(text);
+                    self.globs += usize::from(pattern);
                     values.push(Value { pattern, ..Value::new(text, self.span(word.span)) });
                 }
                 _ => values.extend(self.expand(word, true, state)),
@@ -86,24 +92,34 @@ impl Walker<'_> {
                 Part::Text { text, quoted: false } => {
                     let is_whole = word.parts.len() == 1;
                     let text = if index == 0 { self.tilde(text, is_whole, state) } else { text.clone() };
-                    fields.push(&Value { pattern: splits && has_wildcard(&text), ..Value::new(text, fields.span) });
+                    let pattern = splits && has_wildcard(&text);
+                    self.globs += usize::from(pattern);
+                    fields.push(&Value { pattern, ..Value::new(text, fields.span) });
                 }
                 Part::Variable { name, modifier, quoted } => {
-                    for (index, value) in self.parameter(name, modifier, state).iter().enumerate() {
+                    let usage = if splits && !quoted { Usage::Split } else { Usage::Whole };
+                    for (index, value) in self.parameter(name, modifier, usage, state).iter().enumerate() {
                         if index > 0 {
                             fields.end();
                         }
-                        let is_split_otherwise = !quoted && splits && state.variables.contains_key("IFS");
-                        let unknown = is_split_otherwise.then(|| value.with(UNKNOWN));
-                        fields.push_expansion(unknown.as_ref().unwrap_or(value), *quoted);
+                        let is_list =
+                            name == "@" || name == "*" || matches!(modifier, Modifier::Elements | Modifier::Joined);
+                        let is_glued = is_list && word.parts.len() > 1;
+                        self.globs += usize::from(
+                            has_wildcard(&value.text) && (is_list || usage == Usage::Split && !value.pattern),
+                        );
+                        fields.push_expansion(glued(value, is_glued).as_ref().unwrap_or(value), *quoted, state);
                     }
                 }
                 Part::Substitution { body, quoted } => {
+                    let globs = self.globs;
                     let mut output = self.output_of(body, state);
                     output.text.truncate(output.text.trim_end_matches('\n').len());
                     // A directory that `mktemp` has just made holds nothing to lose.
                     output.origin.substituted |= !output.text.contains(crate::grammars::FRESH_NAME);
-                    fields.push_expansion(&output, *quoted);
+                    let is_one_word = (*quoted || !splits) && !output.text.contains(SOME_PATHS);
+                    let is_glued = self.globs > globs && (word.parts.len() > 1 || is_one_word);
+                    fields.push_expansion(&glued(&output, is_glued).unwrap_or(output), *quoted, state);
                 }
                 Part::Process { body, writes } => {
                     let stdin = if *writes { self.unknown_input() } else { self.stdin.clone() };
@@ -195,57 +211,6 @@ impl Walker<'_> {
         vec![value]
     }
 
-    fn parameter(&mut self, name: &str, modifier: &Modifier, state: &mut State) -> Vec<Value> {
-        let values = self.lookup(name, state);
-        let whole = Value::joined(&values, self.here);
-        let mut unknown = Value { pattern: false, ..whole.with(UNKNOWN) };
-        vec![match modifier {
-            Modifier::Plain if name == "@" || name == "*" => return values,
-            Modifier::Elements => return values,
-            Modifier::Plain => values.into_iter().next().unwrap_or_default(),
-            Modifier::Length => Value::new(NAME, self.here),
-            Modifier::Default { word, assigns } => {
-                let default = self.expand_one(word, state);
-                unknown.origin |= default.origin;
-                let value = match whole.text.as_str() {
-                    "" => default,
-                    // Either one. The default's text stays, so that a credential or a flag in it is still seen.
-                    _ if !whole.is_known() => unknown.with(format!("{UNKNOWN}{}", default.text)),
-                    _ => whole,
-                };
-                if *assigns {
-                    self.assigned(name, &value, false, state);
-                    state.set(name, vec![value.clone()]);
-                }
-                value
-            }
-            Modifier::Alternative(word) => {
-                let alternative = self.expand_one(word, state);
-                let is_sure = whole.is_known() && !whole.text.is_empty();
-                if is_sure { alternative } else { alternative.with(format!("{UNKNOWN}{}", alternative.text)) }
-            }
-            Modifier::Trim { pattern, suffix, longest } => {
-                let is_plain = |part: &Part| !matches!(part, Part::Text { text, quoted: true } if has_wildcard(text));
-                let (is_plain, pattern) = (pattern.parts.iter().all(is_plain), self.expand_one(pattern, state));
-                let is_exact = is_plain && whole.is_known() && pattern.is_known() && !pattern.text.contains('[');
-                let is_small = whole.text.len() <= 512 && pattern.text.len() <= 64 && values.len() == 1;
-                if is_exact && is_small {
-                    whole.with(trim(&whole.text, &pattern.text, *suffix, *longest))
-                } else {
-                    unknown
-                }
-            }
-            Modifier::Other(words) | Modifier::Evaluated(words) => {
-                words.iter().for_each(|word| unknown.origin |= self.expand_one(word, state).origin);
-                if matches!(modifier, Modifier::Evaluated(_)) {
-                    self.report(&rules::CODE_UNREAD, &format!("${name}"));
-                    self.code_in_expression(&whole, state);
-                }
-                if ["BASH_SOURCE", "PIPESTATUS"].contains(&name) { whole } else { unknown }
-            }
-        }]
-    }
-
     /// The shell evaluates an operand's value, and `a[$(code)]` is a valid value.
     fn arithmetic(&mut self, operands: &[Word], assigns: &[String], state: &mut State) {
         for operand in operands {
@@ -260,7 +225,7 @@ impl Walker<'_> {
         for name in assigns {
             let number = Value::new(NAME, self.here);
             self.assigned(name, &number, false, state);
-            state.set(name, vec![number]);
+            state.set_first(name, number);
         }
     }
 
@@ -272,9 +237,7 @@ impl Walker<'_> {
     }
 }
 
-fn trim<'t>(text: &'t str, pattern: &str, suffix: bool, longest: bool) -> &'t str {
-    let splits = (0..=text.len()).filter_map(|index| text.split_at_checked(index));
-    let pairs = splits.map(|(head, tail)| if suffix { (tail, head) } else { (head, tail) });
-    let kept = pairs.filter(|(removed, _)| wildcard::matches(pattern, removed)).map(|(_, kept)| kept);
-    if longest { kept.min_by_key(|it| it.len()) } else { kept.max_by_key(|it| it.len()) }.unwrap_or(text)
+/// Text that is joined to a list of names touches only the first or the last, which a pattern cannot show.
+fn glued(names: &Value, is_glued: bool) -> Option<Value> {
+    (is_glued && names.pattern && has_wildcard(&names.text)).then(|| names.with(format!("{UNKNOWN}{}", names.text)))
 }

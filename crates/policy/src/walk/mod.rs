@@ -8,6 +8,7 @@ mod environment;
 mod expand;
 mod files;
 mod network;
+mod parameters;
 mod powershell;
 mod project;
 mod scripts;
@@ -50,6 +51,8 @@ pub struct Walker<'a> {
     is_tested: bool,
     /// How many loops enclose the command being judged.
     loops: usize,
+    /// How many patterns have been matched against files.
+    globs: usize,
     /// Functions that nothing has called yet.
     uncalled: Vec<(Function, State)>,
     /// A trap is being tried before the script's end, where a variable that is not set yet is empty.
@@ -76,6 +79,7 @@ impl<'a> Walker<'a> {
             stopped: false,
             is_tested: false,
             loops: 0,
+            globs: 0,
             uncalled: Vec::new(),
             is_early_trap: false,
             project_scripts: Vec::new(),
@@ -115,7 +119,10 @@ impl<'a> Walker<'a> {
     }
 
     fn subshell(&mut self, body: &Node, worlds: Worlds) {
+        // `break` may only fail in a subshell, which then goes on.
+        let loops = std::mem::take(&mut self.loops);
         let ends = self.node(body, worlds.map(|world| world.state.traps.clear()));
+        self.loops = loops;
         ends.iter().for_each(|world| self.spring_traps(&world.state));
     }
 

@@ -145,6 +145,7 @@ impl Walker<'_> {
         if path.text == "/dev/stdin" {
             self.run_input(Language::Shell, words, &state);
         }
+        let outer = self.lookup("@", &state);
         if !arguments.is_empty() {
             state.set("@", arguments.to_vec());
         }
@@ -156,7 +157,14 @@ impl Walker<'_> {
             state.forget_variables();
             ends = Worlds::one(state, Status::Either);
         }
-        ends
+        if arguments.is_empty() {
+            return ends;
+        }
+        // The caller's arguments come back, unless the file set its own.
+        ends.map(|world| {
+            let is_same = self.lookup("@", &world.state) == arguments;
+            world.state.set("@", if is_same { outer.clone() } else { vec![Value::unknown(path.span)] });
+        })
     }
 
     /// Whether `path` is the project's own, untouched by this command.

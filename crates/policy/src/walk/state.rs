@@ -55,10 +55,25 @@ impl State {
         }
     }
 
-    pub fn freeze(&mut self, name: &str) {
-        if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {
-            variable.frozen = true;
+    /// `name=value`. An array keeps its other elements, though not every way of assigning leaves them.
+    pub fn set_first(&mut self, name: &str, value: Value) {
+        let array = self.variables.get(name).filter(|variable| variable.values.len() > 1);
+        let rest = array.map(|it| Value { pattern: false, ..Value::joined(&it.values, value.span).with(UNKNOWN) });
+        self.set(name, std::iter::once(value).chain(rest).collect());
+    }
+
+    /// In a function, this may bring back a variable that `local` hid.
+    pub fn unset(&mut self, name: &str) {
+        let is_hidden = self.hidden.iter().any(|(hidden, _)| hidden == name);
+        if !self.variables.get(name).is_some_and(|variable| variable.frozen) {
+            let values = is_hidden.then(|| Value::unknown(Span::default())).into_iter().collect();
+            self.restore(name, Some(Variable { values, ..Variable::default() }));
         }
+    }
+
+    pub fn freeze(&mut self, name: &str) {
+        let unknown = || Variable { values: vec![Value::unknown(Span::default())], ..Variable::default() };
+        Rc::make_mut(&mut self.variables).entry(name.to_owned()).or_insert_with(unknown).frozen = true;
     }
 
     pub fn export(&mut self, name: &str) {

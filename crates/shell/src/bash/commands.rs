@@ -78,7 +78,7 @@ impl Source<'_> {
         for operand in &declaration.operands {
             match operand {
                 ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.extend(self.words(word)),
-                ast::DeclOperand::Assignment(assignment) => declared.push(self.assignment(assignment)),
+                ast::DeclOperand::Assignment(assignment) => declared.push(self.declared(assignment)),
                 ast::DeclOperand::Name(variable) => {
                     words.push(self.keyword(&variable.name, variable.span));
                     words.extend(self.subscript(variable.subscript.as_deref()));
@@ -86,6 +86,17 @@ impl Source<'_> {
             }
         }
         self.simple(&declaration.assignments, words, declared, declaration.span)
+    }
+
+    /// Unlike a plain assignment, one that is an argument has its braces expanded, and is made once for each word.
+    fn declared(self, assignment: &ast::Assignment) -> Assignment {
+        let mut lowered = self.assignment(assignment);
+        if let (ast::AssignmentValue::Scalar(word), Assigned::Scalar(_)) = (&assignment.value, &lowered.value)
+            && let words @ [_, _, ..] = self.words(word).as_slice()
+        {
+            lowered.value = Assigned::Elements(words.to_vec());
+        }
+        lowered
     }
 
     fn assignment(self, assignment: &ast::Assignment) -> Assignment {

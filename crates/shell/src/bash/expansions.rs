@@ -12,8 +12,18 @@ impl Source<'_> {
         let hidden = || self.hidden(self.slice(parameter.span).unwrap_or_default(), parameter.span);
         let ast::ParameterExpansionSyntax::Bourne(form) = &parameter.syntax else { return hidden() };
         let inner = if quoting.is_quoted() { quoting } else { Quoting::Operand };
-        let operand = |word: &Option<Box<ast::Word>>| word.as_ref().map(|word| self.word_in(word, inner));
+        let operand = |word: &Option<Box<ast::Word>>| {
+            let word = word.as_ref()?;
+            let mut lowered = self.word_in(word, inner);
+            // Here the shell reads `$'…'` even between double quotes, and the parser does not.
+            if quoting.is_quoted() && self.slice(word.span).is_some_and(|raw| raw.contains("$'")) {
+                let modifier = Modifier::Other(Vec::new());
+                lowered.parts.push(Part::Variable { name: "_".to_owned(), modifier, quoted: true });
+            }
+            Some(lowered)
+        };
         let (variable, modifier) = match form {
+            Form::Access { reference } if is_starred(reference) => (reference, Modifier::Joined),
             Form::Access { reference } if reference.has_array_selector() => (reference, Modifier::Elements),
             Form::Access { reference } => (reference, Modifier::Plain),
             Form::Length { reference } | Form::Indices { reference } => (reference, Modifier::Length),
@@ -27,8 +37,8 @@ impl Source<'_> {
                 bounds.extend(self.arithmetic_clause(length_ast.as_deref(), length.as_ref().map(|it| it.span())));
                 (reference, Modifier::Other(bounds))
             }
-            Form::Operation { reference, operator, operand_word_ast, .. } => {
-                (reference, self.operation(operator, operand(operand_word_ast).unwrap_or_default()))
+            Form::Operation { reference, operator, operand_word_ast, colon_variant, .. } => {
+                (reference, self.operation(operator, operand(operand_word_ast).unwrap_or_default(), *colon_variant))
             }
             Form::PrefixMatch { .. } => return hidden(),
         };
@@ -37,22 +47,27 @@ impl Source<'_> {
         if name.is_empty() || name.len() > 1 && !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
             return hidden();
         }
-        let is_whole = variable.subscript.is_none() || matches!(modifier, Modifier::Elements | Modifier::Length);
+        let is_whole = variable.subscript.is_none()
+            || matches!(modifier, Modifier::Elements | Modifier::Joined | Modifier::Length);
         let subscript = self.subscript(variable.subscript.as_deref());
         let modifier = match modifier {
             modifier if is_whole && subscript.is_none() => modifier,
             Modifier::Evaluated(words) => Modifier::Evaluated(words.into_iter().chain(subscript).collect()),
+            // Assigning to an element changes the array in a way that is not followed.
+            Modifier::Default { word, assigns: true, .. } => {
+                Modifier::Evaluated(subscript.into_iter().chain([word]).collect())
+            }
             modifier => Modifier::Other(words_of(modifier).into_iter().chain(subscript).collect()),
         };
         Part::Variable { name: name.to_owned(), modifier, quoted: quoting.is_quoted() }
     }
 
-    fn operation(self, operator: &ast::ParameterOp, word: Word) -> Modifier {
+    fn operation(self, operator: &ast::ParameterOp, word: Word, if_empty: bool) -> Modifier {
         use ast::ParameterOp as Op;
         let trim = |pattern, suffix, longest| Modifier::Trim { pattern: self.pattern(pattern), suffix, longest };
         match operator {
-            Op::UseDefault => Modifier::Default { word, assigns: false },
-            Op::AssignDefault => Modifier::Default { word, assigns: true },
+            Op::UseDefault => Modifier::Default { word, assigns: false, if_empty },
+            Op::AssignDefault => Modifier::Default { word, assigns: true, if_empty },
             Op::UseReplacement => Modifier::Alternative(word),
             Op::Error if word.parts.iter().all(|part| matches!(part, Part::Text { .. })) => Modifier::Plain,
             Op::RemovePrefixShort { pattern } => trim(pattern, false, false),
@@ -170,9 +185,13 @@ impl Source<'_> {
     }
 }
 
+fn is_starred(variable: &ast::VarRef) -> bool {
+    variable.subscript.as_ref().is_some_and(|it| it.kind == ast::SubscriptKind::Selector(ast::SubscriptSelector::Star))
+}
+
 fn words_of(modifier: Modifier) -> Vec<Word> {
     match modifier {
-        Modifier::Plain | Modifier::Elements | Modifier::Length => Vec::new(),
+        Modifier::Plain | Modifier::Elements | Modifier::Joined | Modifier::Length => Vec::new(),
         Modifier::Default { word, .. } | Modifier::Alternative(word) | Modifier::Trim { pattern: word, .. } => {
             vec![word]
         }

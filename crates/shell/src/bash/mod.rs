@@ -34,7 +34,8 @@ pub fn parse_bash(text: &str, deadline: Instant) -> Result<Node, Limit> {
 }
 
 fn parse_here(text: &str, deadline: Instant) -> Result<Node, Limit> {
-    let budget = Budget { deadline, words: Cell::new(0), exceeded: Cell::new(None), misread_braces: Cell::new(false) };
+    let (words, exceeded, misread_braces, cut_braces) = Default::default();
+    let budget = Budget { deadline, words, exceeded, misread_braces, cut_braces };
     let node = Source { text, stands_at: None, depth: 0, budget: &budget }.script();
     budget.exceeded.get().map_or(Ok(node), Err)
 }
@@ -46,6 +47,8 @@ struct Budget {
     exceeded: Cell<Option<Limit>>,
     /// The parser took `{a; b}` for one word, where the shell sees two commands.
     misread_braces: Cell<bool>,
+    /// The parser took `{a,b}"c"` for two words, where the shell sees one.
+    cut_braces: Cell<bool>,
 }
 
 /// Text that is being lowered into the syntax model.
@@ -82,6 +85,8 @@ impl Source<'_> {
             Some(self.text.replace("\\\n", ""))
         } else if self.depth == 0 && self.budget.misread_braces.get() {
             Some(self.text.replace('{', "\\{").replace("$\\{", "${"))
+        } else if self.depth == 0 && self.budget.cut_braces.get() {
+            Some(self.text.replace(" {", " \"\"{").replace("\"\"{ ", "{ ").replace("\"\"{\n", "{\n"))
         } else if !is_clean && (self.text.contains("<(") || self.text.contains(">(")) {
             // Only in a process substitution does the parser take a `case` pattern's parenthesis for the end.
             Some(self.text.replace("<(", " $(").replace(">(", " $("))

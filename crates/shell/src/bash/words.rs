@@ -39,12 +39,22 @@ impl Source<'_> {
     }
 
     pub(super) fn word_in(self, word: &ast::Word, quoting: Quoting) -> Word {
+        if quoting == Quoting::Bare && self.is_cut_short(word.span) {
+            self.budget.cut_braces.set(true);
+        }
         let mut parts = Vec::with_capacity(word.parts.len());
         self.parts(&word.parts, word.span.start.offset()..word.span.end.offset(), quoting, &mut parts);
         if parts.is_empty() {
             parts.push(Part::Text { text: String::new(), quoted: true });
         }
         Word { parts, span: self.span(word.span) }
+    }
+
+    /// The parser ends a word that starts with a brace at the first quote, escape or parenthesis after it.
+    fn is_cut_short(self, span: ast::Span) -> bool {
+        let Some(raw) = self.slice(span).filter(|raw| raw.starts_with('{')) else { return false };
+        let next = self.text.get(span.end.offset()..).and_then(|rest| rest.chars().next());
+        raw.ends_with('\\') || next.is_some_and(|next| !" \t\r\n;&|<>)`".contains(next))
     }
 
     /// The nodes must cover `range`, or the parser has dropped something that the shell would see.
