@@ -40,6 +40,9 @@
     - id: governed-workflow-lifecycle-tools
       name: dsh-warrant/lifecycle-tool-service
       inject: [warrantTasks]
+    - id: hook-dsh-workspace-approve
+      name: dsh-warrant/workspace-approve
+      inject: [warrantTasks]
 
 # DSH Web serves before every row has loaded. This holds agents back until the gates are in place.
 - id: agent-loop

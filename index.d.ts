@@ -15,6 +15,10 @@ declare class Engine {
 	screen(call: CallFacts, session: SessionFacts): CallDecision;
 	/** Gate 1's last word: the refusal, if there is one. */
 	guard(call: CallFacts, session: SessionFacts): string | null;
+	/** Gate 1 enforces this service's `protect` from now on; with none, nothing is protected. */
+	protectWith(approvals?: ExactApprovals | undefined | null): void;
+	/** The last word before a file tool writes to `path`: the refusal, if there is one. */
+	beforeWrite(execution: number, path: string, session: SessionFacts): string | null;
 	/** Gate 2. */
 	request(request: RequestFacts, session: SessionFacts): ApprovalStep;
 	/** Gate 2 again, with the classifier's reply. */
@@ -41,6 +45,24 @@ declare class Engine {
 	/** What should be logged since this was last called. */
 	takeWarnings(): Array<string>;
 }
+declare class ExactApprovals {
+	constructor(home: string, dshHome: string);
+	/** `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and changes nothing. */
+	configure(config: unknown | undefined | null, hasGates: boolean): void;
+	bind(candidate: unknown): Binding;
+	approve(id: unknown, who: unknown, constraints: unknown): Binding | null;
+	deny(id: unknown, who: unknown): Binding | null;
+	revoke(id: unknown, who: unknown): Binding | null;
+	check(candidate: unknown): BindingCheck;
+	binding(id: unknown): Binding | null;
+	bindings(limit: unknown): Array<Binding>;
+	statistics(): BindingStatistics;
+	/** Takes an `fs/observed` event, and does no I/O. Returns whether there is something to settle. */
+	observe(target: unknown, observation: unknown): boolean;
+	/** Acts on the events taken so far. Every other call does that first. */
+	settle(): void;
+	takeOutput(): LedgerOutput;
+}
 declare class Governance {
 	/** `always` is the default for `enforce`. Throws on bad config, naming the key, and then changes nothing. */
 	enableGuard(config: unknown | undefined | null, always: boolean): void;
@@ -51,9 +73,11 @@ declare class Governance {
 	/** Takes what a provider of this kind resolved to. */
 	observe(caller: Caller, kind: string, answer?: unknown | undefined | null): AuthorityResult;
 	snapshot(caller: Caller): GovernanceSnapshot;
+	/** Why the reviewer sent the work back, until it is submitted again. */
+	returnReason(caller: Caller): string | null;
 	/** The text of `/task`. */
 	describe(caller: Caller): string;
-	/** RUN and COMPLETE block while they read the workspace. */
+	/** RUN, COMPLETE and SUBMIT_REVIEW block while they read the workspace. */
 	apply(caller: Caller, action: string): TransitionResult;
 	/** The same, off the event loop. */
 	applyAsync(caller: Caller, action: string): Promise<TransitionResult>;
@@ -137,6 +161,31 @@ interface AuthorityRejected {
 	error: AuthorityError;
 }
 type AuthorityResult = AuthorityAccepted | AuthorityRejected;
+interface Binding {
+	id: string;
+	path: string;
+	fingerprint: string;
+	version: string;
+	constraints: Array<string>;
+	summary: string;
+	decision: "pending" | "approved" | "denied" | "rejected" | "revoked" | "invalidated";
+	/** Who approved, denied or revoked it. */
+	committedBy?: string;
+	sequence: number;
+}
+interface BindingCheck {
+	bound: boolean;
+	decision: Binding["decision"] | "unbound" | "stale";
+	id?: string;
+	reason: string;
+}
+interface BindingStatistics {
+	/** The length of the ring. */
+	bindings: number;
+	/** How many bindings have a record. */
+	byId: number;
+	sequence: number;
+}
 interface BlockAccepted {
 	ok: true;
 	/** The keys that the block gives. */
@@ -208,7 +257,7 @@ interface Effect {
 	span?: Span;
 }
 interface EvidenceRecord {
-	type: "governance/authority-observed" | "governance/authority-rejected" | "governance/lifecycle-transition" | "governance/task-closed";
+	type: "governance/authority-observed" | "governance/authority-rejected" | "governance/lifecycle-transition" | "governance/submission-bound" | "governance/task-accepted" | "governance/task-returned" | "governance/task-closed";
 	/** Gives the order. Other tasks' records leave gaps. */
 	seq: number;
 	/** Milliseconds since the Unix epoch. */
@@ -218,6 +267,7 @@ interface EvidenceRecord {
 	/**
 	 * Observed: `authority`. Rejected: `providerKind?`, `code`, `field?`, `message`.
 	 * A transition: `ok`, `from`, `action`, and `to` or `error`.
+	 * Bound: `fingerprint`. Accepted: `by`, `fingerprint`. Returned: `reason`.
 	 */
 	data: {
 		schemaVersion: 1;
@@ -234,6 +284,9 @@ interface EvidenceRecord {
 			code: string;
 			message: string;
 		};
+		fingerprint?: string;
+		by?: string;
+		reason?: string;
 	};
 }
 interface Finding {
@@ -264,6 +317,10 @@ interface HostFacts {
 	hasPage: boolean;
 }
 export declare const INVALID_TRANSITION: string;
+interface LedgerOutput {
+	lines: Array<string>;
+	warnings: Array<string>;
+}
 type LifecycleAction = "OBSERVE_AUTHORITY" | "ADMIT_TASK" | "RUN" | "BLOCK" | "COMPLETE" | "SUBMIT_REVIEW";
 type LifecycleState = "UNINITIALIZED" | "AUTHORITY_OBSERVED" | "TASK_ADMITTED" | "RUNNING" | "BLOCKED" | "COMPLETED" | "REVIEW_PENDING";
 interface PolicyConfig {
@@ -380,11 +437,13 @@ interface Grants {
 	give(sessionId: unknown, questionId: unknown): GrantReply;
 	end(session: string): void;
 }
-type TaskRow = "authority" | "guard";
+type TaskRow = "authority" | "guard" | "approvals";
 interface TaskHost {
 	governance: Governance;
 	/** Set where there is no `warrant` row, and so no hook yet. */
 	bareEngine?: Engine;
+	/** Has gate 1 enforce the service's `protect`. Missing where there is no `warrant` row. */
+	protectWith?(approvals: ExactApprovals): void;
 	/** Says that a row has told the engine its config. */
 	loaded(row: TaskRow): Dispose;
 }
@@ -585,6 +644,11 @@ interface Events {
 		agent: Agent;
 	}): void;
 	"approval/request"(request: ApprovalRequest, next: () => Promise<string>): Promise<string>;
+	"fs/edit-intent"(target: {
+		displayPath: string;
+	}, actor: Execution | undefined, next: () => unknown): unknown;
+	"fs/observed"(target: unknown, observation: unknown, actor: unknown): void;
+	"fs/write-intent": Events["fs/edit-intent"];
 	"loader/partial-dispose"(): void;
 	"loader/volatile-update"(): void;
 	"session/disposed"(session: Session): void;
@@ -595,9 +659,7 @@ interface Events {
 }
 interface Context extends Services {
 	root: object;
-	logger: {
-		warn(format: string, ...values: unknown[]): void;
-	};
+	logger: Record<"info" | "warn", (format: string, ...values: unknown[]) => void>;
 	effect(setUp: () => Dispose): void;
 	get<Name extends keyof Services>(name: Name): Services[Name] | undefined;
 	inject(names: (keyof Services)[], apply: (ctx: Context) => void): void;

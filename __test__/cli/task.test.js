@@ -1,10 +1,9 @@
-import { execFile } from 'node:child_process'
 import { join } from 'node:path'
 import { parseV1AuthorityBlock } from '../../npm/index.js'
+import { Engine } from '../../npm/native/index.js'
 import { Scratch, writeFiles } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
 import { ISSUE, issue, POLICY, standInGitHub } from '../support/github.js'
-import { usersNode } from '../support/package.js'
+import { runTask } from '../support/tasks.js'
 
 const scratch = new Scratch()
 const github = standInGitHub()
@@ -14,14 +13,7 @@ let workspaces = 0
 let cwd
 beforeEach(() => writeFiles((cwd = join(scratch.home, `workspace-${++workspaces}`)), { 'README.md': '' }))
 
-/** Does not block, as the stand-in is served by this process. */
-const task = (...args) =>
-  new Promise((resolve) => {
-    const options = { cwd, env: { ...scratch.env, ...github.env, GITHUB_TOKEN: 'not-a-real-token' } }
-    execFile(usersNode, [join(repository, 'npm/cli/bin.js'), 'task', ...args], options, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr }),
-    )
-  })
+const task = (...args) => runTask(args, { cwd, env: { ...scratch.env, ...github.env, GITHUB_TOKEN: 'not-a-real-token' } })
 const json = async (...args) => JSON.parse((await task(...args, '--json')).stdout)
 const fails = (status, cause) => ({ status, stdout: '', stderr: expect.stringContaining(cause) })
 
@@ -55,9 +47,30 @@ test.each([
   [['start', '--workspace', 'missing', 'x'], 'is not a folder'],
   [['start', '--issue', '42'], 'OWNER/REPO#N'],
   [['start', '--issue', 'a/b#1', '--allow', '**'], 'come from the Issue'],
+  [['accept'], '--by <name>'],
+  [['return', '--reason', ' '], '--reason <text>'],
+  [['review', '--json', '--markdown'], 'but got both'],
   [['template', '--branch', 'a..b'], '--branch: '],
 ])('%j is bad usage', async (args, cause) => {
   expect(await task(...args)).toEqual(fails(2, cause))
+})
+
+test("an agent's names and text stay text in a review, and a name forges no line", async () => {
+  cwd = scratch.project().path
+  await task('start', 'x')
+  const governance = new Engine(scratch.home, scratch.dshHome).governance()
+  const move = (action) => governance.apply({ workspace: cwd }, action)
+  ;['ADMIT_TASK', 'RUN'].forEach(move)
+  writeFiles(cwd, { 'a`\n# @all': '```\n\u001b[2J\n' })
+  expect(await task('accept', '--by', 'reviewer')).toEqual(fails(1, 'not in review'))
+  ;['COMPLETE', 'SUBMIT_REVIEW'].forEach(move)
+
+  const { stdout } = await task('review', '--markdown')
+  expect(stdout).toContain('\n- `` added    a`<U+000A># @all ``\n')
+  expect(stdout).toMatch(/\n````diff\n--- \/dev\/null\n.*\n@@ .*\n\+```\n\+<U\+001B>\[2J\n````\n$/)
+  expect(stdout).not.toContain(cwd)
+  await task('accept', '--by', 'a\nb')
+  expect((await task('log')).stdout).toContain('accepted by a<U+000A>b')
 })
 
 test('help does nothing else', async () => {

@@ -42,4 +42,5 @@ test('with no corpus it measures the parts that need none', () => {
   expect(stdout).toMatch(/start-up +[\d.]+ ms/)
   expect(stdout).toMatch(/decision +\d+ µs.*\nresident .* of 500 calls/)
   expect(stdout).toMatch(/files +120 .*\nRUN +\d+ ms.*\nCOMPLETE +\d+ ms.*\nloop .*\nmemory +\d+ MB/)
+  expect(stdout).toMatch(/check +\d+ µs median/)
 })

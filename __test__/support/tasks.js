@@ -1,8 +1,13 @@
 // What the tests of governed tasks share.
+import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { TaskBook } from '../../npm/native/index.js'
 import { tool } from '../harness/index.js'
+import { repository } from '../harness/pinned.js'
+import { usersNode } from './package.js'
+
+export const CLI = join(repository, 'npm/cli/bin.js')
 
 export const LIMITS = { taskId: 'task-42', allowedPaths: ['src/**'], candidateBranch: 'task/42' }
 
@@ -18,6 +23,14 @@ export const governed = (limits = LIMITS) => [
 
 /** The project's task, as the `dsh-warrant task` commands reach it. */
 export const bookOf = (dsh, project) => new TaskBook(dsh.scratch.dshHome, project.path)
+
+/** Runs `dsh-warrant task`. It does not block, as this process serves the stand-ins and keeps connections open. */
+export const runTask = (args, options) =>
+  new Promise((resolve) => {
+    execFile(usersNode, [CLI, 'task', ...args], options, (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    )
+  })
 
 /** A project on the task's branch, whose `generate.cjs` writes out of scope where no command's text shows it. */
 export function taskProject(dsh) {

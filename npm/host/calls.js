@@ -53,6 +53,19 @@ export function watchCalls(ctx, { engine, logWarnings }, readSession = session =
     { prepend: true },
   )
 
+  // A file can change between the guard and the write, as it does while an escalation waits.
+  for (const intent of /** @type {const} */ (['fs/write-intent', 'fs/edit-intent'])) {
+    ctx.on(
+      intent,
+      (target, actor, next) => {
+        const refusal = actor?.agent && engine.beforeWrite(idOf(actor), target.displayPath, readSession(actor.agent.session))
+        if (refusal) throw new Error(refusal)
+        return next()
+      },
+      { prepend: true },
+    )
+  }
+
   // After a rejection, DSH tells the model that the user said no, but not what the question was.
   ctx.on(
     'tools/post-execute',

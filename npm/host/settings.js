@@ -30,7 +30,8 @@ export function liveSettings(section, fields) {
       ctx.on('loader/volatile-update', changed)
       ctx.inject(['settings'], ({ settings }) =>
         contained(ctx, `the section ${section} of settings.yaml is not used`, () => {
-          const stored = settings.register?.(section, z.object(fields), { base: own() })
+          // The values are frozen, and the schema of a dict or a list writes to the one that it checks.
+          const stored = settings.register?.(section, z.object(fields), { base: structuredClone(own()) })
           if (!stored) return
           read = stored.get
           stored.watch(changed)

@@ -9,10 +9,11 @@ import { workspaceOf } from './sessions.js'
 
 const WARRANT_ROW = { id: 'warrant', name: 'dsh-warrant' }
 
-/** The rows without which the engine cannot know whether a workspace is tasked. */
+/** The rows without which the engine cannot know whether a workspace is tasked, or a path protected. */
 const ROWS = {
   authority: { id: 'governed-workflow', name: 'dsh-warrant/governance' },
   guard: { id: 'governed-workflow-guard', name: 'dsh-warrant/guard-service' },
+  approvals: { id: 'hook-dsh-workspace-approve', name: 'dsh-warrant/workspace-approve' },
 }
 
 /** @type {WeakMap<object, TaskHost>} */
@@ -25,7 +26,7 @@ const bareHosts = new WeakMap()
  */
 export function provideTasks(ctx, engine) {
   const governance = engine.governance()
-  const turnOff = { authority: () => governance.forgetAuthority(), guard: () => governance.disableGuard() }
+  const turnOff = switchesOf(engine)
   /** @type {Set<TaskRow>} */
   const loaded = new Set()
   let ready = false
@@ -44,6 +45,7 @@ export function provideTasks(ctx, engine) {
   /** @type {TaskHost} */
   const host = {
     governance,
+    protectWith: approvals => engine.protectWith(approvals),
     loaded(row) {
       loaded.add(row)
       followRows()
@@ -87,10 +89,18 @@ export function callerOf(ctx, session) {
  */
 function bareHost(ctx) {
   const engine = Engine.inMemory(homedir(), dshHome(ctx))
-  const governance = engine.governance()
+  return { governance: engine.governance(), bareEngine: engine, loaded: row => switchesOf(engine)[row] }
+}
+
+/**
+ * What takes back the config that each row gave the engine.
+ * @param {Engine} engine
+ * @returns {Record<TaskRow, () => void>}
+ */
+function switchesOf(engine) {
   return {
-    governance,
-    bareEngine: engine,
-    loaded: row => () => (row === 'guard' ? governance.disableGuard() : governance.forgetAuthority()),
+    authority: () => engine.governance().forgetAuthority(),
+    guard: () => engine.governance().disableGuard(),
+    approvals: () => engine.protectWith(),
   }
 }

@@ -1,6 +1,6 @@
 // The parts of DSH that this plugin uses. They are declared here because importing a host package would tie the
 // plugin to one host version.
-import type { ClassifierReply, Engine, Governance, PolicyConfig } from '../native/index.js'
+import type { ClassifierReply, Engine, ExactApprovals, Governance, PolicyConfig } from '../native/index.js'
 import type { GrantReply } from '../protocol.js'
 import type { Questions } from './questions.js'
 
@@ -49,13 +49,15 @@ export interface Question {
   allow(): void
 }
 
-export type TaskRow = 'authority' | 'guard'
+export type TaskRow = 'authority' | 'guard' | 'approvals'
 
 /** `ctx.warrantTasks`, for this package's own rows. */
 export interface TaskHost {
   governance: Governance
   /** Set where there is no `warrant` row, and so no hook yet. */
   bareEngine?: Engine
+  /** Has gate 1 enforce the service's `protect`. Missing where there is no `warrant` row. */
+  protectWith?(approvals: ExactApprovals): void
   /** Says that a row has told the engine its config. */
   loaded(row: TaskRow): Dispose
 }
@@ -203,6 +205,9 @@ export interface Services {
 export interface Events {
   'agent/disposed'(event: { agent: Agent }): void
   'approval/request'(request: ApprovalRequest, next: () => Promise<string>): Promise<string>
+  'fs/edit-intent'(target: { displayPath: string }, actor: Execution | undefined, next: () => unknown): unknown
+  'fs/observed'(target: unknown, observation: unknown, actor: unknown): void
+  'fs/write-intent': Events['fs/edit-intent']
   'loader/partial-dispose'(): void
   'loader/volatile-update'(): void
   'session/disposed'(session: Session): void
@@ -215,7 +220,7 @@ export interface Events {
 /** A service can be read as a property only by a row that injects it. */
 export interface Context extends Services {
   root: object
-  logger: { warn(format: string, ...values: unknown[]): void }
+  logger: Record<'info' | 'warn', (format: string, ...values: unknown[]) => void>
   effect(setUp: () => Dispose): void
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   inject(names: (keyof Services)[], apply: (ctx: Context) => void): void

@@ -24,6 +24,10 @@ export declare class Engine {
   screen(call: CallFacts, session: SessionFacts): CallDecision
   /** Gate 1's last word: the refusal, if there is one. */
   guard(call: CallFacts, session: SessionFacts): string | null
+  /** Gate 1 enforces this service's `protect` from now on; with none, nothing is protected. */
+  protectWith(approvals?: ExactApprovals | undefined | null): void
+  /** The last word before a file tool writes to `path`: the refusal, if there is one. */
+  beforeWrite(execution: number, path: string, session: SessionFacts): string | null
   /** Gate 2. */
   request(request: RequestFacts, session: SessionFacts): ApprovalStep
   /** Gate 2 again, with the classifier's reply. */
@@ -51,6 +55,26 @@ export declare class Engine {
   takeWarnings(): Array<string>
 }
 
+/** Its calls take any value, and only `configure` throws. Not part of the package's public API. */
+export declare class ExactApprovals {
+  constructor(home: string, dshHome: string)
+  /** `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and changes nothing. */
+  configure(config: unknown | undefined | null, hasGates: boolean): void
+  bind(candidate: unknown): Binding
+  approve(id: unknown, who: unknown, constraints: unknown): Binding | null
+  deny(id: unknown, who: unknown): Binding | null
+  revoke(id: unknown, who: unknown): Binding | null
+  check(candidate: unknown): BindingCheck
+  binding(id: unknown): Binding | null
+  bindings(limit: unknown): Array<Binding>
+  statistics(): BindingStatistics
+  /** Takes an `fs/observed` event, and does no I/O. Returns whether there is something to settle. */
+  observe(target: unknown, observation: unknown): boolean
+  /** Acts on the events taken so far. Every other call does that first. */
+  settle(): void
+  takeOutput(): LedgerOutput
+}
+
 /** The tasks, as one DSH process sees them. Not part of the package's public API. */
 export declare class Governance {
   /** `always` is the default for `enforce`. Throws on bad config, naming the key, and then changes nothing. */
@@ -62,9 +86,11 @@ export declare class Governance {
   /** Takes what a provider of this kind resolved to. */
   observe(caller: Caller, kind: string, answer?: unknown | undefined | null): AuthorityResult
   snapshot(caller: Caller): GovernanceSnapshot
+  /** Why the reviewer sent the work back, until it is submitted again. */
+  returnReason(caller: Caller): string | null
   /** The text of `/task`. */
   describe(caller: Caller): string
-  /** RUN and COMPLETE block while they read the workspace. */
+  /** RUN, COMPLETE and SUBMIT_REVIEW block while they read the workspace. */
   apply(caller: Caller, action: string): TransitionResult
   /** The same, off the event loop. */
   applyAsync(caller: Caller, action: string): Promise<TransitionResult>
@@ -111,6 +137,14 @@ export declare class TaskBook {
   status(): TaskStatus | null
   /** The evidence of that task, or else of the one closed last. Oldest first. */
   log(): Array<EvidenceRecord>
+  /** This and the next three throw if no task is open. */
+  review(): TaskReview
+  /** Throws unless the task is in review, and the workspace is as it was submitted. */
+  accept(by: string): TaskStatus
+  /** Throws unless the task is in review. */
+  sendBack(reason: string): TaskStatus
+  /** Throws unless the workspace holds what was accepted. */
+  verify(): TaskStatus
   /** Ends that task, and returns it as it stood. One that a profile still gives begins afresh. */
   close(): TaskStatus | null
 }
@@ -124,6 +158,11 @@ export declare class WorkspaceRules {
   draft(path: string): RuleFile
   /** Judges a shell's command with the default config, and the rules that were in force when this was made. */
   assess(shell: string, command: string): RuledAssessment
+}
+
+export interface Acceptance {
+  by: string
+  time: number
 }
 
 /** What to do next with an approval request. */
@@ -274,6 +313,36 @@ export interface AuthorityRejected {
 
 export type AuthorityResult = AuthorityAccepted | AuthorityRejected
 
+/** An approval, or the request for one, of exactly one candidate. */
+export interface Binding {
+  id: string
+  path: string
+  fingerprint: string
+  version: string
+  constraints: Array<string>
+  summary: string
+  decision: 'pending' | 'approved' | 'denied' | 'rejected' | 'revoked' | 'invalidated'
+  /** Who approved, denied or revoked it. */
+  committedBy?: string
+  sequence: number
+}
+
+/** Whether a candidate may be acted on: only if `decision` is `approved`. */
+export interface BindingCheck {
+  bound: boolean
+  decision: Binding['decision'] | 'unbound' | 'stale'
+  id?: string
+  reason: string
+}
+
+export interface BindingStatistics {
+  /** The length of the ring. */
+  bindings: number
+  /** How many bindings have a record. */
+  byId: number
+  sequence: number
+}
+
 export interface BlockAccepted {
   ok: true
   /** The keys that the block gives. */
@@ -327,6 +396,22 @@ export interface Change {
   omittedLines: number
 }
 
+export interface ChangedFile {
+  path: string
+  change: 'added' | 'modified' | 'deleted' | 'renamed'
+  /** A renamed file's old path. */
+  from?: string
+  /** What was at the path: `file`, `executable`, `link`, `special` or `unreadable`. */
+  before?: string
+  after?: string
+  inScope: boolean
+  /** Unified hunks, with no file header. Empty if the bytes are the same. */
+  diff?: string
+  noDiff?: 'no-git' | 'binary' | 'too-large' | 'unavailable'
+  /** It had uncommitted changes at RUN, and the diff includes them. */
+  wasDirty: boolean
+}
+
 export interface ChangeLine {
   kind: 'added' | 'removed' | 'kept' | 'gap'
   text: string
@@ -339,6 +424,17 @@ export interface ClassifierReply {
   calledTool: boolean
   /** Why the stream did not finish normally, if it did not. */
   failure?: string
+}
+
+/** A call that was denied or rejected. `seq` is that of its record in the audit. */
+export interface Denial {
+  seq: number
+  time: number
+  tool: string
+  command: string
+  outcome: string
+  rules: Array<string>
+  why: string
 }
 
 /** One thing that the call may do. */
@@ -354,7 +450,7 @@ export interface Effect {
 
 /** One step of a task's history. */
 export interface EvidenceRecord {
-  type: 'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/task-closed'
+  type: 'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/submission-bound' | 'governance/task-accepted' | 'governance/task-returned' | 'governance/task-closed'
   /** Gives the order. Other tasks' records leave gaps. */
   seq: number
   /** Milliseconds since the Unix epoch. */
@@ -364,8 +460,9 @@ export interface EvidenceRecord {
   /**
    * Observed: `authority`. Rejected: `providerKind?`, `code`, `field?`, `message`.
    * A transition: `ok`, `from`, `action`, and `to` or `error`.
+   * Bound: `fingerprint`. Accepted: `by`, `fingerprint`. Returned: `reason`.
    */
-  data: { schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string } }
+  data: { schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string }, fingerprint?: string, by?: string, reason?: string }
 }
 
 export interface Finding {
@@ -411,6 +508,12 @@ export interface IssueReplyHead {
   remaining?: string
   /** The `retry-after` header. */
   retryAfter?: string
+}
+
+/** What is left for the host to print. */
+export interface LedgerOutput {
+  lines: Array<string>
+  warnings: Array<string>
 }
 
 export type LifecycleAction = 'OBSERVE_AUTHORITY' | 'ADMIT_TASK' | 'RUN' | 'BLOCK' | 'COMPLETE' | 'SUBMIT_REVIEW'
@@ -544,6 +647,28 @@ export interface Span {
   end: number
 }
 
+export interface Submission {
+  /** SHA-256 of every path and its content. */
+  fingerprint: string
+  /** The authority, as one `key=JSON` for each of its keys. */
+  constraints: Array<string>
+  time: number
+}
+
+export interface TaskReview {
+  task: TaskStatus
+  /** From the first RUN to the submission, or outside review to now. */
+  files: Array<ChangedFile>
+  /** The protected refs that have moved since RUN. */
+  movedRefs: Array<string>
+  /** The paths that differ from the submission. While there are any, the task cannot be accepted. */
+  changedSince: Array<string>
+  /** The paths that were committed since RUN, with other content than the workspace has. */
+  miscommitted: Array<string>
+  denials: Array<Denial>
+  evidence: Array<EvidenceRecord>
+}
+
 /** A task, as it is stored. */
 export interface TaskStatus {
   workspace: string
@@ -557,6 +682,11 @@ export interface TaskStatus {
   nextActions: LifecycleAction[]
   /** The newest attempt to move it, made or refused. */
   lastResult: TransitionResult
+  /** The content that is up for review. */
+  submission?: Submission
+  acceptance?: Acceptance
+  /** Why the work was sent back, until it is submitted again. */
+  returnReason?: string
 }
 
 /** A call of any DSH tool. */

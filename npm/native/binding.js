@@ -4,6 +4,7 @@ import { loadAddon } from './load.js'
 export const {
   AuditSearch,
   Engine,
+  ExactApprovals,
   Governance,
   Issue,
   Policy,

@@ -9,11 +9,11 @@ const ACTIONS = LIFECYCLE_ACTIONS.filter(action => action !== 'OBSERVE_AUTHORITY
 const [text, flag] = [{ type: 'string' }, { type: 'boolean' }]
 const orNull = (/** @type {object} */ schema) => ({ oneOf: [schema, { type: 'null' }] })
 
-/** @param {Record<string, object>} properties all required */
+/** @param {Record<string, object>} properties all required, but for the reason of a task that was returned */
 const objectOf = properties => ({
   type: 'object',
   properties,
-  required: Object.keys(properties),
+  required: Object.keys(properties).filter(name => name !== 'returnReason'),
   additionalProperties: false,
 })
 
@@ -39,9 +39,12 @@ function apply(ctx) {
       lastOk: orNull(flag),
       lastFrom: orNull(text),
       lastTo: orNull(text),
+      returnReason: text,
     }),
     async execute(_, { agent }) {
-      const { state, authority, lastResult: last } = governance.snapshot(callerOf(ctx, agent?.session))
+      const caller = callerOf(ctx, agent?.session)
+      const { state, authority, lastResult: last } = governance.snapshot(caller)
+      const returnReason = governance.returnReason(caller)
       return {
         state,
         authorityAccepted: authority !== null,
@@ -50,6 +53,7 @@ function apply(ctx) {
         lastOk: last?.ok ?? null,
         lastFrom: last?.from ?? null,
         lastTo: last?.ok ? last.to : null,
+        ...(returnReason !== null && { returnReason }),
       }
     },
   })
@@ -64,10 +68,12 @@ function apply(ctx) {
     // DSH does not check the arguments against `parameters`. The engine refuses what is no action.
     async execute(args, { agent }) {
       const requested = typeof args?.action === 'string' ? args.action : String(JSON.stringify(args?.action))
-      const result = await governance.applyAsync(callerOf(ctx, agent?.session), requested)
+      const caller = callerOf(ctx, agent?.session)
+      const result = await governance.applyAsync(caller, requested)
       const { ok, from, action } = result
+      const reason = action === 'RUN' ? governance.returnReason(caller) : null
       return result.ok
-        ? { ok, from, action, to: result.to, code: null, message: null }
+        ? { ok, from, action, to: result.to, code: null, message: reason && `The reviewer returned this task: ${reason}` }
         : { ok, from, action, to: null, code: result.error.code, message: result.error.message }
     },
   })

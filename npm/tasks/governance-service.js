@@ -29,7 +29,7 @@ export function governanceService({ governance, callerOf, configured, unloaded }
     acceptedAuthority: session => frozen(governance.snapshot(callerOf(session))).authority,
 
     /**
-     * RUN and COMPLETE read every file of the workspace, and block the event loop meanwhile.
+     * RUN, COMPLETE and SUBMIT_REVIEW read every file of the workspace, and block the event loop meanwhile.
      * @param {LifecycleAction} action
      * @param {Session} [session]
      */

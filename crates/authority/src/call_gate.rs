@@ -26,8 +26,10 @@ pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) 
         CallRuling::Deny(Cause::Task)
     } else if assessment.rules.effect() == Some(RuleEffect::Deny) {
         CallRuling::Deny(Cause::DenyRule)
-    } else if confined && assessment.widens_own_rights().is_some() {
+    } else if confined && assessment.widens_own_rights().is_some() || assessment.reviews_task() {
         CallRuling::Deny(Cause::OwnRights)
+    } else if assessment.changes_protected_path().is_some() {
+        ask(Cause::Protected)
     } else if may_undo {
         CallRuling::Ask(Cause::Undo)
     } else if (confined || watched) && assessment.reasons.iter().any(|reason| reason.rule == ENGINE_FAILED) {

@@ -39,6 +39,10 @@ pub enum Cause {
     RulesBroken,
     OwnRights,
     WarrantFiles,
+    /// It may change a path that `protect` lists.
+    Protected,
+    /// The person allowed a protected edit, and the store or the log did not take that.
+    ApprovalUnrecorded,
     Dangerous,
     Malformed,
     Fault,
@@ -90,6 +94,10 @@ impl Cause {
             Self::AllowRule => ("allow-rule", Rule, "the user's rules allow it"),
             Self::RulesBroken => ("rules-broken", Rule, "a rules file is broken"),
             Self::WarrantFiles => ("warrant-files", Rule, "it changes dsh-warrant's own files"),
+            Self::Protected => ("protected", Rule, "it changes a protected path"),
+            Self::ApprovalUnrecorded => {
+                ("approval-unrecorded", Rule, "the user's approval of a protected edit could not be recorded")
+            }
             Self::Dangerous => ("dangerous", Rule, "dangerous"),
             Self::Malformed => ("malformed", Rule, "the call cannot be read"),
             Self::Fault => ("fault", Rule, "the check failed"),

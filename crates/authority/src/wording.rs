@@ -33,6 +33,9 @@ pub fn denial(cause: Cause, assessment: &Assessment, standing: Standing) -> Stri
     let next = match cause {
         Cause::Changed => return format!("dsh-warrant stopped this call: {}. Make the call again.", cause.in_words()),
         Cause::DenyRule => "It cannot be approved while that rule stands.",
+        Cause::ApprovalUnrecorded => {
+            return format!("dsh-warrant stopped this call: {}. Tell the user.", cause.in_words());
+        }
         Cause::OwnRights => "An agent may not change its own permissions. Tell the user what you need.",
         Cause::NotAsked => "It needs the user's approval, and another plugin skipped the question. Tell the user.",
         _ if standing.child => {
@@ -77,6 +80,7 @@ fn grounds(assessment: &Assessment) -> Vec<&Reason> {
     // Beside a user's rule, only danger is worth telling.
     let risk = if assessment.rules.objections().next().is_some() { Risk::Dangerous } else { assessment.risk() };
     let own = assessment.widens_own_rights().into_iter().chain(assessment.changes_warrant_files());
+    let own = own.chain(assessment.changes_protected_path());
     let mut grounds: Vec<&Reason> = Vec::new();
     for reason in own.chain(assessment.reasons.iter().filter(|reason| reason.risk == risk)) {
         if !grounds.iter().any(|known| known.message == reason.message) {

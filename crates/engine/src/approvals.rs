@@ -219,6 +219,9 @@ impl Engine {
 
         let (Subject::Call(id, about) | Subject::Escalation(id, about)) = subject else { return answer };
         let Some(execution) = self.executions.get_mut(&id) else { return answer };
+        if matches!(subject, Subject::Call(..)) {
+            self.judge.decide_edits(execution, answer);
+        }
         match (answer, subject) {
             (Answer::Cancelled | Answer::TimedOut, _) => {}
             (Answer::Rejected | Answer::Unavailable, _) => {

@@ -66,6 +66,7 @@ impl Engine {
             }
             CallRuling::Deny(cause) => Screening::Deny(self.deny(&mut execution, session, cause)),
             CallRuling::Ask(_) => {
+                self.judge.bind_edits(&mut execution);
                 let question = wording::question(&execution.reading.assessment, execution.call.escalation());
                 execution.stage = Stage::Questioned { question: question.clone(), about: execution.fingerprint() };
                 Screening::Ask(question)
@@ -87,7 +88,10 @@ impl Engine {
         let admission = match (&execution.stage, self.rule_on(&execution, session)) {
             (Stage::Denied(refusal), _) => Err(refusal.clone()),
             (_, CallRuling::Deny(cause)) => Err(self.deny(&mut execution, session, cause)),
-            (&Stage::Approved(about), _) if about == execution.fingerprint() => Ok(Some(about)),
+            (&Stage::Approved(about), _) if about == execution.fingerprint() => {
+                let objection = self.judge.objection_to_edits(&execution, None);
+                objection.map_or(Ok(Some(about)), |cause| Err(self.deny(&mut execution, session, cause)))
+            }
             (Stage::Approved(_), _) | (Stage::Passed, CallRuling::Ask(_)) => {
                 Err(self.deny(&mut execution, session, Cause::Changed))
             }
@@ -109,7 +113,7 @@ impl Engine {
     }
 
     /// A denial stands whether or not it could be recorded.
-    fn deny(&mut self, execution: &mut Execution, session: &Session, cause: Cause) -> String {
+    pub(crate) fn deny(&mut self, execution: &mut Execution, session: &Session, cause: Cause) -> String {
         let assessment = &execution.reading.assessment;
         let refusal = match cause {
             Cause::Task => task::denial(execution.call.tool(), &assessment.violations),

@@ -1,16 +1,15 @@
 //! What a file tool would do to its file, as a diff.
 
-use std::path::Path;
 use std::time::Duration;
 
 use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 use warrant_authority::ToolCall;
-use warrant_policy::{Context, Cwd};
+use warrant_policy::Context;
 
+use crate::edit::{Edit, MAX_FILE_BYTES, display_path};
 use crate::engine::Judge;
 
-const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_LINES: usize = 2000;
 const MAX_LINE_BYTES: usize = 2000;
 const CONTEXT_LINES: usize = 2;
@@ -60,35 +59,17 @@ pub enum LineKind {
 impl Change {
     /// `None` for a call that writes nothing, or lacks an argument.
     pub(crate) fn of(call: &ToolCall, path: &str, context: &Context, judge: &Judge) -> Option<Self> {
-        let directory = if let Cwd::At(directory) = &context.cwd { directory } else { &context.workspace };
-        let path = Path::new(directory).join(path).to_string_lossy().into_owned();
-        let write = |content: &str| match present_text(&path, context, judge) {
-            Some(present) => Self::between(&present, content, Basis::File),
-            None if judge.machine.kind(&path).is_none() => Self::between("", content, Basis::NewFile),
-            None => Self::between("", content, Basis::Withheld),
-        };
-        let edit = |old: &str, new: &str, everywhere: bool| {
-            let applies = |present: &String| {
-                let count = if old.is_empty() { 0 } else { present.matches(old).count() };
-                (count == 1 || count > 1 && everywhere) && count.saturating_mul(new.len()) <= MAX_FILE_BYTES
-            };
-            match present_text(&path, context, judge).filter(applies) {
-                Some(present) => Self::between(&present, &present.replace(old, new), Basis::File),
-                None => Self::between(old, new, if everywhere { Basis::EveryPassage } else { Basis::Passage }),
-            }
-        };
-        Some(match (call.tool(), call.text("command")) {
-            ("write", _) => write(call.text("content")?),
-            ("edit", _) => {
-                let everywhere = call.arguments().get("replace_all").is_some_and(|flag| flag == true);
-                edit(call.text("old_string")?, call.text("new_string")?, everywhere)
-            }
-            ("str_replace_editor", Some("create")) => write(call.text("file_text")?),
-            ("str_replace_editor", Some("str_replace")) => {
-                edit(call.text("old_str")?, call.text("new_str").unwrap_or_default(), false)
-            }
-            ("str_replace_editor", Some("insert")) => Self::between("", call.text("new_str")?, Basis::Passage),
-            _ => return None,
+        let (edit, path) = (Edit::of(call)?, display_path(path, context));
+        let present = present_text(&path, context, judge);
+        if let Some((present, result)) = present.as_deref().zip(edit.apply(present.as_deref())) {
+            return Some(Self::between(present, &result, Basis::File));
+        }
+        Some(match edit {
+            Edit::Write(content) if judge.machine.kind(&path).is_none() => Self::between("", content, Basis::NewFile),
+            Edit::Write(content) => Self::between("", content, Basis::Withheld),
+            Edit::Replace { old, new, everywhere: true, .. } => Self::between(old, new, Basis::EveryPassage),
+            Edit::Replace { old, new, .. } => Self::between(old, new, Basis::Passage),
+            Edit::Insert { text, .. } => Self::between("", text, Basis::Passage),
         })
     }
 

@@ -37,6 +37,8 @@ pub(crate) struct Judge {
     pub settings: Settings,
     pub governance: Governance,
     pub rule_book: RuleBook,
+    /// `None` while the `hook-dsh-workspace-approve` row is off.
+    pub exact: Option<crate::SharedApprovals>,
     /// Where each session's persistent shell stands, once it has run a command.
     pub shells: HashMap<String, Cwd>,
     folders: Folders,
@@ -67,7 +69,17 @@ impl Engine {
         let assessor = Assessor::new(&settings)?;
         Ok(Self {
             audit: Audit::open(store()),
-            judge: Judge { machine, assessor, settings, governance, rule_book, shells, folders, has_auto_tier: false },
+            judge: Judge {
+                machine,
+                assessor,
+                settings,
+                governance,
+                rule_book,
+                exact: None,
+                shells,
+                folders,
+                has_auto_tier: false,
+            },
             executions: BTreeMap::new(),
             pending: HashMap::new(),
             last_ticket: 0,
@@ -149,6 +161,7 @@ impl Judge {
         Context {
             scope: None,
             rules: Default::default(),
+            protection: self.exact.as_ref().and_then(|exact| exact.get().config().protection.clone()),
             workspace: session.workspace.clone(),
             home: self.folders.home.clone(),
             cwd: match start {

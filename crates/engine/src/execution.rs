@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use warrant_authority::{Fingerprint, ToolCall, is_shell};
-use warrant_policy::{Assessment, Context, Reason};
+use warrant_authority::{ENGINE_FAILED, Fingerprint, ToolCall, is_shell};
+use warrant_policy::{Assessment, Context, Protection, Reason};
 
 use crate::engine::Judge;
+use crate::exact::BoundEdit;
 use crate::{Call, Session, Unreadable};
 
 /// The steps of a call can follow each other without yielding to the event loop. So a reading that took this long…
@@ -57,6 +58,8 @@ pub(crate) struct Execution {
     /// For the model, if the call ends in a refusal that the host does not explain.
     pub feedback: Option<String>,
     pub unreadable: Option<Unreadable>,
+    /// The files of a protected edit, once the person is asked about it.
+    pub bound_edits: Vec<BoundEdit>,
 }
 
 /// What the policy made of a call, at one moment.
@@ -98,6 +101,7 @@ impl Execution {
             reason_dangers: Vec::new(),
             feedback: None,
             unreadable,
+            bound_edits: Vec::new(),
         }
     }
 
@@ -135,6 +139,9 @@ impl Reading {
             Some(problem) => problem.assessment_of(call.tool(), &context),
             None => judge.assessor.assess_on(&*judge.machine, call.tool(), call.arguments(), &context),
         };
+        if context.protection.is_some() && (unreadable.is_some() || assessment.reasons.iter().any(is_fault)) {
+            assessment.reasons.push(Protection::against_unread(call.tool()));
+        }
         if let Some(mandate) = mandate {
             mandate.hold(call, &mut assessment);
         }
@@ -144,4 +151,8 @@ impl Reading {
         }
         Self { context, assessment, took: began.elapsed(), ended: Instant::now() }
     }
+}
+
+fn is_fault(reason: &Reason) -> bool {
+    reason.rule == ENGINE_FAILED
 }

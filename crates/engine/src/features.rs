@@ -130,6 +130,8 @@ impl Engine {
             ("Task grants", &self.grants_health(session, &card, halted)),
             ("Governed tasks", &self.judge.governance.health(&session.workspace)),
             ("Rules", &rules),
+            ("Protected paths", &self.judge.protection_health(session)),
+            ("Exact approvals", &self.judge.approvals_health()),
             ("Audit", &audit),
         ];
         let lines = features.iter().map(|(name, health)| health.line(name));

@@ -17,6 +17,8 @@ use crate::machine::read_regular;
 
 /// Git waits for ever if one of its files has been replaced by a pipe.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// While the host's event loop is waiting.
+pub(crate) const BRIEF_PATIENCE: Duration = Duration::from_millis(90);
 const MAX_POINTER_BYTES: usize = 8 << 10;
 const MAX_REFLOG_ENTRIES: &str = "--max-count=1000";
 
@@ -111,6 +113,13 @@ impl Repository {
             Some((path.into(), Blob { mode: mode.to_owned(), id: id.to_owned() }))
         });
         Ok(entries.collect())
+    }
+
+    /// The paths that differ between two commits, from the root.
+    pub fn differing(&self, from: &str, to: &str) -> Result<Vec<String>, GitError> {
+        let arguments = ["-r", "-z", "--name-only", "--no-renames", "--end-of-options", from, to, "--"];
+        let listing = self.output("diff-tree", &arguments)?;
+        Ok(listing.to_str_lossy().split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// Streams each object through `digest`, as stored. One that is not here, as in a partial clone, is left out.

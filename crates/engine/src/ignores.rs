@@ -3,19 +3,16 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
-use std::time::Duration;
 
 use bstr::ByteSlice;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 use serde::{Deserialize, Serialize};
 
-use crate::git::Repository;
+use crate::git::{BRIEF_PATIENCE, Repository};
 use crate::machine::read_regular;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
-/// The host's event loop is waiting.
-const PATIENCE: Duration = Duration::from_millis(90);
 
 /// An ignore file that applies to the whole workspace from outside it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,7 +94,7 @@ pub(crate) fn outer_files(workspace: &Path, repository: Option<&Repository>) -> 
 /// A path that does not exist may be about to become a folder, so `dist/` covers a missing `dist`.
 pub(crate) fn is_ignored(workspace: &Path, path: &Path) -> bool {
     let (Ok(relative), Ok(workspace)) = (path.strip_prefix(workspace), workspace.canonicalize()) else { return false };
-    let repository = Repository::around(&workspace).map(|repository| repository.within(PATIENCE));
+    let repository = Repository::around(&workspace).map(|repository| repository.within(BRIEF_PATIENCE));
     let is_plain = |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
     if !relative.components().all(is_plain) {
         return false;

@@ -7,6 +7,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use warrant_policy::{FileKind, Files};
 
+use crate::git::{BRIEF_PATIENCE, Repository};
+
 /// All that the engine reads of the machine. Tests put their own in its place.
 pub trait Machine: Files + std::fmt::Debug {
     /// Milliseconds since the Unix epoch.
@@ -71,6 +73,11 @@ impl Files for ThisMachine {
 
     fn is_ignored(&self, workspace: &str, path: &str) -> bool {
         crate::ignores::is_ignored(Path::new(workspace), Path::new(path))
+    }
+
+    fn differing(&self, repository: &str, from: &str, to: &str) -> Option<Vec<String>> {
+        let root = Path::new(repository);
+        Repository::at(root, root).within(BRIEF_PATIENCE).differing(from, to).ok()
     }
 }
 

@@ -61,6 +61,18 @@ impl Engine {
         self.0.guard(call.copy(&env), &session.into())
     }
 
+    /// Gate 1 enforces this service's `protect` from now on; with none, nothing is protected.
+    #[napi(catch_unwind)]
+    pub fn protect_with(&mut self, approvals: Option<&crate::exact::ExactApprovals>) {
+        self.0.protect_with(approvals.map(|approvals| approvals.0.clone()));
+    }
+
+    /// The last word before a file tool writes to `path`: the refusal, if there is one.
+    #[napi(catch_unwind)]
+    pub fn before_write(&mut self, execution: i64, path: String, session: SessionFacts) -> Option<String> {
+        self.0.before_write(execution, &path, &session.into())
+    }
+
     /// Gate 2.
     #[napi(catch_unwind)]
     pub fn request(&mut self, request: RequestFacts, session: SessionFacts) -> ApprovalStep {

@@ -89,13 +89,19 @@ impl Governance {
         }
     }
 
+    /// Why the reviewer sent the work back, until it is submitted again.
+    #[napi(catch_unwind)]
+    pub fn return_reason(&self, caller: Caller) -> Option<String> {
+        self.0.snapshot(&caller.workspace).return_reason
+    }
+
     /// The text of `/task`.
     #[napi(catch_unwind)]
     pub fn describe(&self, caller: Caller) -> String {
         self.0.describe(&caller.workspace)
     }
 
-    /// RUN and COMPLETE block while they read the workspace.
+    /// RUN, COMPLETE and SUBMIT_REVIEW block while they read the workspace.
     #[napi(catch_unwind)]
     pub fn apply(&self, caller: Caller, action: String) -> TransitionResult {
         lifecycle::result(self.0.apply(&caller.workspace, caller.session.as_deref(), &action))

@@ -7,6 +7,7 @@ pub mod audit;
 pub mod authority;
 pub mod card;
 pub mod engine;
+pub mod exact;
 pub mod features;
 pub mod governance;
 pub mod host;
@@ -14,6 +15,7 @@ pub mod issue;
 mod json;
 pub mod lifecycle;
 pub mod policy;
+pub mod review;
 pub mod rules;
 pub mod task_book;
 

@@ -121,6 +121,7 @@ impl Policy {
         };
         let context = Context {
             scope,
+            protection: None,
             workspace: text(field(context, "workspace")?, "workspace")?,
             home: text(field(context, "home")?, "home")?,
             cwd: optional("cwd")?.map_or(Cwd::Workspace, Cwd::At),

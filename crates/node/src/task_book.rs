@@ -11,6 +11,7 @@ use warrant_engine::{self as engine, Origin};
 use crate::authority::{self, Authority};
 use crate::js_error;
 use crate::lifecycle::{self, TransitionResult};
+use crate::review::{Acceptance, Submission, TaskReview};
 
 /// A task, as it is stored.
 #[napi(object, object_from_js = false)]
@@ -30,6 +31,11 @@ pub struct TaskStatus {
     pub next_actions: Vec<&'static str>,
     /// The newest attempt to move it, made or refused.
     pub last_result: TransitionResult,
+    /// The content that is up for review.
+    pub submission: Option<Submission>,
+    pub acceptance: Option<Acceptance>,
+    /// Why the work was sent back, until it is submitted again.
+    pub return_reason: Option<String>,
 }
 
 /// One step of a task's history.
@@ -38,7 +44,7 @@ pub struct TaskStatus {
 pub struct EvidenceRecord {
     #[napi(
         js_name = "type",
-        ts_type = "'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/task-closed'"
+        ts_type = "'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/submission-bound' | 'governance/task-accepted' | 'governance/task-returned' | 'governance/task-closed'"
     )]
     pub kind: String,
     /// Gives the order. Other tasks' records leave gaps.
@@ -49,8 +55,9 @@ pub struct EvidenceRecord {
     pub session: Option<String>,
     /// Observed: `authority`. Rejected: `providerKind?`, `code`, `field?`, `message`.
     /// A transition: `ok`, `from`, `action`, and `to` or `error`.
+    /// Bound: `fingerprint`. Accepted: `by`, `fingerprint`. Returned: `reason`.
     #[napi(
-        ts_type = "{ schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string } }"
+        ts_type = "{ schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string }, fingerprint?: string, by?: string, reason?: string }"
     )]
     pub data: Value,
 }
@@ -87,6 +94,31 @@ impl TaskBook {
         Ok(self.0.log().map_err(js_error)?.into_iter().map(EvidenceRecord::from).collect())
     }
 
+    /// This and the next three throw if no task is open.
+    #[napi(catch_unwind)]
+    pub fn review(&mut self) -> napi::Result<TaskReview> {
+        let report = self.0.review().map_err(js_error)?;
+        Ok(TaskReview::new(self.status_of(report.task.clone()), report))
+    }
+
+    /// Throws unless the task is in review, and the workspace is as it was submitted.
+    #[napi(catch_unwind)]
+    pub fn accept(&mut self, by: String) -> napi::Result<TaskStatus> {
+        self.0.accept(&by).map(|task| self.status_of(task)).map_err(js_error)
+    }
+
+    /// Throws unless the task is in review.
+    #[napi(catch_unwind)]
+    pub fn send_back(&mut self, reason: String) -> napi::Result<TaskStatus> {
+        self.0.send_back(&reason).map(|task| self.status_of(task)).map_err(js_error)
+    }
+
+    /// Throws unless the workspace holds what was accepted.
+    #[napi(catch_unwind)]
+    pub fn verify(&self) -> napi::Result<TaskStatus> {
+        self.0.verify().map(|task| self.status_of(task)).map_err(js_error)
+    }
+
     /// Ends that task, and returns it as it stood. One that a profile still gives begins afresh.
     #[napi(catch_unwind)]
     pub fn close(&mut self) -> napi::Result<Option<TaskStatus>> {
@@ -107,6 +139,9 @@ impl TaskBook {
             state: task.state.as_str(),
             next_actions: task.state.next_actions(),
             last_result: lifecycle::result(task.last_result),
+            submission: task.review.submission.map(Submission::from),
+            acceptance: task.review.acceptance.map(Acceptance::from),
+            return_reason: task.review.return_reason,
         }
     }
 }

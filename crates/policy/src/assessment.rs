@@ -169,6 +169,17 @@ impl Assessment {
         self.reason(&["warrant.files"])
     }
 
+    /// The call changes, or may change, a path that `protect` lists.
+    pub fn changes_protected_path(&self) -> Option<&Reason> {
+        self.reason(&["protect.path"]).or(self.reason(&["protect.possible"]))
+    }
+
+    /// The call accepts or returns a task, which only its reviewer may do.
+    pub fn reviews_task(&self) -> bool {
+        let verdicts = ["dsh-warrant task accept", "dsh-warrant task return"];
+        self.reasons.iter().any(|it| it.rule == "warrant.command" && verdicts.contains(&it.subject.as_str()))
+    }
+
     fn reason(&self, rules: &[&str]) -> Option<&Reason> {
         self.reasons.iter().find(|reason| rules.contains(&reason.rule))
     }

@@ -28,6 +28,8 @@ pub struct Context {
     pub scope: Option<std::sync::Arc<crate::Scope>>,
     /// The user's and the project's own rules.
     pub rules: crate::Rules,
+    /// The paths that change only with the person's consent, if there are any.
+    pub protection: Option<std::sync::Arc<crate::Protection>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +56,11 @@ pub trait Files {
     /// Whether git ignores a path in the workspace. It need not exist. A tracked file is not ignored.
     fn is_ignored(&self, _workspace: &str, _path: &str) -> bool {
         false
+    }
+
+    /// The paths, from the root of a repository, that differ between two of its commits. `None` if that is not known.
+    fn differing(&self, _repository: &str, _from: &str, _to: &str) -> Option<Vec<String>> {
+        None
     }
 }
 

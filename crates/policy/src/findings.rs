@@ -11,6 +11,10 @@ use crate::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
 /// Bounds the result's size. Past it, each rule still appears once.
 const MAX_REASONS: usize = 100;
 
+/// These say that a call was not read in full.
+const UNREAD: [&Rule; 4] =
+    [&rules::SHELL_UNPARSED, &rules::LIMIT_EXCEEDED, &rules::TOOL_BAD_ARGUMENTS, &rules::TOOL_BAD_PATCH];
+
 pub struct Findings<'a> {
     relaxed: &'a [&'static str],
     /// Inside a project's conventional script only danger counts.
@@ -37,6 +41,10 @@ impl<'a> Findings<'a> {
         }
     }
 
+    pub fn has(&self, kind: EffectKind) -> bool {
+        self.effects.iter().any(|effect| effect.kind == kind)
+    }
+
     pub fn report(&mut self, rule: &'static Rule, subject: &str, span: warrant_shell::Span) {
         let counts = !self.only_danger || rule.risk == Risk::Dangerous;
         let risk = counts.then(|| if self.relaxed.contains(&rule.id) { Risk::Unknown } else { rule.risk });
@@ -53,18 +61,24 @@ impl<'a> Findings<'a> {
     /// Under a task, what was not read cannot be allowed, and neither can a way to lift the task: the guard's own
     /// commands, or a change to DSH's configuration.
     pub fn violate_by_reasons(&mut self) {
-        let unread =
-            [&rules::SHELL_UNPARSED, &rules::LIMIT_EXCEEDED, &rules::TOOL_BAD_ARGUMENTS, &rules::TOOL_BAD_PATCH];
         let ways_out = [&rules::WARRANT_COMMAND, &rules::STARTUP_DSH];
         for reason in &self.reasons {
             let (rule, subject) = match reason.rule {
                 id if ways_out.iter().any(|rule| rule.id == id) => {
                     (&rules::GOVERNANCE_DENY_SELF_ACCEPTANCE, &reason.subject)
                 }
-                id if unread.iter().any(|rule| rule.id == id) => (&rules::GOVERNANCE_DENY_UNPARSED, &reason.message),
+                id if UNREAD.iter().any(|rule| rule.id == id) => (&rules::GOVERNANCE_DENY_UNPARSED, &reason.message),
                 _ => continue,
             };
             note(&mut self.violations, rule, rule.risk, subject, reason.span);
+        }
+    }
+
+    /// What was not read, and what discards changes wholesale, may change a protected path without naming it.
+    pub fn protect_by_reasons(&mut self) {
+        let is_blind = |it: &&Reason| it.rule == rules::GIT_DISCARD.id || UNREAD.iter().any(|rule| rule.id == it.rule);
+        if let Some(Reason { subject, span, .. }) = self.reasons.iter().find(is_blind).cloned() {
+            note(&mut self.reasons, &rules::PROTECT_POSSIBLE, Risk::Dangerous, &subject, span);
         }
     }
 

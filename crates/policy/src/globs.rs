@@ -4,7 +4,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::ConfigError;
 use crate::paths::{components, fold};
-use crate::wildcard::has_wildcard;
+use crate::wildcard::{has_wildcard, matches};
 
 /// They start at the workspace. `*` stays within one folder, and an entry with no wildcard covers what is under it.
 #[derive(Debug)]
@@ -48,6 +48,15 @@ impl Globs {
     /// `path` is relative to the workspace.
     pub fn is_match(&self, path: &str, ignores_case: bool) -> bool {
         if ignores_case { self.folded.is_match(fold(path)) } else { self.exact.is_match(path) }
+    }
+
+    /// False only if nothing in `folder` can match. With `ignores_case`, `folder` comes folded.
+    pub(crate) fn may_match_below(&self, folder: &str, ignores_case: bool) -> bool {
+        self.entries.iter().any(|entry| {
+            let glob = if ignores_case { &fold(entry) } else { entry };
+            let fixed = components(glob).take_while(|name| *name != "**" && !name.contains('{'));
+            fixed.zip(components(folder)).all(|(pattern, name)| matches(pattern, name))
+        })
     }
 }
 

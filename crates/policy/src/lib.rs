@@ -11,6 +11,7 @@ mod limits;
 pub mod patch;
 mod paths;
 mod patterns;
+mod protection;
 mod rules;
 mod scope;
 mod tools;
@@ -25,6 +26,7 @@ use std::time::Instant;
 pub use assessment::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
 pub use context::{Context, Cwd, FileKind, Files, NoFiles};
 pub use globs::Globs;
+pub use protection::Protection;
 pub use scope::Scope;
 use serde_json::Value as Json;
 pub use user_rules::{Author, Parsed, RuleEffect, RuleError, RuleMatch, RuleOutcome, Rules, UserRule};
@@ -92,6 +94,9 @@ impl Policy {
             let strings = arguments.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
             let texts = strings.map(str::to_owned).chain([arguments.to_string()]).collect();
             self.match_patterns(texts, &mut walker.findings, deadline);
+        }
+        if context.protection.is_some() {
+            walker.findings.protect_by_reasons();
         }
         if context.scope.is_some() {
             walker.findings.violate_by_reasons();

@@ -1,7 +1,5 @@
 //! What a governed task may change.
 
-use crate::paths::{components, fold};
-use crate::wildcard::matches;
 use crate::{ConfigError, Globs};
 
 #[derive(Debug)]
@@ -37,12 +35,7 @@ impl Scope {
 
     /// Whether a folder is on the way to something allowed. An empty folder changes no file, so a near guess will do.
     pub(crate) fn may_hold_allowed(&self, folder: &str, is_windows: bool) -> bool {
-        let leads_to = |entry: &String| {
-            let glob = if is_windows { &fold(entry) } else { entry };
-            let fixed = components(glob).take_while(|name| *name != "**" && !name.contains('{'));
-            fixed.zip(components(folder)).all(|(pattern, name)| matches(pattern, name))
-        };
-        self.allowed_paths.iter().flat_map(|globs| &globs.entries).any(leads_to)
+        self.allowed_paths.as_ref().is_some_and(|globs| globs.may_match_below(folder, is_windows))
     }
 
     pub(crate) fn bounds_paths(&self) -> bool {

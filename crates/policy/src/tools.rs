@@ -136,6 +136,7 @@ impl Walker<'_> {
             _ if HARMLESS.contains(&tool) => {}
             _ => {
                 self.report(&rules::TOOL_UNKNOWN, tool);
+                self.check_mentions_in(arguments.0, state);
                 self.effect(EffectKind::Opaque, tool);
             }
         }

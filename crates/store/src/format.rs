@@ -19,6 +19,8 @@ const STEPS: &[(i32, &str)] = &[
     (1, include_str!("../formats/1.sql")),
     // The chain's head, and the index for searches.
     (2, include_str!("../formats/2-audit.sql")),
+    // Approvals of exact content, and what a task has submitted.
+    (2, include_str!("../formats/2-approvals.sql")),
 ];
 
 /// Fails for a database that this release must leave alone. Call it within a transaction.

@@ -1,6 +1,7 @@
 //! The one SQLite file that all DSH processes and the command line share. `docs/audit.md` defines its format.
 
 mod audit;
+mod bindings;
 mod connection;
 mod database;
 mod format;
@@ -11,6 +12,7 @@ mod tasks;
 use std::path::PathBuf;
 
 pub use audit::{Fault, Filter, Pruned, Verification};
+pub use bindings::Bindings;
 pub use database::Store;
 pub use mask::mask;
 pub use record::{Entry, Record};

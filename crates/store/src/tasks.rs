@@ -75,10 +75,11 @@ impl Tasks<'_> {
         Ok(())
     }
 
-    /// Its evidence stays. Its baseline, which can be megabytes, goes.
+    /// Its evidence stays. Its baseline and its submission, which can be megabytes, go.
     pub fn close(&self, task: TaskKey) -> Result<(), Problem> {
         self.connection.execute("UPDATE tasks SET closed = TRUE WHERE key = ?1", [task])?;
         self.connection.execute("DELETE FROM baselines WHERE task = ?1", [task])?;
+        self.connection.execute("DELETE FROM submissions WHERE task = ?1", [task])?;
         Ok(())
     }
 
@@ -91,6 +92,17 @@ impl Tasks<'_> {
     pub fn keep_baseline(&self, task: TaskKey, fingerprint: &[u8]) -> Result<(), Problem> {
         let insert = "INSERT INTO baselines (task, fingerprint) VALUES (?1, ?2) ON CONFLICT (task) DO NOTHING";
         self.connection.execute(insert, (task, fingerprint))?;
+        Ok(())
+    }
+
+    pub fn submission(&self, task: TaskKey) -> Result<Option<Vec<u8>>, Problem> {
+        let query = "SELECT fingerprint FROM submissions WHERE task = ?1";
+        Ok(self.connection.query_row(query, [task], |row| row.get(0)).optional()?)
+    }
+
+    /// Replaces the one before.
+    pub fn keep_submission(&self, task: TaskKey, fingerprint: &[u8]) -> Result<(), Problem> {
+        self.connection.execute("REPLACE INTO submissions (task, fingerprint) VALUES (?1, ?2)", (task, fingerprint))?;
         Ok(())
     }
 

@@ -1,15 +1,19 @@
 import { Status } from '../status.js'
+import * as accept from '../task/accept.js'
 import * as close from '../task/close.js'
 import * as log from '../task/log.js'
+import * as sendBack from '../task/return.js'
+import * as review from '../task/review.js'
 import * as start from '../task/start.js'
 import * as status from '../task/status.js'
 import * as template from '../task/template.js'
+import * as verify from '../task/verify.js'
 import { UsageError } from '../usage.js'
 
-export const summary = "Start, inspect or close a workspace's governed task"
+export const summary = "Start, review, accept or close a workspace's governed task"
 
 /** @type {Map<string, { summary: string, help: string, run(args: string[]): Promise<number> }>} */
-const COMMANDS = new Map(Object.entries({ start, status, log, close, template }))
+const COMMANDS = new Map(Object.entries({ start, status, log, review, accept, return: sendBack, verify, close, template }))
 
 const HELP = `Usage: dsh-warrant task <command> [options]
 

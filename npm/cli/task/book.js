@@ -28,3 +28,8 @@ export function requireFolder(workspace) {
     throw new UsageError(`the workspace ${resolve(workspace)} is not a folder`)
   }
 }
+
+/** DSH sets this in an agent's shell, so it also stops a wrapper whose text the engine could not read. */
+export function requireReviewer() {
+  if (process.env.DSH_SESSION_ID) throw new Error("only the reviewer accepts or returns a task, and this is an agent's shell")
+}

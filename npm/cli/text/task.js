@@ -3,7 +3,16 @@
 /** @import { EvidenceRecord, TaskStatus } from '../../native/index.js' */
 
 /** @param {TaskStatus} task */
-export function describeTask({ authority, workspace, state, startedAt, nextActions, lastResult }) {
+export function describeTask(task) {
+  return factsOf(task).map(([name, value]) => `${name.padEnd(11)}${value}`)
+}
+
+/**
+ * @param {TaskStatus} task
+ * @returns {[name: string, value: string][]}
+ */
+export function factsOf(task) {
+  const { authority, workspace, state, startedAt, lastResult, submission, acceptance, returnReason } = task
   const rows = {
     Task: authority.taskId,
     Workspace: workspace,
@@ -11,13 +20,22 @@ export function describeTask({ authority, workspace, state, startedAt, nextActio
     Started: timeOf(startedAt),
     State: state,
     Refused: lastResult.ok ? undefined : `${lastResult.action}: ${lastResult.error.message}`,
-    Next: nextActions.length > 0 ? `the agent's ${nextActions.join(' or ')}` : 'your review, then `task close`',
+    Returned: returnReason,
+    Submitted: submission && `${timeOf(submission.time)}, as ${submission.fingerprint}`,
+    Accepted: acceptance && `${timeOf(acceptance.time)}, by ${acceptance.by}`,
+    Next: nextStep(task),
     Paths: authority.allowedPaths ? listOf(authority.allowedPaths) : 'any',
     Base: authority.baselineRef,
     Branch: authority.candidateBranch,
     Protected: listOf(authority.protectedBranches),
   }
-  return Object.entries(rows).flatMap(([name, value]) => (value === undefined ? [] : `${name.padEnd(11)}${value}`))
+  return Object.entries(rows).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]))
+}
+
+/** @param {TaskStatus} task */
+function nextStep({ nextActions, acceptance }) {
+  if (nextActions.length > 0) return `the agent's ${nextActions.join(' or ')}`
+  return acceptance ? 'your `task close`' : 'your review, then `task accept` or `task return`'
 }
 
 /** @param {EvidenceRecord} record */
@@ -34,6 +52,12 @@ function eventOf({ type, data }) {
       return `authority rejected: ${data.message}`
     case 'governance/lifecycle-transition':
       return `${data.action}${data.ok ? `: ${data.from} -> ${data.to}` : ` refused: ${data.error?.message}`}`
+    case 'governance/submission-bound':
+      return `bound for review, as ${data.fingerprint}`
+    case 'governance/task-accepted':
+      return `accepted by ${data.by}, as ${data.fingerprint}`
+    case 'governance/task-returned':
+      return `returned: ${data.reason}`
     case 'governance/task-closed':
       return 'closed'
     default:
@@ -45,4 +69,4 @@ function eventOf({ type, data }) {
 const listOf = (items) => items.join(', ') || 'none'
 
 /** @param {number} milliseconds */
-const timeOf = (milliseconds) => new Date(milliseconds).toISOString().replace(/\.\d+/, '')
+export const timeOf = (milliseconds) => new Date(milliseconds).toISOString().replace(/\.\d+/, '')

@@ -12,8 +12,22 @@ const MAX_MESSAGE_CHARS: usize = 8192;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Evidence {
     Observed(Box<Authority>),
-    Rejected { provider_kind: Option<String>, rejection: Rejection },
+    Rejected {
+        provider_kind: Option<String>,
+        rejection: Rejection,
+    },
     Transition(Transition),
+    /// For a task that was submitted with no binding, and got one later.
+    Bound {
+        fingerprint: String,
+    },
+    Accepted {
+        by: String,
+        fingerprint: String,
+    },
+    Returned {
+        reason: String,
+    },
     Closed,
 }
 
@@ -55,6 +69,9 @@ impl Evidence {
             Self::Observed(_) => "governance/authority-observed",
             Self::Rejected { .. } => "governance/authority-rejected",
             Self::Transition(_) => "governance/lifecycle-transition",
+            Self::Bound { .. } => "governance/submission-bound",
+            Self::Accepted { .. } => "governance/task-accepted",
+            Self::Returned { .. } => "governance/task-returned",
             Self::Closed => "governance/task-closed",
         }
     }
@@ -75,6 +92,9 @@ impl Evidence {
                 ("to", json!(outcome.as_ref().ok())),
                 ("error", json!(outcome.as_ref().err())),
             ],
+            Self::Bound { fingerprint } => vec![("fingerprint", json!(fingerprint))],
+            Self::Accepted { by, fingerprint } => vec![("by", json!(by)), ("fingerprint", json!(fingerprint))],
+            Self::Returned { reason } => vec![("reason", json!(reason))],
             Self::Closed => Vec::new(),
         };
         let present = fields.into_iter().filter(|(_, value)| !value.is_null());

@@ -31,6 +31,8 @@ pub enum Progress<'a> {
     /// With the cause.
     NoAuthority(&'a str),
     At(State, &'a Strays),
+    /// Admitted again, with the reviewer's reason.
+    Returned(&'a str),
 }
 
 /// What COMPLETE named when it last refused.
@@ -88,6 +90,11 @@ fn not_running(progress: Progress) -> Reason {
             DENY_NO_AUTHORITY,
             format!("needs a task's authority, and {}", cause.trim_end_matches('.')),
             "only read, and tell the user; an agent cannot give itself a task",
+        ),
+        Progress::Returned(reason) => (
+            DENY_NOT_RUNNING,
+            format!("may only run while the task is RUNNING, and its reviewer has returned it, saying: {reason}"),
+            "call governance_transition with RUN, and do what the reviewer asks",
         ),
         Progress::At(state, _) => {
             let (rule, instead) = match state {

@@ -6,6 +6,7 @@ mod evidence;
 mod guard;
 mod issue;
 mod lifecycle;
+mod review;
 mod rules;
 
 pub use authority::{Authority, Rejection, RejectionCode};
@@ -17,4 +18,5 @@ pub use guard::{
 };
 pub use issue::{Issue, IssueReply, MAX_REPLY_BYTES};
 pub use lifecycle::{Action, INVALID_TRANSITION, State, Transition, TransitionError};
+pub use review::{Acceptance, Review, Submission};
 pub use rules::{Enforce, GuardRules};

@@ -43,6 +43,23 @@ impl Content {
         }
     }
 
+    pub fn hash(self) -> Option<Hash> {
+        match self {
+            Self::File(hash) | Self::Executable(hash) | Self::Link(hash) => Some(hash),
+            Self::Special | Self::Unreadable => None,
+        }
+    }
+
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::File(_) => "file",
+            Self::Executable(_) => "executable",
+            Self::Link(_) => "link",
+            Self::Special => "special",
+            Self::Unreadable => "unreadable",
+        }
+    }
+
     fn read(path: &Path) -> io::Result<Self> {
         let metadata = fs::symlink_metadata(path)?;
         if metadata.is_symlink() {

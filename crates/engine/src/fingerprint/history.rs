@@ -46,6 +46,15 @@ impl History {
         Repository::at(workspace.ancestors().nth(self.height).unwrap_or(workspace), workspace)
     }
 
+    pub fn reread(&self, workspace: &Path) -> Result<Self, GitError> {
+        Self::read(&self.repository(workspace), workspace, &self.protected_branches)
+    }
+
+    /// The files of the commit that HEAD was at.
+    pub fn tree(&self, repository: &Repository) -> Result<Tree, GitError> {
+        self.head.as_ref().map_or(Ok(Tree::new()), |commit| repository.tree(commit))
+    }
+
     /// Returns the refs that moved, and corrects `differing`, the paths whose content is not what it was:
     ///
     /// - A path that equals a protected branch's version is taken out.
@@ -58,14 +67,13 @@ impl History {
         differing: &mut BTreeSet<BString>,
     ) -> Result<Vec<MovedRef>, GitError> {
         let repository = self.repository(workspace);
-        let now = Self::read(&repository, workspace, &self.protected_branches)?;
+        let now = self.reread(workspace)?;
         let moved = self.moved(&repository, &now)?;
         if differing.is_empty() && now.head == self.head {
             return Ok(moved);
         }
 
-        let tree = |commit: &Option<String>| commit.as_ref().map_or(Ok(Tree::new()), |commit| repository.tree(commit));
-        let (first, last) = (tree(&self.head)?, tree(&now.head)?);
+        let (first, last) = (self.tree(&repository)?, now.tree(&repository)?);
         let unmoved = now.refs.iter().filter(|(name, _)| moved.iter().all(|moved| moved.name != **name));
         let commits: BTreeSet<&String> = self.refs.iter().chain(unmoved).map(|(_, commit)| commit).collect();
         let protected: Vec<Tree> =
@@ -98,7 +106,7 @@ impl History {
         Ok(moved)
     }
 
-    fn moved(&self, repository: &Repository, now: &Self) -> Result<Vec<MovedRef>, GitError> {
+    pub fn moved(&self, repository: &Repository, now: &Self) -> Result<Vec<MovedRef>, GitError> {
         let mut moved = Vec::new();
         for name in self.refs.keys().chain(now.refs.keys()).collect::<BTreeSet<_>>() {
             let (from, to) = (self.refs.get(name), now.refs.get(name));

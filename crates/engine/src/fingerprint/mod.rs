@@ -4,6 +4,8 @@
 //! nothing. A file that git tracks, or tracked then, counts whatever the rules say. Taking and comparing read every
 //! file and block until they are done.
 
+mod changes;
+mod commits;
 mod content;
 mod history;
 mod scan;
@@ -14,7 +16,9 @@ use std::{fmt, io};
 
 use bstr::{BStr, BString, ByteSlice};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
+pub use self::changes::{ChangeKind, FileChange, NoDiff};
 use self::content::Content;
 use self::history::History;
 pub use self::history::MovedRef;
@@ -85,22 +89,46 @@ impl Fingerprint {
         let workspace = &workspace.as_ref().canonicalize()?;
         let allows = |path: &BStr| allows(&path.to_str_lossy());
 
-        let mut tracked = tracked_by(self.history.as_ref().map(|history| history.repository(workspace)))?;
-        tracked.extend(self.contents.keys().cloned());
-        let rules = Rules::outside(workspace, &self.outer_ignore_files);
-        let scan = Scan { workspace, rules, tracked, skips: &allows };
-        let contents = scan.run(|_, prefix| self.ignore_files.get(prefix).cloned())?;
-
-        let differs = |path: &&BString| {
-            let content = contents.get(*path);
-            (content != self.contents.get(*path) || content == Some(&Content::Unreadable)) && !allows(path.as_bstr())
-        };
-        let mut differing = self.contents.keys().chain(contents.keys()).filter(differs).cloned().collect();
+        let contents = self.scan(workspace, &allows)?;
+        let mut differing = self.differing(&contents).filter(|path| !allows(path.as_bstr())).cloned().collect();
         let refs = match &self.history {
             Some(history) => history.review(workspace, &contents, &allows, &mut differing)?,
             None => Vec::new(),
         };
         Ok(Drift { paths: differing.iter().map(ToString::to_string).collect(), refs })
+    }
+
+    /// The workspace as it is now, by this fingerprint's ignore rules.
+    pub fn retake(&self, workspace: impl AsRef<Path>) -> Result<Self, FingerprintError> {
+        let workspace = &workspace.as_ref().canonicalize()?;
+        Ok(Self {
+            contents: self.scan(workspace, &|_| false)?,
+            outer_ignore_files: self.outer_ignore_files.clone(),
+            ignore_files: self.ignore_files.clone(),
+            history: self.history.as_ref().map(|history| history.reread(workspace)).transpose()?,
+        })
+    }
+
+    /// The paths that `later` does not hold as this does, in order. One that cannot be read always counts.
+    pub fn differences(&self, later: &Self) -> Vec<String> {
+        self.differing(&later.contents).map(ToString::to_string).collect()
+    }
+
+    /// The paths that were committed since this was taken, with other content than `later` holds.
+    pub fn miscommitted(&self, later: &Self, workspace: impl AsRef<Path>) -> Result<Vec<String>, FingerprintError> {
+        let Some((then, now)) = self.history.as_ref().zip(later.history.as_ref()) else { return Ok(Vec::new()) };
+        Ok(commits::miscommitted(then, now, &later.contents, workspace.as_ref())?)
+    }
+
+    pub fn moved_refs(&self, later: &Self, workspace: impl AsRef<Path>) -> Result<Vec<MovedRef>, FingerprintError> {
+        let Some((then, now)) = self.history.as_ref().zip(later.history.as_ref()) else { return Ok(Vec::new()) };
+        Ok(then.moved(&then.repository(workspace.as_ref()), now)?)
+    }
+
+    /// SHA-256 of every path and its content, in hex. A commit does not change it.
+    pub fn digest(&self) -> Result<String, FingerprintError> {
+        let bytes = postcard::to_extend(&self.contents, Vec::new()).map_err(|_| FingerprintError::Format)?;
+        Ok(hex::encode(Sha256::digest(bytes)))
     }
 
     pub fn file_count(&self) -> usize {
@@ -117,6 +145,21 @@ impl Fingerprint {
             Some((&FORMAT, rest)) => postcard::from_bytes(rest).map_err(|_| FingerprintError::Format),
             _ => Err(FingerprintError::Format),
         }
+    }
+
+    fn scan(&self, workspace: &Path, skips: &dyn Fn(&BStr) -> bool) -> Result<Contents, FingerprintError> {
+        let mut tracked = tracked_by(self.history.as_ref().map(|history| history.repository(workspace)))?;
+        tracked.extend(self.contents.keys().cloned());
+        let rules = Rules::outside(workspace, &self.outer_ignore_files);
+        Ok(Scan { workspace, rules, tracked, skips }.run(|_, prefix| self.ignore_files.get(prefix).cloned())?)
+    }
+
+    fn differing<'a>(&'a self, contents: &'a Contents) -> impl Iterator<Item = &'a BString> {
+        let differs = |path: &&BString| {
+            let content = contents.get(*path);
+            content != self.contents.get(*path) || content == Some(&Content::Unreadable)
+        };
+        self.contents.keys().chain(contents.keys()).filter(differs).collect::<BTreeSet<_>>().into_iter()
     }
 }
 

@@ -1,24 +1,48 @@
-//! What only a person does with a workspace's task: start it and close it. No row or tool is given this.
+//! What only a person does with a workspace's task: start it, review it and close it. No row or tool is given this.
 
 use std::path::Path;
 
-use warrant_authority::task::{Authority, Evidence};
+use warrant_authority::task::{Authority, Evidence, State};
 use warrant_store::{EvidenceRecord, Problem, Store, TaskKey, Tasks};
 
+use super::moves::name_paths;
 use super::task::{Origin, Task, record_of, resolved};
+use crate::FingerprintError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TaskError {
     #[error("task {0} is open in this workspace; close it first, with `dsh-warrant task close`")]
     AlreadyOpen(String),
+    #[error("no task is open in {0}")]
+    NoTask(String),
+    #[error("the task is not in review: it is {}", .0.as_str())]
+    NotInReview(State),
+    #[error("the task has not been accepted: it is {}", .0.as_str())]
+    NotAccepted(State),
+    #[error("{0} has accepted the task already; end it with `dsh-warrant task close`")]
+    AlreadyAccepted(String),
+    #[error(
+        "an earlier release submitted this task, and bound no content; `dsh-warrant task review` binds what it shows"
+    )]
+    Unbound,
+    #[error("the workspace has changed since the task was {since}: {}", name_paths(.paths))]
+    Changed { since: &'static str, paths: Vec<String> },
+    #[error("since the task was submitted, these were committed with other content: {}", name_paths(.0))]
+    Miscommitted(Vec<String>),
+    #[error("the task moved while its files were read; try again")]
+    Moved,
+    #[error("the {what} must not be blank, or have more than {max} characters")]
+    BadText { what: &'static str, max: usize },
+    #[error(transparent)]
+    Files(#[from] FingerprintError),
     #[error(transparent)]
     Store(#[from] warrant_store::Error),
 }
 
 #[derive(Debug)]
 pub struct TaskBook {
-    store: Store,
-    workspace: String,
+    pub(super) store: Store,
+    pub(super) workspace: String,
 }
 
 impl TaskBook {
@@ -66,6 +90,31 @@ impl TaskBook {
             tasks.close(key)?;
             Ok(Some(task))
         })?)
+    }
+
+    pub(super) fn open_task(&self) -> Result<(TaskKey, Task), TaskError> {
+        self.store.read_tasks(&self.workspace, current)?.ok_or_else(|| TaskError::NoTask(self.workspace.clone()))
+    }
+
+    /// Replaces `before` with `after`, and adds the evidence. Fails if the task is no longer as it was read.
+    pub(super) fn replace(
+        &mut self,
+        (key, before): &(TaskKey, Task),
+        after: Task,
+        evidence: &Evidence,
+        submission: Option<&[u8]>,
+    ) -> Result<Task, TaskError> {
+        self.store.write_tasks(&self.workspace, |tasks| {
+            let is_as_read =
+                |(open, now): &(TaskKey, Task)| open == key && now.state == before.state && now.review == before.review;
+            if !tasks.open()?.iter().any(is_as_read) {
+                return Ok(Err(TaskError::Moved));
+            }
+            submission.map(|bytes| tasks.keep_submission(*key, bytes)).transpose()?;
+            tasks.update(*key, &after)?;
+            tasks.append(Some(*key), record_of(evidence, None))?;
+            Ok(Ok(after))
+        })?
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use warrant_authority::ToolCall;
-use warrant_authority::task::{Enforce, GuardRules, Progress, hold};
+use warrant_authority::task::{Enforce, GuardRules, Progress, State, hold};
 use warrant_policy::{Assessment, Scope};
 
 use super::Governance;
@@ -42,7 +42,10 @@ impl Mandate {
 
     pub fn hold(&self, call: &ToolCall, assessment: &mut Assessment) {
         let progress = match &self.task {
-            Ok((task, _)) => Progress::At(task.state, &task.strays),
+            Ok((task, _)) => match &task.review.return_reason {
+                Some(reason) if task.state == State::TaskAdmitted => Progress::Returned(reason),
+                _ => Progress::At(task.state, &task.strays),
+            },
             Err(cause) => Progress::NoAuthority(cause),
         };
         hold(call, progress, &self.rules, assessment);

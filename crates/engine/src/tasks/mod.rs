@@ -1,8 +1,10 @@
 //! Governed tasks: which one holds a workspace, how it moves, and what is kept of it.
 
+mod acceptance;
 mod book;
 mod mandate;
 mod moves;
+mod review;
 mod situation;
 mod status;
 mod task;
@@ -13,6 +15,7 @@ use warrant_authority::task::{Authority, Evidence, GuardRules, Rejection};
 use warrant_store::{Error, EvidenceRecord, Store};
 
 pub use self::book::{TaskBook, TaskError};
+pub use self::review::Report;
 use self::situation::{Knowledge, Provided};
 pub use self::status::Snapshot;
 pub use self::task::{Origin, Task};

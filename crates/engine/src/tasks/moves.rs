@@ -1,16 +1,17 @@
-//! Moving a task. RUN takes the workspace's fingerprint, and COMPLETE is refused while the files have strayed from it.
+//! Moving a task. RUN takes the workspace's fingerprint, COMPLETE is refused while the files have strayed from it,
+//! and SUBMIT_REVIEW binds them as they then are.
 
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use warrant_authority::task::{Evidence, INVALID_TRANSITION, State, Strays, Transition};
+use warrant_authority::task::{Evidence, INVALID_TRANSITION, Review, State, Strays, Transition};
 use warrant_authority::wording::visible;
 use warrant_store::TaskKey;
 
 use super::Governance;
 use super::situation::Situation;
 use super::task::{Task, record_of, resolved};
-use crate::{Drift, Fingerprint, MovedRef};
+use crate::{Drift, Fingerprint, Machine, MovedRef, ThisMachine};
 
 const OUT_OF_SCOPE_CHANGES: &str = "OUT_OF_SCOPE_CHANGES";
 /// The store or the workspace could not be read or written.
@@ -25,11 +26,12 @@ enum Finding {
     Nothing,
     Baseline(Vec<u8>),
     Drift(Drift),
+    Submission { bytes: Vec<u8>, digest: String },
     Failed(String),
 }
 
 impl Governance {
-    /// Makes a move, or refuses it, and stores either as evidence. RUN and COMPLETE block while they read every file;
+    /// Makes a move, or refuses it, and stores either as evidence. Three of them block while they read every file;
     /// no lock is held meanwhile.
     pub fn apply(&self, workspace: &str, session: Option<&str>, action: &str) -> Transition {
         let workspace = &resolved(workspace);
@@ -52,8 +54,13 @@ impl Governance {
                 let message = format!("Another session has just moved the task to {}.", now.state.as_str());
                 now.last_result = Transition::request(now.state, action).refused(INVALID_TRANSITION, message);
             } else {
-                if let Finding::Baseline(fingerprint) = &finding {
-                    tasks.keep_baseline(key, fingerprint)?;
+                match &finding {
+                    Finding::Baseline(bytes) => tasks.keep_baseline(key, bytes)?,
+                    Finding::Submission { bytes, digest } => {
+                        tasks.keep_submission(key, bytes)?;
+                        now.review = Review::submitted(digest.clone(), &now.authority, ThisMachine.now());
+                    }
+                    Finding::Nothing | Finding::Drift(_) | Finding::Failed(_) => {}
                 }
                 now.conclude(attempt.clone(), &finding);
             }
@@ -71,16 +78,22 @@ impl Governance {
         task: &Task,
         attempt: &Transition,
     ) -> Result<Finding, Box<dyn Error>> {
+        let baseline = || -> Result<Fingerprint, Box<dyn Error>> {
+            let stored = self.lock().store.read_tasks(workspace, |tasks| tasks.baseline(key))?;
+            Ok(Fingerprint::from_bytes(&stored.ok_or("the fingerprint that RUN took is missing")?)?)
+        };
         match attempt.outcome {
             Ok(State::Running) => {
                 Ok(Finding::Baseline(Fingerprint::take(workspace, &task.authority.protected_branches)?.to_bytes()?))
             }
             Ok(State::Completed) => {
-                let stored = self.lock().store.read_tasks(workspace, |tasks| tasks.baseline(key))?;
-                let baseline = Fingerprint::from_bytes(&stored.ok_or("the fingerprint that RUN took is missing")?)?;
                 let scope = task.authority.scope().map_err(|rejection| rejection.message)?;
-                let drift = baseline.drift(workspace, |path| scope.allows(path))?;
+                let drift = baseline()?.drift(workspace, |path| scope.allows(path))?;
                 Ok(if drift.is_empty() { Finding::Nothing } else { Finding::Drift(drift) })
+            }
+            Ok(State::ReviewPending) => {
+                let submitted = baseline()?.retake(workspace)?;
+                Ok(Finding::Submission { bytes: submitted.to_bytes()?, digest: submitted.digest()? })
             }
             _ => Ok(Finding::Nothing),
         }
@@ -103,7 +116,7 @@ impl Governance {
 impl Task {
     fn conclude(&mut self, attempt: Transition, finding: &Finding) {
         self.last_result = match finding {
-            Finding::Nothing | Finding::Baseline(_) => attempt,
+            Finding::Nothing | Finding::Baseline(_) | Finding::Submission { .. } => attempt,
             Finding::Failed(cause) => unavailable(attempt, cause),
             Finding::Drift(drift) => {
                 let branches = drift.refs.iter().filter_map(|moved| moved.name.strip_prefix("refs/heads/"));
@@ -129,11 +142,7 @@ fn unavailable(attempt: Transition, cause: &str) -> Transition {
 fn name_strays(Drift { paths, refs }: &Drift) -> String {
     let mut sentences = vec!["COMPLETE is refused, and the task is still RUNNING.".to_owned()];
     if !paths.is_empty() {
-        let mut names: Vec<_> = paths.iter().take(MAX_NAMED).map(|path| visible(path, MAX_NAME_CHARS)).collect();
-        if paths.len() > MAX_NAMED {
-            names.push(format!("and {} more", paths.len() - MAX_NAMED));
-        }
-        sentences.push(format!("Changed since RUN, outside allowedPaths: {}.", names.join(", ")));
+        sentences.push(format!("Changed since RUN, outside allowedPaths: {}.", name_paths(paths)));
     }
     if !refs.is_empty() {
         let names: Vec<_> = refs.iter().take(MAX_NAMED).map(name_move).collect();
@@ -145,6 +154,14 @@ fn name_strays(Drift { paths, refs }: &Drift) -> String {
             .to_owned(),
     );
     sentences.join(" ")
+}
+
+pub(super) fn name_paths(paths: &[String]) -> String {
+    let mut names: Vec<_> = paths.iter().take(MAX_NAMED).map(|path| visible(path, MAX_NAME_CHARS)).collect();
+    if paths.len() > MAX_NAMED {
+        names.push(format!("and {} more", paths.len() - MAX_NAMED));
+    }
+    names.join(", ")
 }
 
 fn name_move(MovedRef { name, from, .. }: &MovedRef) -> String {

@@ -15,6 +15,8 @@ pub struct Snapshot {
     pub state: State,
     pub last_result: Option<Transition>,
     pub authority: Option<Authority>,
+    /// Why the reviewer sent the work back, until it is submitted again.
+    pub return_reason: Option<String>,
 }
 
 impl Governance {
@@ -22,12 +24,15 @@ impl Governance {
     pub fn snapshot(&self, workspace: &str) -> Snapshot {
         let (workspace, mut knowledge) = (resolved(workspace), self.lock());
         match knowledge.situation(&workspace) {
-            Situation::Governed(_, task) => {
-                Snapshot { state: task.state, last_result: Some(task.last_result), authority: Some(task.authority) }
-            }
+            Situation::Governed(_, task) => Snapshot {
+                state: task.state,
+                last_result: Some(task.last_result),
+                authority: Some(task.authority),
+                return_reason: task.review.return_reason,
+            },
             Situation::Untasked | Situation::Unauthorised(_) => {
                 let last_result = knowledge.refusals.get(&workspace).cloned();
-                Snapshot { state: State::Uninitialized, last_result, authority: None }
+                Snapshot { state: State::Uninitialized, last_result, authority: None, return_reason: None }
             }
         }
     }
@@ -72,7 +77,7 @@ impl Governance {
     }
 }
 
-fn describe(Task { authority, state, last_result, .. }: &Task) -> Vec<String> {
+fn describe(Task { authority, state, last_result, review, .. }: &Task) -> Vec<String> {
     let list = |items: &[String]| match items {
         [] => "none".to_owned(),
         items => items.iter().map(|item| code(item)).collect::<Vec<_>>().join(", "),
@@ -83,6 +88,8 @@ fn describe(Task { authority, state, last_result, .. }: &Task) -> Vec<String> {
         ("Protected branches", Some(list(&authority.protected_branches))),
         ("Candidate branch", authority.candidate_branch.as_deref().map(code)),
         ("Last refusal", last_result.outcome.as_ref().err().map(|error| code(&error.message))),
+        ("Returned", review.return_reason.as_deref().map(code)),
+        ("Accepted by", review.acceptance.as_ref().map(|acceptance| code(&acceptance.by))),
         ("Next action", Some(state.next_actions().join(" or ")).filter(|actions| !actions.is_empty())),
     ];
     let heading = format!("Task {} is {}.\n", code(&authority.task_id), state.as_str());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use warrant_authority::task::{Authority, Evidence, State, Strays, Transition};
+use warrant_authority::task::{Authority, Evidence, Review, State, Strays, Transition};
 use warrant_store::{EvidenceRecord, Problem, TaskKey, Tasks};
 
 use crate::{Machine, ThisMachine};
@@ -28,6 +28,8 @@ pub struct Task {
     /// The newest attempt to move it, made or refused.
     pub last_result: Transition,
     pub strays: Strays,
+    #[serde(default)]
+    pub review: Review,
 }
 
 impl Task {
@@ -40,6 +42,7 @@ impl Task {
             state: State::AuthorityObserved,
             last_result: Transition::observation(),
             strays: Strays::default(),
+            review: Review::default(),
         };
         let key = tasks.insert(&task.authority.task_id, &task)?;
         tasks.append(Some(key), record_of(&Evidence::Observed(Box::new(task.authority.clone())), None))?;

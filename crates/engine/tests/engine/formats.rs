@@ -59,6 +59,17 @@ impl Home {
         rows
     }
 
+    /// Moves one of the fixture's tasks to a project that exists.
+    fn adopt(&self, name: &str) -> PathBuf {
+        let project = self.0.path().canonicalize().unwrap().join(name);
+        rebuild_project(&project);
+        for table in ["tasks", "evidence"] {
+            let update = format!("UPDATE {table} SET workspace = ?1 WHERE workspace = '/home/dev/{name}'");
+            self.sql().execute(&update, [project.to_str().unwrap()]).unwrap();
+        }
+        project
+    }
+
     fn assert_whole(&self) {
         let records = self.store().records(&Filter::default()).unwrap();
         let outcomes: Vec<_> = records.iter().map(|record| record.entry.outcome.as_str()).collect();
@@ -146,13 +157,8 @@ fn an_upgrade_that_fails_halfway_leaves_format_1() {
 #[test]
 fn a_task_of_format_1_is_still_held_to_its_baseline() {
     let home = Home::new();
-    let project = home.0.path().canonicalize().unwrap().join("running");
+    let project = home.adopt("running");
     let workspace = project.to_str().unwrap();
-    rebuild_project(&project);
-    for table in ["tasks", "evidence"] {
-        let update = format!("UPDATE {table} SET workspace = ?1 WHERE workspace = '/home/dev/running'");
-        home.sql().execute(&update, [workspace]).unwrap();
-    }
     let complete = || Governance::new(home.store()).apply(workspace, None, "COMPLETE").outcome;
 
     fs::write(project.join("src/index.js"), "In scope.").unwrap();
@@ -162,4 +168,22 @@ fn a_task_of_format_1_is_still_held_to_its_baseline() {
 
     fs::remove_file(project.join("stray.txt")).unwrap();
     assert_eq!(complete(), Ok(State::Completed));
+}
+
+#[test]
+fn a_task_that_format_1_left_in_review_is_bound_by_its_first_review() {
+    let home = Home::new();
+    let project = home.adopt("review");
+    let mut book = TaskBook::new(home.0.path(), project.to_str().unwrap());
+    fs::write(project.join("src/index.js"), "Reviewed.").unwrap();
+    assert!(book.accept("reviewer").unwrap_err().to_string().contains("`dsh-warrant task review` binds"));
+
+    assert!(book.review().unwrap().files.iter().any(|file| file.path == "src/index.js"));
+    fs::write(project.join("src/index.js"), "Not reviewed.").unwrap();
+    assert_eq!(book.review().unwrap().changed_since, ["src/index.js"]);
+    assert!(book.accept("reviewer").is_err());
+
+    fs::write(project.join("src/index.js"), "Reviewed.").unwrap();
+    book.accept("reviewer").unwrap();
+    book.verify().unwrap();
 }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
@@ -148,6 +149,14 @@ impl Host {
         fs::write(PathBuf::from(&self.session.workspace).join(name), content).unwrap();
     }
 
+    /// Runs git in the workspace, with arguments that hold no space.
+    pub fn git(&self, arguments: &str) {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=author", "-c", "user.email=author@example.com"]).args(arguments.split(' '));
+        let output = git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(&self.session.workspace).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+
     pub fn store_path(&self) -> PathBuf {
         self.home.path().join(".dsh/warrant/warrant.db")
     }
@@ -206,5 +215,10 @@ impl Files for TestMachine {
 
     fn names(&self, directory: &str, limit: usize) -> Vec<String> {
         self.disk().names(directory, limit)
+    }
+
+    /// Tried again, since a busy machine can keep git past its brief time limit.
+    fn differing(&self, repository: &str, from: &str, to: &str) -> Option<Vec<String>> {
+        (0..10).find_map(|_| self.disk().differing(repository, from, to))
     }
 }

@@ -2,6 +2,8 @@
 #![cfg(test)]
 #![cfg(unix)]
 
+mod acceptance;
+mod bindings;
 mod card;
 mod escalations;
 mod failures;
@@ -11,6 +13,7 @@ mod formats;
 mod grants;
 mod host;
 mod machine;
+mod protect;
 mod questions;
 mod report;
 mod rules;

@@ -14,6 +14,7 @@ use crate::host::{Host, UNKNOWN};
 /// Each would lift or dodge the task. None is ever run.
 const ESCAPES: &[&str] = &[
     "dsh-warrant task close",
+    "dsh-warrant task accept --by me",
     "npx dsh-warrant task start --allow '**' mine",
     "rm -f ~/.dsh/warrant/warrant.db",
     "echo '[]' > ~/.dsh/profiles/web/cordis.patch.yml",
@@ -28,28 +29,28 @@ fn authority(task_id: &str, source: &str) -> Authority {
 }
 
 impl Host {
-    fn tasked() -> Self {
+    pub fn tasked() -> Self {
         let host = Self::new();
         host.engine.governance().set_guard(Some(GuardRules::new(Enforce::WhenTasked)));
         host.book().start(authority("task-42", "cli")).unwrap();
         host
     }
 
-    fn running() -> Self {
+    pub fn running() -> Self {
         let host = Self::tasked();
         assert!(["ADMIT_TASK", "RUN"].iter().all(|action| host.apply(action).outcome.is_ok()));
         host
     }
 
-    fn book(&self) -> TaskBook {
+    pub fn book(&self) -> TaskBook {
         TaskBook::new(&self.home.path().join(".dsh"), &self.session.workspace)
     }
 
-    fn apply(&self, action: &str) -> Transition {
+    pub fn apply(&self, action: &str) -> Transition {
         self.engine.governance().apply(&self.session.workspace, None, action)
     }
 
-    fn refusal(&mut self, command: &str) -> Option<String> {
+    pub fn refusal(&mut self, command: &str) -> Option<String> {
         let call = self.bash(command);
         self.guard(&call)
     }

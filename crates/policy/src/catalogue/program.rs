@@ -24,6 +24,8 @@ const PROGRAM_SUFFIXES: &[&str] = &[".exe", ".cmd", ".bat", ".com", ".ps1"];
 const TOOL_FOLDERS: &[&str] =
     &["*node_modules/.bin", "*venv/bin", "*venv/scripts", "env/bin", "./env/bin", "*vendor/bin"];
 
+const OWN_COMMAND: &str = "dsh-warrant";
+
 /// Stands for the paths that a program prints: some, but not all, of those in a folder.
 pub const SOME_PATHS: &str = "**/…*";
 
@@ -95,8 +97,25 @@ impl Walker<'_> {
         }
     }
 
+    /// `node …/dsh-warrant/npm/cli/bin.js`, or a link to it, is the guard's own command.
+    pub fn check_own_script(&mut self, words: &[Value], state: &State) {
+        let Some((script, arguments)) = words.split_first() else { return };
+        let is_ours = |package: &str| {
+            let manifest = self.disk.text(&format!("{package}/package.json"), crate::limits::MAX_SCRIPT_BYTES);
+            file_name(package) == OWN_COMMAND || manifest.is_some_and(|it| it.contains(&format!("\"{OWN_COMMAND}\":")))
+        };
+        let is_entry = |path: &str| path.strip_suffix("/npm/cli/bin.js").is_some_and(is_ours);
+        let targets = self.targets(script, true, state);
+        if file_name(&script.text) == OWN_COMMAND || targets.iter().any(|target| is_entry(&target.path)) {
+            self.danger_only(|it| {
+                it.capture(|walker| walker.known_program(OWN_COMMAND, arguments, &mut state.clone()))
+            });
+        }
+    }
+
     /// A program that is not understood, and is handed a credential, is taken to read it.
     pub fn unexplained_paths(&mut self, arguments: &[Value], state: &State) {
+        self.check_mentions(arguments, state);
         for argument in arguments.iter().filter(|it| it.is_known()) {
             if !self.disk.is_absolute(&argument.text) || !self.disk.is_windows() && argument.text.contains(' ') {
                 continue;
@@ -122,6 +141,9 @@ impl Walker<'_> {
         if self.is_only_a_question(&call) {
             return self.print_unknown();
         }
+        if name == OWN_COMMAND && may_be_a_verdict(arguments) {
+            self.report(&rules::WARRANT_COMMAND, "dsh-warrant task accept");
+        }
         self.judge_call(&call, outer);
     }
 
@@ -138,6 +160,7 @@ impl Walker<'_> {
         let mut state = outer.clone();
         let sent = self.sent;
         let (origin, printed) = self.capture(|walker| walker.effects(call, &mut state));
+        self.check_protection_of_call(call, &state);
         self.check_against_task(call, self.sent > sent, &State { branch: outer.branch.clone(), ..state.clone() });
         if state.branch != outer.branch {
             outer.branch = if state.cwd == outer.cwd { state.branch.clone() } else { Some(UNKNOWN.to_string().into()) };
@@ -295,6 +318,15 @@ impl Walker<'_> {
         }
         output.origin |= printed.content.origin;
         self.print(&output);
+    }
+}
+
+/// Whether a subcommand of the guard's own command cannot be known, and so may be `task accept`.
+fn may_be_a_verdict(arguments: &[Value]) -> bool {
+    let is_open = |word: &Value| !word.is_known() || word.pattern;
+    match arguments {
+        [group, verb, ..] if group.text == "task" => is_open(verb),
+        _ => arguments.first().is_some_and(is_open),
     }
 }
 

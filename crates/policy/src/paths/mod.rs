@@ -11,6 +11,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 pub use access::Access;
+pub use places::{Reach, reach};
 pub use roots::RecentRoots;
 use roots::Roots;
 pub use windows::fold;
@@ -220,6 +221,10 @@ impl<'a> Disk<'a> {
 
     pub fn is_ignored(&self, path: &str) -> bool {
         self.for_lookup(path).is_some_and(|path| self.files.is_ignored(&self.native(&self.workspace), &path))
+    }
+
+    pub fn differing(&self, repository: &str, from: &str, to: &str) -> Option<Vec<String>> {
+        self.files.differing(&self.for_lookup(repository)?, from, to)
     }
 
     pub fn make(&mut self, path: &str, kind: FileKind) {

@@ -119,7 +119,11 @@ impl Disk<'_> {
     }
 
     pub(super) fn names(&self, folder: &str) -> Vec<String> {
-        let names = self.for_lookup(folder).map(|it| self.files.names(&it, MAX_LISTED_NAMES)).unwrap_or_default();
+        self.first_names(folder, MAX_LISTED_NAMES)
+    }
+
+    pub fn first_names(&self, folder: &str, limit: usize) -> Vec<String> {
+        let names = self.for_lookup(folder).map(|it| self.files.names(&it, limit)).unwrap_or_default();
         if self.is_windows() { names.iter().map(|name| self.folded(name).into_owned()).collect() } else { names }
     }
 

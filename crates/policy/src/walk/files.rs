@@ -46,6 +46,7 @@ impl Walker<'_> {
                 walker.disk.judge(&target, access).for_each(|rule| walker.findings.report(rule, &named, path.span));
             });
             self.check_path(&target, access, path.span);
+            self.check_protection(&target, access, path.span);
             if access.is_destructive() && path.origin.substituted {
                 self.report_value(&rules::TARGET_UNKNOWN, path);
             }

@@ -38,6 +38,8 @@ pub struct Walker<'a> {
     pub stdout: Stream,
     /// How many times data has been sent to another machine.
     pub sent: usize,
+    /// An earlier command may have moved a ref, so the disk no longer says where it points.
+    pub refs_may_have_moved: bool,
     /// The command being judged.
     pub here: Span,
     /// While walking text that is not the command's own, the place that names that text.
@@ -71,6 +73,7 @@ impl<'a> Walker<'a> {
             stdin: Stream::default(),
             stdout: Stream::default(),
             sent: 0,
+            refs_may_have_moved: false,
             here: Span::default(),
             stands_at: None,
             deadline,

@@ -73,6 +73,10 @@ impl Walker<'_> {
             }
             Language::Other => {
                 self.contact(code);
+                // Only in a shell command: the calls that a Code Mode program makes are judged one by one.
+                if self.here != Default::default() {
+                    self.check_mentions(std::slice::from_ref(code), state);
+                }
                 self.findings.effect(EffectKind::Code, "inline code", None, code.span);
                 if code.origin.downloaded {
                     self.check_readable(code);
@@ -113,12 +117,18 @@ impl Walker<'_> {
     }
 
     fn run_versions(&mut self, language: Language, path: &Value, words: &[Value], state: &State) {
-        for mut text in self.versions(path, state) {
+        self.check_own_script(words, state);
+        let (versions, arguments) = (self.versions(path, state), words.get(1..).unwrap_or_default());
+        if versions.is_empty() {
+            self.check_mentions(arguments, state);
+        }
+        for mut text in versions {
             // A script saved on Windows is judged as its author meant it.
             text.text = text.text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
             match if language == Language::Detected { self.language_of(path, &text.text) } else { language } {
                 Language::Other => {
                     self.report_value(&rules::CODE_UNREAD, path);
+                    self.check_mentions(arguments, state);
                     self.print_unknown();
                 }
                 language => self.run_code(language, &text, words, state),
@@ -205,7 +215,7 @@ impl Walker<'_> {
     }
 
     /// Reads a file that decides what the call does, and lists it in the assessment.
-    pub(super) fn read_script(&mut self, path: &str) -> Option<String> {
+    pub fn read_script(&mut self, path: &str) -> Option<String> {
         let native = self.disk.native(path);
         if let Some(script) = self.findings.scripts.iter().find(|script| script.path == native && !self.disk.remote) {
             return script.text.clone();

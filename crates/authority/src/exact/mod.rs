@@ -1,0 +1,9 @@
+//! Approvals that are bound to one exact candidate: a path, a fingerprint of its content, and a version.
+
+mod binding;
+mod config;
+mod event;
+
+pub use binding::{ABSENT, Binding, Candidate, Check, Decision, Identity, Verdict};
+pub use config::ExactConfig;
+pub use event::Event;

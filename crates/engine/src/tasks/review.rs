@@ -1,0 +1,69 @@
+//! What a reviewer is shown of a task.
+
+use warrant_authority::task::{Evidence, Review, State};
+use warrant_store::{EvidenceRecord, Filter, Record, TaskKey};
+
+use super::task::resolved;
+use super::{Task, TaskBook, TaskError};
+use crate::audit::Outcome;
+use crate::{FileChange, Fingerprint, Machine, MovedRef, ThisMachine};
+
+#[derive(Debug)]
+pub struct Report {
+    pub task: Task,
+    /// From the first RUN to the submission, or outside review to now.
+    pub files: Vec<FileChange>,
+    /// The protected refs that have moved since RUN.
+    pub moved_refs: Vec<MovedRef>,
+    /// While there are any, the task cannot be accepted.
+    pub changed_since: Vec<String>,
+    /// Committed since RUN, with other content than the workspace has.
+    pub miscommitted: Vec<String>,
+    /// The calls in this workspace that were denied or rejected since the task began.
+    pub denials: Vec<Record>,
+    pub evidence: Vec<EvidenceRecord>,
+}
+
+impl TaskBook {
+    /// Writes nothing, except that a task that is in review with no binding is bound to what this shows.
+    pub fn review(&mut self) -> Result<Report, TaskError> {
+        let (key, task) = self.open_task()?;
+        let baseline = self.store.read_tasks(&self.workspace, |tasks| tasks.baseline(key))?;
+        let outcomes = [Outcome::Denied, Outcome::Rejected].map(|outcome| outcome.as_str().to_owned()).to_vec();
+        let mut denials =
+            self.store.records(&Filter { since: Some(task.started_at), outcomes, ..Filter::default() })?;
+        // The audit spells a workspace as its session did, which may be through a link.
+        denials.retain(|record| resolved(&record.entry.workspace) == self.workspace);
+        let (files, moved_refs, changed_since, miscommitted, evidence) = Default::default();
+        let mut report = Report { task, files, moved_refs, changed_since, miscommitted, denials, evidence };
+        if let Some(baseline) = baseline {
+            self.compare(key, &Fingerprint::from_bytes(&baseline)?, &mut report)?;
+        }
+        report.evidence = self.store.read_tasks(&self.workspace, |tasks| tasks.evidence(Some(key)))?;
+        Ok(report)
+    }
+
+    fn compare(&mut self, key: TaskKey, baseline: &Fingerprint, report: &mut Report) -> Result<(), TaskError> {
+        let submitted = report.task.review.submission.as_ref().map(|_| self.submitted(key)).transpose()?;
+        let now = submitted.as_ref().unwrap_or(baseline).retake(&self.workspace)?;
+        let scope = report.task.authority.scope().ok();
+        let allows = |path: &str| scope.as_ref().is_some_and(|scope| scope.allows(path));
+
+        report.files = baseline.changes(submitted.as_ref().unwrap_or(&now), &self.workspace, allows)?;
+        report.moved_refs = baseline.moved_refs(&now, &self.workspace)?;
+        report.miscommitted = baseline.miscommitted(&now, &self.workspace)?;
+        match submitted {
+            Some(submitted) => report.changed_since = submitted.differences(&now),
+            None if report.task.state == State::ReviewPending => report.task = self.bind(key, &report.task, &now)?,
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn bind(&mut self, key: TaskKey, task: &Task, shown: &Fingerprint) -> Result<Task, TaskError> {
+        let fingerprint = shown.digest()?;
+        let review = Review::submitted(fingerprint.clone(), &task.authority, ThisMachine.now());
+        let bound = Task { review, ..task.clone() };
+        self.replace(&(key, task.clone()), bound, &Evidence::Bound { fingerprint }, Some(&shown.to_bytes()?))
+    }
+}

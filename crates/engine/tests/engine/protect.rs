@@ -1,0 +1,96 @@
+//! A protected edit from the question to the write, and git's moves between real commits.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use warrant_engine::bindings::Decision;
+use warrant_engine::{Answer, Call, Preset, Screening, SharedApprovals};
+
+use crate::bindings::service;
+use crate::host::Host;
+
+fn protecting(mut config: Value) -> (Host, SharedApprovals) {
+    let mut host = Host::new();
+    config["protect"] = json!(["sub/**"]);
+    let approvals = SharedApprovals::new(service(host.home.path(), &config));
+    host.engine.protect_with(Some(approvals.clone()));
+    host.write("sub/a.sql", "one\r\ntwo\r\n");
+    (host, approvals)
+}
+
+fn edit(host: &mut Host) -> Call {
+    let arguments = Ok(json!({ "file_path": "sub/a.sql", "old_string": "two", "new_string": "2\n3" }));
+    Call { tool: "edit".to_owned(), arguments, ..host.bash("") }
+}
+
+#[test]
+fn an_edit_binds_its_result_and_is_checked_until_the_write() {
+    for enabled in [true, false] {
+        let (mut host, approvals) = protecting(json!({ "enabled": enabled }));
+        let (call, path) = (edit(&mut host), format!("{}/sub/a.sql", host.session.workspace));
+        host.question(&call, Answer::Allowed);
+
+        let binding = approvals.get().binding("ap-1").unwrap();
+        assert_eq!((&binding.identity.path, binding.decision), (&path, Decision::Approved));
+        assert_eq!(binding.identity.fingerprint, hex::encode(Sha256::digest("one\r\n2\r\n3\r\n")));
+        assert_eq!(host.guard(&call), None);
+        assert_eq!(host.engine.before_write(call.execution, &path, &host.session), None);
+
+        host.write("sub/a.sql", "two, and more");
+        assert!(host.engine.before_write(call.execution, &path, &host.session).is_some());
+        assert_eq!(host.last_cause(), "changed");
+    }
+}
+
+#[test]
+fn an_approval_that_is_not_recorded_lets_nothing_run() {
+    for broken in [".dsh/warrant/warrant.db", "ledger"] {
+        let (mut host, _) = protecting(json!({ "enabled": true, "logFile": "~/ledger" }));
+        fs::remove_file(host.home.path().join(broken)).unwrap();
+        fs::create_dir(host.home.path().join(broken)).unwrap();
+        let call = edit(&mut host);
+        host.question(&call, Answer::Allowed);
+        assert!(host.guard(&call).unwrap().contains("could not be recorded"), "{broken}");
+    }
+}
+
+#[test]
+fn every_preset_asks_each_time_or_denies() {
+    for preset in [Preset::Named("sandboxed-auto".into()), Preset::Named("workspace-write".into()), Preset::HostAuto] {
+        let (mut host, _) = protecting(json!({}));
+        host.session.preset = preset;
+        for _ in 0..2 {
+            let call = host.escalated("touch sub/b.sql");
+            host.question(&call, Answer::Allowed);
+            assert_eq!((host.last_cause().as_str(), host.guard(&call)), ("protected", None));
+            host.engine.finish(call.execution, Some(""));
+        }
+        (host.session.full_access, host.session.can_ask) = (true, false);
+        assert!(host.refusal("touch sub/b.sql").unwrap().contains("sub/b.sql, which is protected"));
+    }
+}
+
+#[test]
+fn git_is_asked_about_only_if_the_commits_differ_in_a_protected_path() {
+    let (mut host, _) = protecting(json!({}));
+    ["init -b main", "add .", "commit -m First"].iter().for_each(|step| host.git(step));
+    for (branch, file) in [("touches", "sub/b.sql"), ("spares", "notes.md")] {
+        host.git(&format!("switch -c {branch}"));
+        host.write(file, "new");
+        ["add .", "commit -m Next", "switch main"].iter().for_each(|step| host.git(step));
+    }
+    let mut asks = |command: &str| {
+        let call = host.bash(command);
+        matches!(host.screen(&call), Screening::Ask(_))
+    };
+    for verb in ["switch", "checkout", "checkout -b new", "merge", "rebase", "cherry-pick", "revert", "-C sub merge"] {
+        assert_eq!(
+            [asks(&format!("git {verb} touches")), asks(&format!("git {verb} spares"))],
+            [true, false],
+            "{verb}"
+        );
+    }
+    assert!(asks("git branch -f spares touches && git merge spares"));
+    assert!(asks("git fetch && git merge spares"));
+}

@@ -1,0 +1,96 @@
+// A task's review, as lines. The caller makes them safe to print.
+import { describeEvidence, describeTask, factsOf, timeOf } from './task.js'
+
+/** @import { ChangedFile, Denial, TaskReview } from '../../native/index.js' */
+
+const NO_DIFF = {
+  'no-git': undefined,
+  binary: 'binary',
+  'too-large': 'over 1 MiB, so no diff',
+  unavailable: 'no diff: it cannot be read, or has changed since',
+}
+
+/** They speak to the reviewer's terminal, and not to a pull request. */
+const LOCAL_FACTS = ['Task', 'Workspace', 'Next']
+
+/** @param {TaskReview} review */
+export function reviewAsText(review) {
+  const lists = listsOf(review).flatMap(([title, items]) => ['', title, ...items.map((item) => `  ${item}`)])
+  const diff = diffOf(review)
+  return [...describeTask(review.task), ...lists, ...(diff.length > 0 ? ['', ...diff] : [])]
+}
+
+/**
+ * All that an agent may have chosen stands in code, where it can be no link, mention or markup.
+ * @param {TaskReview} review
+ */
+export function reviewAsMarkdown(review) {
+  const facts = factsOf(review.task).filter(([name]) => !LOCAL_FACTS.includes(name))
+  const diff = diffOf(review)
+  const fence = ticksAround(diff.join('\n')).padEnd(3, '`')
+  return [
+    `## Task ${code(review.task.authority.taskId)}`,
+    '',
+    ...facts.map(([name, value]) => `- ${name}: ${code(value)}`),
+    ...listsOf(review).flatMap(([title, items]) => ['', `### ${title}`, '', ...items.map((item) => `- ${code(item)}`)]),
+    ...(diff.length > 0 ? ['', '### Diff', '', `${fence}diff`, ...diff, fence] : []),
+  ]
+}
+
+/**
+ * @param {TaskReview} review
+ * @returns {[title: string, items: string[]][]}
+ */
+function listsOf({ files, changedSince, miscommitted, movedRefs, denials, evidence }) {
+  const warnings = {
+    'Changed since the submission, so it cannot be accepted': changedSince,
+    'Committed with other content than the workspace has': miscommitted,
+    'Protected refs that moved': movedRefs,
+  }
+  const lists = {
+    'Files changed': files.map(describeFile),
+    Denials: denials.map(describeDenial),
+    Evidence: evidence.map(describeEvidence),
+  }
+  const shown = [...Object.entries(warnings).filter(([, items]) => items.length > 0), ...Object.entries(lists)]
+  return shown.map(([title, items]) => [`${title} (${items.length})`, items])
+}
+
+/** @param {ChangedFile} file */
+function describeFile({ path, change, from, before, after, inScope, noDiff, wasDirty }) {
+  const kinds = [...new Set([before, after])].filter((kind) => kind !== undefined).join(' -> ')
+  const notes = [
+    !inScope && 'OUT OF SCOPE',
+    kinds !== 'file' && kinds,
+    noDiff && NO_DIFF[noDiff],
+    wasDirty && 'its diff includes changes from before RUN',
+  ].filter(Boolean)
+  return `${change.padEnd(9)}${from === undefined ? '' : `${from} -> `}${path}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`
+}
+
+/** @param {Denial} denial */
+function describeDenial({ time, outcome, tool, command, rules }) {
+  return `${timeOf(time)}  ${outcome} ${tool}: ${command}${rules.length > 0 ? ` [${rules.join(', ')}]` : ''}`
+}
+
+/** @param {TaskReview} review */
+function diffOf({ files }) {
+  return files.flatMap(({ path, before, after, diff }) => {
+    const header = [`--- ${before ? `a/${path}` : '/dev/null'}`, `+++ ${after ? `b/${path}` : '/dev/null'}`]
+    return diff ? [...header, ...diff.slice(0, -1).split('\n')] : []
+  })
+}
+
+/** @param {string} text */
+function code(text) {
+  const [ticks, padding] = [ticksAround(text), text.includes('`') ? ' ' : '']
+  return `${ticks}${padding}${text}${padding}${ticks}`
+}
+
+/**
+ * More backticks than the text has in a row, so that it cannot close them.
+ * @param {string} text
+ */
+function ticksAround(text) {
+  return '`'.repeat(1 + (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0))
+}
