@@ -35,12 +35,15 @@ test('the peer is timed on the same commands', () => {
 })
 
 test('with no corpus it measures the parts that need none', () => {
-  const env = { ...scratch.env, FINGERPRINT_FILES: '120', DECISION_SESSIONS: '5' }
+  const sizes = { FINGERPRINT_FILES: '120', DECISION_SESSIONS: '5', AUDIT_RECORDS: '600', REPLAY_MB: '1' }
+  const env = { ...scratch.env, ...sizes }
   const { status, stdout } = run(usersNode, [join(repository, 'bench/main.js')], { env })
 
   expect(status).toBe(0)
   expect(stdout).toMatch(/start-up +[\d.]+ ms/)
   expect(stdout).toMatch(/decision +\d+ µs.*\nresident .* of 500 calls/)
+  expect(stdout).toMatch(/records +620\nsession +\d+ ms for 31 records\n(.*\n){2}no match +\d+ ms for 0 records/)
+  expect(stdout).toMatch(/200 calls in 1 sessions\nreplay +[\d.]+ s, in \d+ MB/)
   expect(stdout).toMatch(/files +120 .*\nRUN +\d+ ms.*\nCOMPLETE +\d+ ms.*\nloop .*\nmemory +\d+ MB/)
   expect(stdout).toMatch(/check +\d+ µs median/)
 })

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module'
 import * as audit from './commands/audit.js'
 import * as check from './commands/check.js'
 import * as doctor from './commands/doctor.js'
+import * as replay from './commands/replay.js'
 import * as rules from './commands/rules.js'
 import * as task from './commands/task.js'
 import { Status } from './status.js'
@@ -16,7 +17,7 @@ import { parse, UsageError } from './usage.js'
  */
 
 /** @type {Map<string, Command>} */
-const COMMANDS = new Map(Object.entries({ check, rules, audit, task, doctor }))
+const COMMANDS = new Map(Object.entries({ check, rules, replay, audit, task, doctor }))
 
 const HELP = `Usage: dsh-warrant <command> [options]
 

@@ -569,6 +569,25 @@ export interface Reason {
   span?: Span
 }
 
+/** Blocks until all is read. `docs/replay.md` defines the report. Throws if the draft cannot be used. */
+export declare function replay(options: ReplayOptions, onProgress: (progress: ReplayProgress) => void): any
+
+export interface ReplayOptions {
+  /** Logs, exported ZIP files, and folders of those. */
+  paths: Array<string>
+  home: string
+  dshHome: string
+  /** A rules file to compare with the user's own. */
+  draft?: string
+}
+
+export interface ReplayProgress {
+  /** The one that is being read, from 1. */
+  session: number
+  sessions: number
+  calls: number
+}
+
 export interface RequestFacts {
   call?: string
   tool: string

@@ -22,6 +22,7 @@ export const {
   parseV1AuthorityBlock,
   pruneAudit,
   readAudit,
+  replay,
   Seam,
   seamWarning,
   toolDenial,

@@ -21,6 +21,11 @@ pub fn question(assessment: &Assessment, escalation: Option<Escalation>) -> Stri
     }
 }
 
+/// Whether the reason of an approval request is gate 1's question.
+pub fn is_question(reason: &str) -> bool {
+    reason.starts_with("dsh-warrant")
+}
+
 /// The question for a call that could not be checked at all.
 pub const FAULT_QUESTION: &str = "dsh-warrant could not check this call, because of a fault of its own.";
 

@@ -57,11 +57,12 @@ pub(crate) struct Audit {
     failure: Option<String>,
     /// The `seq` of the last record that this process wrote.
     newest: i64,
+    keeps_records: bool,
 }
 
 impl Audit {
     pub fn open(store: Store) -> Self {
-        let mut audit = Self { store, warnings: Vec::new(), failure: None, newest: 0 };
+        let mut audit = Self { store, keeps_records: true, ..Self::keeping_nothing() };
         let was_blank = audit.store.is_blank();
         let prepared = audit.store.prepare();
         if audit.watch(prepared).is_some() {
@@ -73,8 +74,16 @@ impl Audit {
         audit
     }
 
+    /// For a replay, which allows nothing for real.
+    pub fn keeping_nothing() -> Self {
+        Self { store: Store::in_memory(), warnings: Vec::new(), failure: None, newest: 0, keeps_records: false }
+    }
+
     /// The record's `seq`, or `None` if it could not be stored.
     pub fn record(&mut self, entry: Entry) -> Option<i64> {
+        if !self.keeps_records {
+            return Some(0);
+        }
         let appended = self.store.append(entry);
         let seq = self.watch(appended)?;
         if seq <= std::mem::replace(&mut self.newest, seq) {

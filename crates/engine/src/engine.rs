@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use warrant_authority::{Grants, Memory, Standing, Tier};
-use warrant_policy::{ConfigError, Context, Cwd};
+use warrant_policy::{ConfigError, Context, Cwd, Rules};
 use warrant_store::Store;
 
 use crate::approvals::{Pending, Ticket};
@@ -39,6 +39,8 @@ pub(crate) struct Judge {
     pub rule_book: RuleBook,
     /// `None` while the `hook-dsh-workspace-approve` row is off.
     pub exact: Option<crate::SharedApprovals>,
+    /// Set in a replay, where calls are long over. They take the place of the rule book's.
+    pub rehearsed_rules: Option<Rules>,
     /// Where each session's persistent shell stands, once it has run a command.
     pub shells: HashMap<String, Cwd>,
     folders: Folders,
@@ -76,6 +78,7 @@ impl Engine {
                 governance,
                 rule_book,
                 exact: None,
+                rehearsed_rules: None,
                 shells,
                 folders,
                 has_auto_tier: false,

@@ -107,7 +107,8 @@ impl Execution {
 
     /// Reads the call again, as scripts, links and the branch can change while it waits.
     pub fn reread(&mut self, session: &Session, judge: &Judge) {
-        if self.reading.took < SLOW_READING || self.reading.ended.elapsed() > FRESH_READING {
+        let is_due = self.reading.took < SLOW_READING || self.reading.ended.elapsed() > FRESH_READING;
+        if is_due && judge.rehearsed_rules.is_none() {
             let context = judge.context(session, self.start);
             self.reading = Reading::take(&self.call, self.unreadable.as_ref(), context, judge);
         }
@@ -134,7 +135,7 @@ impl Reading {
         let began = Instant::now();
         let mandate = judge.governance.mandate(&context.workspace);
         context.scope = mandate.as_ref().and_then(|mandate| mandate.scope());
-        context.rules = judge.rule_book.in_force(&context.workspace);
+        context.rules = judge.rehearsed_rules.clone().unwrap_or_else(|| judge.rule_book.in_force(&context.workspace));
         let mut assessment = match unreadable {
             Some(problem) => problem.assessment_of(call.tool(), &context),
             None => judge.assessor.assess_on(&*judge.machine, call.tool(), call.arguments(), &context),

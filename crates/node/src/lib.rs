@@ -15,6 +15,7 @@ pub mod issue;
 mod json;
 pub mod lifecycle;
 pub mod policy;
+pub mod replay;
 pub mod review;
 pub mod rules;
 pub mod task_book;

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 pub use audit::{Fault, Filter, Pruned, Verification};
 pub use bindings::Bindings;
 pub use database::Store;
-pub use mask::mask;
+pub use mask::{mask, secrets_in};
 pub use record::{Entry, Record};
 pub use tasks::{EvidenceRecord, TaskKey, Tasks};
 

@@ -111,7 +111,7 @@ pub fn mask(text: &str, max_bytes: usize, known: &[&str]) -> String {
 }
 
 /// The secrets that [`mask()`] finds, unquoted. Very short ones are left out, as they would match ordinary words.
-pub(crate) fn secrets_in(text: &str, max_bytes: usize) -> Vec<&str> {
+pub fn secrets_in(text: &str, max_bytes: usize) -> Vec<&str> {
     let secrets = find(examined(text, max_bytes)).into_iter().filter_map(|secret| text.get(secret));
     let mut secrets: Vec<_> = secrets.map(|secret| secret.trim_matches(['"', '\''])).collect();
     secrets.retain(|secret| secret.len() >= MIN_REPEATED_BYTES);

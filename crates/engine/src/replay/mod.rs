@@ -1,0 +1,139 @@
+//! Puts the calls in DSH's session logs through the gates again. Nothing is run, and nothing is written.
+
+mod past;
+mod proposals;
+mod rehearsal;
+mod report;
+mod respondents;
+
+use std::path::{Path, PathBuf};
+
+use warrant_logs::{Log, Unread};
+use warrant_policy::{Author, ConfigError, Rules};
+use warrant_store::Store;
+
+use self::past::History;
+use self::proposals::Habits;
+use self::rehearsal::Rehearsal;
+pub use self::report::ReplayReport;
+use self::respondents::Respondents;
+use crate::{Folders, RuleBook, RuleFile};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReplayError {
+    #[error("{}: there is no such file", .0.display())]
+    NoDraft(PathBuf),
+    #[error("{0}")]
+    BrokenDraft(String),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+}
+
+/// How far a replay has come.
+#[derive(Clone, Copy, Debug)]
+pub struct ReplayProgress {
+    /// The one that is being read, from 1.
+    pub session: u64,
+    pub sessions: u64,
+    pub calls: u64,
+}
+
+/// The calls between two reports of progress, within a session.
+const CALLS_PER_PROGRESS: u64 = 100;
+
+/// Replays the logs under `paths`. `draft` is a rules file to compare with the user's own.
+pub fn replay(
+    paths: &[PathBuf],
+    folders: &Folders,
+    draft: Option<&Path>,
+    progress: &mut dyn FnMut(ReplayProgress),
+) -> Result<ReplayReport, ReplayError> {
+    let draft = match draft {
+        Some(path) => Some((read_draft(path, &folders.home)?, Rehearsal::new(folders)?)),
+        None => None,
+    };
+    let found = warrant_logs::find(paths);
+    let mut replay = Replay {
+        report: ReplayReport::new(found.logs.len() as u64, found.copies, draft.is_some()),
+        rule_book: RuleBook::new(&folders.home, &folders.dsh_home),
+        store: Store::at(Path::new(&folders.dsh_home)),
+        today: Rehearsal::new(folders)?,
+        draft,
+        habits: Habits::default(),
+    };
+    found.unread.into_iter().for_each(|unread| replay.unread(unread));
+
+    for (session, log) in (1..).zip(found.logs.values()) {
+        let sessions = replay.report.sessions;
+        let has_parent = log.header.parent_session.as_ref().is_some_and(|parent| found.logs.contains_key(parent));
+        let inherited = replay.session(log, &mut |calls| progress(ReplayProgress { session, sessions, calls }));
+        replay.report.calls_of_absent_parents += if has_parent { 0 } else { inherited };
+    }
+
+    let Replay { mut report, habits, today, .. } = replay;
+    report.finish(habits.proposals(today, &folders.home));
+    Ok(report)
+}
+
+fn read_draft(path: &Path, home: &str) -> Result<Rules, ReplayError> {
+    let RuleFile { rules, .. } = RuleFile::read(path, Author::User, home).ok_or(ReplayError::NoDraft(path.into()))?;
+    rules.faults().first().cloned().map_or(Ok(rules), |fault| Err(ReplayError::BrokenDraft(fault)))
+}
+
+struct Replay {
+    report: ReplayReport,
+    rule_book: RuleBook,
+    store: Store,
+    today: Rehearsal,
+    draft: Option<(Rules, Rehearsal)>,
+    habits: Habits,
+}
+
+impl Replay {
+    /// Returns how many calls it left to the session's parent.
+    fn session(&mut self, log: &Log, progress: &mut dyn FnMut(u64)) -> u64 {
+        let mut history = History::new(&log.header);
+        self.take_rules_of(&history.session.workspace);
+        let mut respondents = Respondents::of(&self.store, &log.header.id).unwrap_or_else(|error| {
+            self.report.warn(format!("{error}. So automatic approvals count as yours."));
+            Respondents::default()
+        });
+
+        progress(self.report.calls);
+        let mut skipped = std::mem::take(&mut self.report.skipped);
+        let mut judge = |mut past: past::Past| {
+            respondents.identify(&mut past);
+            let verdict = self.today.judge(&past);
+            let drafted = self.draft.as_mut().map(|(_, rehearsal)| rehearsal.judge(&past));
+            self.habits.note(&past, &verdict);
+            self.report.count(&past, &verdict, drafted.as_ref());
+            if self.report.calls.is_multiple_of(CALLS_PER_PROGRESS) {
+                progress(self.report.calls);
+            }
+        };
+        let read = log.read(&mut skipped, |entry| history.follow(entry, &mut judge));
+        history.end_turn(&mut judge);
+
+        self.report.skipped = skipped;
+        read.unwrap_or_else(|unread| self.unread(unread));
+        history.inherited_calls
+    }
+
+    fn take_rules_of(&mut self, workspace: &str) {
+        let in_force = self.rule_book.in_force(workspace);
+        for fault in in_force.faults() {
+            self.report.warn(format!("{fault}. While that file is broken, nothing passes by rule."));
+        }
+        self.today.begin(in_force);
+        if let Some((draft, rehearsal)) = &mut self.draft {
+            let mut rules = draft.clone();
+            let files = self.rule_book.files(workspace);
+            files.iter().filter(|file| file.author == Author::Project).for_each(|file| rules.extend(&file.rules));
+            rehearsal.begin(rules);
+        }
+    }
+
+    fn unread(&mut self, Unread { name, problem }: Unread) {
+        self.report.unread.push(report::UnreadLog { path: name, problem: problem.to_string() });
+    }
+}
