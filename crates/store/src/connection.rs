@@ -39,12 +39,16 @@ impl Open {
     /// the `-wal` file, so the main one seldom changes for a good reason.
     pub fn renew(kept: Option<Self>, path: &Path, access: Access, deadline: Instant) -> Result<Self, Problem> {
         let file = Stamp::of(path).ok();
-        match kept {
+        let stale = match kept {
             Some(kept) if kept.file == file && kept.access >= access => return kept.waiting_until(deadline),
-            // Closing would copy the log into a file that may no longer be the store.
-            Some(stale) => _ = stale.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?,
-            None => {}
-        }
+            Some(stale) => stale,
+            None => return Self::connect(path, access, deadline),
+        };
+        // Closing would copy the log into a file that may no longer be the store.
+        stale.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        // With no connection left, SQLite would forget how much of the log it has copied, and never start it afresh.
+        let is_same_file = stale.file.as_ref().map(|it| it.inode) == file.map(|it| it.inode);
+        let _until_replaced = Some(stale).filter(|_| is_same_file);
         Self::connect(path, access, deadline)
     }
 
@@ -59,9 +63,9 @@ impl Open {
         let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         let mut open = Self { connection, access, file }.waiting_until(deadline)?;
+        // Refuse a file that is not ours before the journal mode changes it.
+        format::of(&*open.connection.transaction()?)?;
         if access == Access::Write {
-            // Refuse a file that is not ours before the journal mode changes it.
-            format::of(&*open.connection.transaction()?)?;
             open = open.waiting_until(deadline)?;
             open.connection.pragma_update(None, "journal_mode", "WAL")?;
             open.connection.pragma_update(None, "synchronous", "NORMAL")?;
@@ -79,8 +83,7 @@ impl Open {
 #[derive(Debug, PartialEq, Eq)]
 struct Stamp {
     /// Windows needs none, as it does not let an open database be deleted.
-    #[cfg(unix)]
-    inode: (u64, u64),
+    inode: Option<(u64, u64)>,
     size: u64,
     modified: SystemTime,
 }
@@ -96,7 +99,9 @@ impl Stamp {
         }
         Ok(Self {
             #[cfg(unix)]
-            inode: (metadata.dev(), metadata.ino()),
+            inode: Some((metadata.dev(), metadata.ino())),
+            #[cfg(not(unix))]
+            inode: None,
             size: metadata.len(),
             modified: metadata.modified()?,
         })

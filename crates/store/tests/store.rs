@@ -102,6 +102,14 @@ fn records_can_only_be_dropped_from_the_start() {
 }
 
 #[test]
+fn the_log_of_a_lone_writer_does_not_grow() {
+    let (_home, path, mut store) = scratch();
+    (0..500).for_each(|_| _ = store.append(Entry::default()).unwrap());
+    // SQLite starts it afresh after 1,000 pages, and each record writes at least five.
+    assert!(fs::metadata(path.with_extension("db-wal")).unwrap().len() < 1100 * 4096);
+}
+
+#[test]
 fn reading_creates_nothing() {
     let (home, _, store) = scratch();
     assert_eq!(store.records(&Filter::default()).unwrap(), []);
