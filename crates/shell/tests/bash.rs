@@ -47,9 +47,21 @@ fn buried_commands_are_found() {
         "echo ${a[$(marker)]} ",
         "echo ${a:$(marker):1}",
         "echo ${a/$(marker)/b}",
+        "echo ${a/$(ls /; marker)}",
+        "echo ${a//`ls /; marker`/b}",
         "echo ${a/b/$(marker)}",
+        r#"echo "${a:+$(echo }; marker)}""#,
+        r#"echo "${a#$(echo $(ls)}; marker)}""#,
+        "cat <<E\n${a:-$(echo }; marker)}\nE",
+        "[[ a == ${a:-$(echo }; marker)} ]]",
         "echo ${a#$(marker)}",
         "echo ${a^^$(marker)}",
+        "echo ${a~$(marker)}",
+        "echo \"${@~~`marker`}\"",
+        "echo ${a[0]~$(marker)}",
+        "echo ${a\\\n:+$(marker)}",
+        "echo ${a:\\\n+$(marker)}",
+        "cat <<E\n${a~$(marker)}\nE",
         "echo ${a:?$(marker)}",
         "echo ${a:-<(marker)}",
         "echo $[ $(marker) ]",
@@ -93,11 +105,22 @@ fn ordinary_text_is_not_taken_for_hidden_code() {
         r#"echo "$(echo "a b" 'c')" "${x:-"a b"}" ${x:-} "${x%.*}" "${x//a/}" ${x:1:2} "${#a[@]}" "${a[0]}""#,
         r#"x= y="" z=''; [[ $x =~ ^(a|b)$ && "$y" == a* ]]; case "$x" in "") ;; 'a'|b*) ;; esac"#,
         "for ((i=0; i<3; i++)); do echo $((i * 2)) $? $$ $! $#; done &>> log",
+        r#"echo ${a} ${#} ${!} ${?} ${10} ${#a} ${#@} ${!a} ${!a:-b} ${!a[@]} ${a@Q} ${a,,} ${@:2} "${a["b c"]-}" ${a[i+1]}"#,
+        r#"echo "${a:-$(git log -1 --format="%h")}" "${a:-`pwd`/b}" "${a/b/$(ls)}""#,
         "echo $( ) \"$(\n# note\n)\"",
     ];
     for script in scripts {
         let tree = format!("{:?}", parse(script).unwrap());
         assert!(!tree.contains("Unparsed"), "{script}: {tree}");
+    }
+}
+
+#[test]
+fn an_expansion_that_bash_would_refuse_is_unparsed() {
+    for script in
+        ["echo ${a", "echo ${a:-b\nls", "echo ${#a", "echo ${a[1", "echo ${a b}", "echo ${a;b}", "echo ${a@Qb}"]
+    {
+        assert!(format!("{:?}", parse(script)).contains("Unparsed"), "{script}");
     }
 }
 

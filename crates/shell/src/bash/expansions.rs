@@ -7,10 +7,23 @@ use super::words::Quoting;
 use crate::{Modifier, Part, Word};
 
 impl Source<'_> {
+    /// At an operator that it does not know, such as `~`, the parser skips to the brace and gives the bare variable.
+    pub(super) fn variable(self, name: &ast::Name, span: ast::Span, quoted: bool) -> Part {
+        let raw = self.slice(span).unwrap_or_default();
+        let written = raw.strip_prefix("${").map_or(raw.strip_prefix('$'), |rest| rest.strip_suffix('}'));
+        if written != Some(name.as_str()) {
+            return self.hidden(raw, span);
+        }
+        Part::Variable { name: name.to_string(), modifier: Modifier::Plain, quoted }
+    }
+
     pub(super) fn parameter(self, parameter: &ast::ParameterExpansion, quoting: Quoting) -> Part {
         use ast::BourneParameterExpansion as Form;
         let hidden = || self.hidden(self.slice(parameter.span).unwrap_or_default(), parameter.span);
         let ast::ParameterExpansionSyntax::Bourne(form) = &parameter.syntax else { return hidden() };
+        if self.is_cut_in_code(parameter.span) {
+            return self.hidden(self.text.get(parameter.span.start.offset()..).unwrap_or_default(), parameter.span);
+        }
         let inner = if quoting.is_quoted() { quoting } else { Quoting::Operand };
         let operand = |word: &Option<Box<ast::Word>>| {
             let word = word.as_ref()?;
@@ -38,13 +51,17 @@ impl Source<'_> {
                 (reference, Modifier::Other(bounds))
             }
             Form::Operation { reference, operator, operand_word_ast, colon_variant, .. } => {
-                (reference, self.operation(operator, operand(operand_word_ast).unwrap_or_default(), *colon_variant))
+                let word = operand(operand_word_ast).unwrap_or_default();
+                (reference, self.operation(operator, word, *colon_variant, parameter.span))
             }
             Form::PrefixMatch { .. } => return hidden(),
         };
         // `${ code; }` in later versions of bash comes out as a variable with a strange name.
         let name = variable.name.as_str();
         if name.is_empty() || name.len() > 1 && !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            return hidden();
+        }
+        if !self.accounts_for(form, variable, parameter.span) {
             return hidden();
         }
         let is_whole = variable.subscript.is_none()
@@ -62,7 +79,40 @@ impl Source<'_> {
         Part::Variable { name: name.to_owned(), modifier, quoted: quoting.is_quoted() }
     }
 
-    fn operation(self, operator: &ast::ParameterOp, word: Word, if_empty: bool) -> Modifier {
+    /// Outside a bare word, the parser ends `${ }` at the first brace, even one inside a substitution. As a bare word,
+    /// what it then took is still open, and swallows the next line.
+    fn is_cut_in_code(self, span: ast::Span) -> bool {
+        let Some(raw) = self.slice(span).filter(|raw| has_code(raw)) else { return false };
+        let parsed = Source { text: &format!(": {raw}\n:"), ..self }.parse();
+        !parsed.is_some_and(|parsed| parsed.is_ok() && parsed.file.body.stmts.len() == 2)
+    }
+
+    /// Whether the source is closed, and has only what `form` allows after the variable.
+    fn accounts_for(self, form: &ast::BourneParameterExpansion, variable: &ast::VarRef, span: ast::Span) -> bool {
+        use ast::BourneParameterExpansion as Form;
+        let opening = match form {
+            Form::Length { .. } => "${#",
+            Form::Indices { .. } | Form::Indirect { .. } => "${!",
+            _ => "${",
+        };
+        let after_variable = || {
+            let rest =
+                self.slice(span)?.strip_prefix(opening)?.strip_suffix('}')?.strip_prefix(variable.name.as_str())?;
+            match &variable.subscript {
+                Some(index) => rest.strip_prefix('[')?.strip_prefix(index.syntax_text(self.text))?.strip_prefix(']'),
+                None => Some(rest),
+            }
+        };
+        after_variable().is_some_and(|rest| match form {
+            Form::Slice { .. } | Form::Operation { .. } | Form::Indirect { operator: Some(_), .. } => {
+                rest.starts_with([':', '-', '=', '?', '+', '#', '%', '/', '^', ','])
+            }
+            Form::Transformation { operator, .. } => rest.chars().eq(['@', *operator]),
+            _ => rest.is_empty(),
+        })
+    }
+
+    fn operation(self, operator: &ast::ParameterOp, word: Word, if_empty: bool, whole: ast::Span) -> Modifier {
         use ast::ParameterOp as Op;
         let trim = |pattern, suffix, longest| Modifier::Trim { pattern: self.pattern(pattern), suffix, longest };
         match operator {
@@ -76,7 +126,12 @@ impl Source<'_> {
             Op::RemoveSuffixLong { pattern } => trim(pattern, true, true),
             Op::ReplaceFirst { pattern, replacement_word_ast, .. }
             | Op::ReplaceAll { pattern, replacement_word_ast, .. } => {
-                Modifier::Other(vec![self.pattern(pattern), self.word_in(replacement_word_ast, Quoting::Operand)])
+                let mut words = vec![self.pattern(pattern), self.word_in(replacement_word_ast, Quoting::Operand)];
+                // The parser ends the pattern at the first slash, even one inside a substitution.
+                if self.slice(pattern.span).is_none_or(has_code) {
+                    words.push(Word::of(self.hidden(self.slice(whole).unwrap_or_default(), whole), self.span(whole)));
+                }
+                Modifier::Other(words)
             }
             Op::Error | Op::UpperFirst | Op::UpperAll | Op::LowerFirst | Op::LowerAll => Modifier::Other(vec![word]),
         }
@@ -183,6 +238,10 @@ impl Source<'_> {
         }
         words
     }
+}
+
+fn has_code(raw: &str) -> bool {
+    ["$(", "<(", ">(", "`"].iter().any(|opener| raw.contains(opener))
 }
 
 fn is_starred(variable: &ast::VarRef) -> bool {

@@ -3,7 +3,7 @@
 use shuck_ast as ast;
 
 use super::{Source, braces};
-use crate::{Limit, Modifier, Node, Part, Word};
+use crate::{Limit, Node, Part, Word};
 
 const MAX_BRACE_WORDS: usize = 10_000;
 
@@ -95,9 +95,7 @@ impl Source<'_> {
                 }
                 self.parts(parts, inner, Quoting::Double, out);
             }
-            ast::WordPart::Variable(name) => {
-                out.push(Part::Variable { name: name.to_string(), modifier: Modifier::Plain, quoted });
-            }
+            ast::WordPart::Variable(name) => out.push(self.variable(name, node.span, quoted)),
             ast::WordPart::CommandSubstitution { body, .. } => out.push(self.substitution(body, node.span, quoting)),
             ast::WordPart::ProcessSubstitution { body, is_input } => {
                 out.push(Part::Process { body: Box::new(self.enclosed(body, node.span)), writes: !is_input });
@@ -166,9 +164,7 @@ impl Source<'_> {
                     Some(raw) => self.literal(raw, node.span, Quoting::Heredoc, &mut parts),
                     None => parts.push(self.hidden("", heredoc.body.span)),
                 },
-                ast::HeredocBodyPart::Variable(name) => {
-                    parts.push(Part::Variable { name: name.to_string(), modifier: Modifier::Plain, quoted: true });
-                }
+                ast::HeredocBodyPart::Variable(name) => parts.push(self.variable(name, node.span, true)),
                 ast::HeredocBodyPart::CommandSubstitution { body, .. } => {
                     parts.push(self.substitution(body, node.span, Quoting::Heredoc));
                 }
