@@ -163,7 +163,10 @@ fn a_glob_that_would_protect_nothing_is_refused() {
 #[test]
 fn powershell_is_held_to_it_too() {
     let changes = |command| is_protected("pwsh", &json!({ "command": command }), support::context(), &disk());
-    for command in ["Set-Content LICENSE x", "'x' > migrations/2.sql", "Remove-Item -Recurse migrations", "git stash"] {
+    for command in [
+        "Set-Content LICENSE x", "'x' > migrations/2.sql", "Remove-Item -Recurse migrations", "git stash",
+        "ni a -Type HardLink -Value LICENSE", "gci migrations | ? Length | ri",
+    ] {
         assert!(changes(command), "{command}");
     }
     assert!(!changes("Get-Content LICENSE | Set-Content src/a.js"));

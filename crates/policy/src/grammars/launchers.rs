@@ -13,6 +13,7 @@ enum Parameter {
     Setting,
     Directory,
     Command,
+    CommandWithArguments,
     Encoded,
     File,
 }
@@ -20,8 +21,8 @@ enum Parameter {
 /// Each name, how short it may be cut, and what it is.
 const PARAMETERS: &[(&str, usize, Parameter)] = &[
     ("command", 1, Parameter::Command),
-    ("commandwithargs", 8, Parameter::Command),
-    ("cwa", 3, Parameter::Command),
+    ("commandwithargs", 8, Parameter::CommandWithArguments),
+    ("cwa", 3, Parameter::CommandWithArguments),
     ("encodedcommand", 1, Parameter::Encoded),
     ("ec", 2, Parameter::Encoded),
     ("file", 1, Parameter::File),
@@ -59,7 +60,13 @@ pub fn powershell(walker: &mut Walker, call: &Call, state: &State) {
         is_question |= name.starts_with('v') && words.len() == 0;
         match known.map(|(.., parameter)| *parameter) {
             Some(Parameter::Switch) => {}
-            Some(Parameter::Setting) => drop(words.next()),
+            Some(Parameter::Setting) => {
+                words
+                    .next()
+                    .filter(|it| it.splits)
+                    .into_iter()
+                    .for_each(|it| walker.report_value(&rules::PROGRAM_ARGUMENT, it));
+            }
             Some(Parameter::Directory) => state.cwd = words.next().and_then(|it| walker.directory(it, &state)),
             Some(parameter) => break parameter,
             None => walker.report_value(&rules::PROGRAM_ARGUMENT, word),
@@ -79,6 +86,13 @@ pub fn powershell(walker: &mut Walker, call: &Call, state: &State) {
             walker.report(&rules::PROGRAM_ARGUMENT, "-EncodedCommand");
             let code = encoded.with(decoded(&encoded.text).unwrap_or(UNKNOWN.into()));
             walker.run_code(Language::PowerShell, &code, &[], &state);
+        }
+        (_, [code, arguments @ ..])
+            if parameter == Parameter::CommandWithArguments || matches!(code.object, Object::Block(_)) =>
+        {
+            let arguments = arguments.iter().filter(|word| !word.text.eq_ignore_ascii_case("-args")).cloned();
+            let words: Vec<Value> = std::iter::once(Value::unknown(code.span)).chain(arguments).collect();
+            walker.run_code(Language::PowerShell, code, &words, &state);
         }
         (_, words @ [first, ..]) => {
             let code = Value { pattern: false, ..Value::joined(words, joined_line(words, first).span) };

@@ -52,6 +52,7 @@ const PROJECT: Project = Project(&[
     (r"tools\away.ps1", "Set-Location ~; $target = 'C:\\Data'"),
     (r"tools\clean.cmd", "@echo off\r\nrem rd /s C:\\\r\ncd /d %~dp0..\r\nif exist %1 rd /s /q %1\r\n"),
     (r"tools\run.js", "true"),
+    (r"tools\utf16.ps1", "\u{FFFD}\u{FFFD}r\0i\0 \0~\0"),
     ("whoami.bat", "shutdown /s"),
     ("package.json", r#"{"scripts": {"build": "powershell -c \"Remove-Item ~ -Recurse\""}}"#),
 ]);
@@ -76,6 +77,7 @@ fn a_script_is_read_with_its_arguments() {
         r".\tools\away.ps1; ri dist",
         r"$target = 'dist'; . .\tools\away.ps1; cd C:\Users\dev\project; ri $target",
         "cmd /c whoami",
+        r".\tools\utf16.ps1",
         "npm run build",
         r"cmd /c tools\clean .",
     ];

@@ -141,7 +141,9 @@ impl Walker<'_> {
         let mut words = command.split(' ').chain(["--"]).map(|word| Value::new(word, self.here));
         let program = words.next().unwrap_or_default();
         let words: Vec<Value> = words.chain(paths.map(|path| Value { splits: false, ..path.clone() })).collect();
-        grammar.judge(self, &Call::parse(&program.text, &words), state);
+        let call = Call::parse(&program.text, &words);
+        grammar.judge(self, &call, state);
+        self.check_protection_of_call(&call, state);
     }
 
     /// `Select-String` reads the files that are piped to it, and searches any other input itself.

@@ -87,6 +87,10 @@ impl Walker<'_> {
                 (Object::Item, "directoryname", Some(parent)) => text(&parent),
                 (Object::Item, "directory" | "parent", Some(parent)) => owner.with(parent),
                 (_, "id" | "owningprocess" | "processid", _) if owner.text.chars().eq([NAME]) => text(&owner.text),
+                // Even a line of a file has a `PSDrive`, whose location can be set.
+                _ if name.starts_with("ps") || name.contains([UNKNOWN, '*', '?', '[']) => {
+                    derived(anything(self.here), [owner])
+                }
                 _ if owner.is_data() || PLAIN_PROPERTIES.contains(&name) => derived(some_data(self.here), [owner]),
                 _ => derived(anything(self.here), [owner]),
             }]

@@ -23,7 +23,10 @@ use warrant_shell::{Node, Span};
 use super::Walker;
 use super::state::{State, Status, World, Worlds};
 use crate::catalogue::Passed;
+use crate::rules;
 use crate::value::{Object, Stream, UNKNOWN, Value};
+
+const HARMLESS_REQUIREMENTS: &[&str] = &["-version", "-psedition", "core", "desktop", "-runasadministrator"];
 
 /// What values refer to by number, so that two variables can hold the same object.
 #[derive(Default)]
@@ -73,6 +76,14 @@ impl Walker<'_> {
     }
 
     fn script(&mut self, text: &str, arguments: &[Passed], scope: Scope, state: State) -> Worlds {
+        // This comment can load a module.
+        let is_harmless =
+            |word: &str| word.starts_with(|it: char| it.is_ascii_digit()) || HARMLESS_REQUIREMENTS.contains(&word);
+        let lowered = text.to_lowercase();
+        let mut requirements = lowered.lines().filter_map(|line| line.split_once("#requires"));
+        if requirements.any(|(_, rest)| !rest.split_whitespace().all(is_harmless)) {
+            self.report(&rules::CODE_UNREAD, "#Requires");
+        }
         match warrant_shell::parse_powershell(text, self.deadline) {
             Ok(block) => self.run_block(&block, Some(arguments), scope, state),
             Err(limit) => {
@@ -84,7 +95,12 @@ impl Walker<'_> {
 
     /// Walks text that is not the command's own, as `Invoke-Expression` does.
     fn evaluate_powershell(&mut self, code: &Value, arguments: &[Passed], scope: Scope, state: State) -> Worlds {
-        self.standing_at(code, |walker| walker.script(&code.text, arguments, scope, state))
+        // Windows PowerShell itself saves files as UTF-16.
+        if code.text.contains('\0') {
+            self.findings.report(&rules::CODE_UNREAD, "a script that is not saved as UTF-8", code.span);
+        }
+        let text = code.text.trim_start_matches(char::REPLACEMENT_CHARACTER).replace('\0', "");
+        self.standing_at(code, |walker| walker.script(&text, arguments, scope, state))
     }
 
     pub(super) fn statement(&mut self, statement: &Statement, mut state: State) -> Worlds {
