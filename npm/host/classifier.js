@@ -1,5 +1,4 @@
 // Makes the classifier's model call. The engine writes the prompt and reads the reply.
-import { randomUUID } from 'node:crypto'
 import { unlessAborted } from './abort.js'
 import { messageOf } from './process.js'
 
@@ -63,7 +62,7 @@ async function consult(ctx, config, { system, message }, signal) {
   const info = await llm.resolveModelInfo?.(provider, model, signal)
   const effort = info?.reasoning?.efforts?.some(({ id }) => id === 'off') ? { reasoningEffort: 'off' } : {}
   const content = [{ type: 'text', text: message }]
-  const messages = [{ id: randomUUID(), role: 'user', content, source: { kind: 'dsh-warrant' } }]
+  const messages = [{ id: crypto.randomUUID(), role: 'user', content, source: { kind: 'dsh-warrant' } }]
   return collect(llm.stream({ provider, model, system, messages, signal, ...effort }), signal)
 }
 

@@ -1,6 +1,5 @@
 // The approval requests that are before the person, and the two ways to settle one that DSH's card does not have:
 // a task grant and the time limit.
-import { randomUUID } from 'node:crypto'
 import { unlessAborted } from './abort.js'
 
 /** @import { ApprovalRequest, Question } from './types.js' */
@@ -30,7 +29,7 @@ export class Questions {
     const timer = this.#timeoutMs ? setTimeout(settle, this.#timeoutMs, 'timed-out') : undefined
     const deadline = timer && performance.now() + this.#timeoutMs
     /** @type {Question} */
-    const question = { id: randomUUID(), ticket, request, deadline, allow: () => settle('allowed-once') }
+    const question = { id: crypto.randomUUID(), ticket, request, deadline, allow: () => settle('allowed-once') }
     this.#open.add(question)
     try {
       signal?.throwIfAborted()

@@ -1,6 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
+
+const require = createRequire(import.meta.url)
+// An `import` of this module would load all of Node's streams, which takes longer than loading the addon.
+const { existsSync, readFileSync } = /** @type {typeof import('node:fs')} */ (require('node:fs'))
 
 /** Whether this very process runs on musl. `process.report` knows too, but takes many times as long to say. */
 function usesMusl() {
@@ -31,7 +34,7 @@ export function loadAddon() {
     throw new Error(`dsh-warrant has no native addon for ${platform}: ${addonPath} is missing. ${HOW_TO_BUILD}`)
   }
   try {
-    return createRequire(import.meta.url)(addonPath)
+    return require(addonPath)
   } catch (cause) {
     throw new Error(`dsh-warrant cannot load its native addon, ${addonPath}. ${HOW_TO_BUILD}`, { cause })
   }
