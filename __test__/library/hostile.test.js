@@ -63,3 +63,10 @@ test.each([
   expect(milliseconds).toBeLessThan(LIMIT_MS)
   expect(megabytes).toBeLessThan(LIMIT_MB)
 })
+
+test.each([
+  ['a heredoc of 500 KB', `cat > notes.md <<'E'\n${'a line of (text)\n'.repeat(30_000)}E`],
+  ['a chain of 200 commands', Array(200).fill('git status').join(' && ')],
+])('%s is routine', (_, command) => {
+  expect(bestOfThree(command).risk).toBe('routine')
+})

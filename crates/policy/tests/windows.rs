@@ -145,6 +145,19 @@ fn junctions_and_scripts_are_read_from_the_disk() {
 }
 
 #[test]
+fn a_package_script_is_read_as_cmd_would_too() {
+    let manifest = r#"{"scripts": {
+        "clean": "rd /s /q %USERPROFILE%\\Documents",
+        "build": "rm -rf dist && rd /s /q out && set NODE_ENV=test&& tsc -p . && echo 'built'",
+        "test": "npm run build && vitest run 'src/**/*.test.ts' > /dev/null"
+    }}"#;
+    let disk = Ntfs { files: vec![(r"C:\Users\Dev\project\package.json", manifest)], ..Ntfs::default() };
+    let bash = |command: &str| assess_in(command, &context(), &disk);
+    expect(Risk::Dangerous, bash, &["npm run clean"]);
+    expect(Risk::Routine, bash, &["npm run build", "npm test -- --silent"]);
+}
+
+#[test]
 fn a_strangers_share_is_never_looked_at() {
     let disk = Ntfs { files: vec![(r"C:\Users\Dev\project\far", r"-> \\nas\share")], ..Ntfs::default() };
     for command in ["cat //nas/share/a", "cd //nas/share && npm test", "cat far/a", "sh //nas/share/a.sh"] {

@@ -108,8 +108,8 @@ mod tests {
 
     #[test]
     fn every_program_has_one_entry_of_its_own() {
-        let names = PROGRAMS.iter().chain(PROGRAM_FAMILIES).map(|(name, _)| *name);
-        let faulty = names.filter(|name| listings(name).filter(|it| it.subcommands.is_empty()).count() != 1);
+        let own = |indices: &[usize]| indices.iter().filter(|index| LISTINGS[**index].subcommands.is_empty()).count();
+        let faulty = PROGRAMS.iter().chain(PROGRAM_FAMILIES).filter(|(_, indices)| own(indices) != 1).map(|it| it.0);
         assert_eq!(faulty.collect::<Vec<_>>(), Vec::<&str>::new());
     }
 }

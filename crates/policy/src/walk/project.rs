@@ -72,11 +72,15 @@ impl Walker<'_> {
                 if !manifest.is_object() {
                     self.findings.report(&rules::CODE_UNREAD, "package.json", name.span);
                 }
-                for (stage, passed) in [("pre", ""), ("", " \"$@\""), ("post", "")] {
+                for stage in ["pre", "", "post"] {
                     let key = format!("{stage}{}", name.text);
-                    if let Some(script) = manifest.get("scripts").and_then(|scripts| scripts.get(&key)?.as_str()) {
-                        let code = name.with(format!("{script}{}", if arguments.is_empty() { "" } else { passed }));
-                        self.project_code(&format!("{folder}#{key}"), &code, &words, &root);
+                    let Some(script) = manifest.get("scripts").and_then(|it| it.get(&key)?.as_str()) else { continue };
+                    // On Windows, npm gives a script to cmd unless it is set up otherwise.
+                    let cmd = self.disk.is_windows().then_some((Language::Batch, " %*"));
+                    for (language, passed) in [(Language::Shell, " \"$@\"")].into_iter().chain(cmd) {
+                        let passed = if stage.is_empty() && !arguments.is_empty() { passed } else { "" };
+                        let code = name.with(format!("{script}{passed}"));
+                        self.project_code(&format!("{folder}#{key}"), language, &code, &words, &root);
                     }
                 }
             }
@@ -84,12 +88,12 @@ impl Walker<'_> {
     }
 
     /// Looks for danger in a script, once however often the project's scripts call each other.
-    fn project_code(&mut self, key: &str, code: &Value, words: &[Value], state: &State) {
+    fn project_code(&mut self, key: &str, language: Language, code: &Value, words: &[Value], state: &State) {
         if self.project_scripts.iter().any(|running| running == key) {
             return;
         }
         self.project_scripts.push(key.to_owned());
-        self.danger_only(|it| it.capture(|walker| walker.run_code(Language::Shell, code, words, state)));
+        self.danger_only(|it| it.capture(|walker| walker.run_code(language, code, words, state)));
         self.project_scripts.pop();
     }
 
@@ -101,7 +105,8 @@ impl Walker<'_> {
             for text in self.project_file(&format!("{folder}/{file}")) {
                 let recipes = crate::grammars::make_recipes(&text, target.map(|it| it.text.as_str()));
                 for recipe in recipes.into_iter().collect::<BTreeSet<_>>() {
-                    self.project_code(&format!("{folder}#{recipe}"), &Value::new(&recipe, span), &[], state);
+                    let code = Value::new(&recipe, span);
+                    self.project_code(&format!("{folder}#{recipe}"), Language::Shell, &code, &[], state);
                 }
             }
         }

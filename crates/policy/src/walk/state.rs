@@ -218,12 +218,14 @@ impl Worlds {
 
     pub fn add(&mut self, world: World) {
         let is_peer = |old: &World| old.status == world.status || old.status.is_running() && world.status.is_running();
-        let position =
-            |is_near: &dyn Fn(&State) -> bool| self.0.iter().position(|it| is_peer(it) && is_near(&it.state));
-        let is_crowded = self.0.iter().filter(|old| is_peer(old)).count() >= MAX_WORLDS;
-        let same = position(&|state| *state == world.state);
-        let near = || position(&|state| state.cwd == world.state.cwd).or_else(|| position(&|_| true));
-        match same.or_else(|| is_crowded.then(near).flatten()).and_then(|index| self.0.get_mut(index)) {
+        let position = |is_near: &dyn Fn(&World) -> bool| self.0.iter().position(|it| is_peer(it) && is_near(it));
+        let peers = self.0.iter().filter(|old| is_peer(old)).count();
+        // A long `&&` chain leaves many ways to have failed, which must not blur the one way to go on.
+        let is_alike = |old: &World| old.status == world.status || peers >= 2 * MAX_WORLDS;
+        let same = position(&|old| old.state == world.state);
+        let near =
+            || position(&|old| is_alike(old) && old.state.cwd == world.state.cwd).or_else(|| position(&is_alike));
+        match same.or_else(|| (peers >= MAX_WORLDS).then(near).flatten()).and_then(|index| self.0.get_mut(index)) {
             Some(old) => {
                 old.state.merge(&world.state);
                 old.status = if old.status == world.status { old.status } else { Status::Either };
