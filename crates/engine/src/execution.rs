@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
+use warrant_authority::task::State;
 use warrant_authority::{ENGINE_FAILED, Fingerprint, ToolCall, is_shell};
 use warrant_policy::{Assessment, Context, Protection, Reason};
 
@@ -12,7 +13,7 @@ use crate::{Call, Session, Unreadable};
 
 /// The steps of a call can follow each other without yielding to the event loop. So a reading that took this long…
 const SLOW_READING: Duration = Duration::from_millis(30);
-/// …is not repeated until it is this old.
+/// …is not repeated until it is this old, or the task has moved.
 const FRESH_READING: Duration = Duration::from_millis(250);
 
 /// Where a call's relative paths start.
@@ -67,6 +68,7 @@ pub(crate) struct Execution {
 pub(crate) struct Reading {
     pub context: Context,
     pub assessment: Assessment,
+    task_state: Option<State>,
     took: Duration,
     ended: Instant,
 }
@@ -107,8 +109,12 @@ impl Execution {
 
     /// Reads the call again, as scripts, links and the branch can change while it waits.
     pub fn reread(&mut self, session: &Session, judge: &Judge) {
-        let is_due = self.reading.took < SLOW_READING || self.reading.ended.elapsed() > FRESH_READING;
-        if is_due && judge.rehearsed_rules.is_none() {
+        let is_due = || {
+            self.reading.took < SLOW_READING
+                || self.reading.ended.elapsed() > FRESH_READING
+                || self.reading.task_state != judge.governance.mandate(&session.workspace).and_then(|it| it.state())
+        };
+        if judge.rehearsed_rules.is_none() && is_due() {
             let context = judge.context(session, self.start);
             self.reading = Reading::take(&self.call, self.unreadable.as_ref(), context, judge);
         }
@@ -135,6 +141,7 @@ impl Reading {
         let began = Instant::now();
         let mandate = judge.governance.mandate(&context.workspace);
         context.scope = mandate.as_ref().and_then(|mandate| mandate.scope());
+        let task_state = mandate.as_ref().and_then(|mandate| mandate.state());
         context.rules = judge.rehearsed_rules.clone().unwrap_or_else(|| judge.rule_book.in_force(&context.workspace));
         let mut assessment = match unreadable {
             Some(problem) => problem.assessment_of(call.tool(), &context),
@@ -150,7 +157,7 @@ impl Reading {
         for script in assessment.scripts.iter_mut().filter(|script| script.text.is_none()) {
             script.text = judge.machine.stamp(&script.path);
         }
-        Self { context, assessment, took: began.elapsed(), ended: Instant::now() }
+        Self { context, assessment, task_state, took: began.elapsed(), ended: Instant::now() }
     }
 }
 

@@ -13,6 +13,7 @@ const PHRASES: &[(&str, &str)] = &[
     ("text that is made when it runs", "运行时才生成的文本"),
     ("an escaped quote", "转义的引号"),
     ("while true", "while true 循环"),
+    ("a script that is not saved as UTF-8", "未以 UTF-8 保存的脚本"),
     ("web search", "网页搜索"),
     ("it is over 1 MB", "大小超过 1 MB"),
     ("a danger pattern takes too long to match it", "危险模式匹配耗时过长"),
@@ -57,7 +58,8 @@ mod tests {
             let phrases: Vec<_> =
                 pattern.captures_iter(text.as_str()).map(|found| found.unwrap().get(1).unwrap().as_str()).collect();
             assert!(!phrases.is_empty(), "{pattern} no longer finds anything");
-            let is_missing = |phrase: &str| !phrase.starts_with("git ") && super::subject(phrase) == phrase;
+            let is_command = |phrase: &str| phrase.starts_with("git ") || phrase.starts_with("dsh-warrant ");
+            let is_missing = |phrase: &str| !is_command(phrase) && super::subject(phrase) == phrase;
             let missing: Vec<_> = phrases.iter().filter(|phrase| is_missing(phrase)).collect();
             assert!(missing.is_empty(), "add these to PHRASES: {missing:?}");
         }

@@ -40,6 +40,11 @@ impl Mandate {
         self.task.as_ref().ok().map(|(_, scope)| Arc::clone(scope))
     }
 
+    /// `None` with no authority.
+    pub fn state(&self) -> Option<State> {
+        self.task.as_ref().ok().map(|(task, _)| task.state)
+    }
+
     pub fn hold(&self, call: &ToolCall, assessment: &mut Assessment) {
         let progress = match &self.task {
             Ok((task, _)) => match &task.review.return_reason {
