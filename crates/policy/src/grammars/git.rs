@@ -37,23 +37,25 @@ pub fn push(walker: &mut Walker, call: &Call, state: &State) {
         let named = destination.trim_start_matches("refs/").trim_start_matches("heads/");
         // A name that a substitution gives is most often the current branch.
         let is_current = ["HEAD", "@"].contains(&named) || named.starts_with([NAME, UNKNOWN]);
-        let branch =
-            if is_current { walker.current_branch(state) } else { Some(named.to_owned()) }.unwrap_or(UNKNOWN.into());
+        let mut branches = if is_current { walker.current_branches(state) } else { vec![named.to_owned()] };
+        branches.extend(branches.is_empty().then(|| UNKNOWN.to_string()));
         let default = walker.git_reference("refs/remotes/origin/HEAD", "refs/remotes/origin/", state);
-        if !call.is_dry_run() {
-            walker.check_push(&branch, refspec);
-            walker.findings.effect(EffectKind::GitRef, &format!("git push {branch}"), None, refspec.span);
-        }
-        if refspec.text.starts_with('+') {
-            walker.report_call(&rules::GIT_FORCE_PUSH, call, &refspec.text);
-        } else if source.is_empty() && !destination.is_empty() {
-            walker.report_call(&rules::REMOTE_DELETE, call, &branch);
-        } else if matches_any(SHARED_BRANCHES, &branch)
-            || default.as_ref() == Some(&branch)
-            || branch.contains('*')
-            || text == ":"
-        {
-            walker.report_call(&rules::GIT_PUSH_SHARED, call, &branch);
+        for branch in branches {
+            if !call.is_dry_run() {
+                walker.check_push(&branch, refspec);
+                walker.findings.effect(EffectKind::GitRef, &format!("git push {branch}"), None, refspec.span);
+            }
+            if refspec.text.starts_with('+') {
+                walker.report_call(&rules::GIT_FORCE_PUSH, call, &refspec.text);
+            } else if source.is_empty() && !destination.is_empty() {
+                walker.report_call(&rules::REMOTE_DELETE, call, &branch);
+            } else if matches_any(SHARED_BRANCHES, &branch)
+                || default.as_ref() == Some(&branch)
+                || branch.contains('*')
+                || text == ":"
+            {
+                walker.report_call(&rules::GIT_PUSH_SHARED, call, &branch);
+            }
         }
     }
 }
@@ -83,7 +85,7 @@ pub fn checkout(walker: &mut Walker, call: &Call, state: &mut State) {
         } else if is_doubtful {
             walker.report(&rules::PROGRAM_NOT_ROUTINE, &call.title);
         }
-        switch(call, state);
+        switch(walker, call, state);
     }
 }
 
@@ -92,13 +94,16 @@ pub fn created_branch(call: &Call) -> Option<&Value> {
     ["-b", "-B", "--create", "--force-create", "--orphan"].iter().find_map(|flag| call.value(flag))
 }
 
-pub fn switch(call: &Call, state: &mut State) {
+pub fn switch(walker: &mut Walker, call: &Call, state: &mut State) {
     let created = created_branch(call);
     if let Some(branch) = created.or(call.operands.first()) {
         let tracked = branch.text.split_once('/').filter(|_| created.is_none() && call.has("--track"));
         let name =
             if branch.text == "-" { UNKNOWN.to_string() } else { tracked.map_or(&*branch.text, |it| it.1).to_owned() };
-        state.branch = Some(name.into());
+        state.branch = Some(name.as_str().into());
+        if walker.switches.last() != Some(&name) {
+            walker.switches.push(name);
+        }
     }
 }
 

@@ -75,7 +75,7 @@ impl Grammar {
             Self::Mktemp => printing::mktemp(walker, call, state),
             Self::GitPush => git::push(walker, call, state),
             Self::GitCheckout => git::checkout(walker, call, state),
-            Self::GitSwitch => git::switch(call, state),
+            Self::GitSwitch => git::switch(walker, call, state),
             Self::GitConfig => git::config(walker, call),
             Self::GitClone => git::clone(walker, call, state),
             Self::Powershell => launchers::powershell(walker, call, state),

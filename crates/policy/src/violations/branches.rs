@@ -12,15 +12,20 @@ const ANY_BRANCH: &str = "*";
 impl Walker<'_> {
     pub(super) fn check_git(&mut self, scope: &Scope, subcommand: &str, call: &Call, state: &State) {
         // With no repository, or on no branch, there is nothing to protect. Where the directory is lost there may be.
-        let current = || self.current_branch(state).or(state.cwd.is_none().then(|| UNKNOWN.to_string()));
+        let current = || {
+            let known = self.current_branches(state);
+            if known.is_empty() && state.cwd.is_none() { vec![UNKNOWN.to_string()] } else { known }
+        };
         let operands: Vec<String> = call.operands.iter().map(|operand| operand.text.clone()).collect();
         let only = |branch: Option<String>| branch.into_iter().collect::<Vec<_>>();
         let refspecs = || operands.iter().skip(1).filter_map(|it| Some(it.split_once(':')?.1.to_owned()));
         let moved = match subcommand {
             _ if call.has("--abort --quit --dry-run") => Vec::new(),
-            "commit" | "merge" | "cherry-pick" | "revert" | "am" => only(current()),
-            "rebase" => only(operands.get(usize::from(!call.has("--root"))).cloned().or_else(current)),
-            "reset" if self.names_a_commit(call, state) => only(current()),
+            "commit" | "merge" | "cherry-pick" | "revert" | "am" => current(),
+            "rebase" => {
+                operands.get(usize::from(!call.has("--root"))).map_or_else(current, |named| vec![named.clone()])
+            }
+            "reset" if self.names_a_commit(call, state) => current(),
             "pull" => refspecs().chain(current()).collect(),
             "fetch" => refspecs().collect(),
             "checkout" | "switch" => only(created_branch(call).map(|branch| branch.text.clone())),
@@ -34,7 +39,7 @@ impl Walker<'_> {
             // These put a protected branch where later commands cannot be seen to commit on it.
             "worktree add" if !call.has("-b --detach") => only(operands.last().map(|it| last_name(it, &operands))),
             "symbolic-ref" if operands.len() > 1 => operands,
-            "update-ref" if operands.first().is_some_and(|name| name == "HEAD") => only(current()),
+            "update-ref" if operands.first().is_some_and(|name| name == "HEAD") => current(),
             "update-ref" if !call.has("--stdin") => only(operands.first().cloned()),
             "update-ref" | "filter-branch" | "filter-repo" => vec![ANY_BRANCH.to_owned()],
             "push" if call.has("--all --mirror") => vec![ANY_BRANCH.to_owned()],

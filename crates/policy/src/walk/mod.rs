@@ -40,6 +40,8 @@ pub struct Walker<'a> {
     pub sent: usize,
     /// An earlier command may have moved a ref, so the disk no longer says where it points.
     pub refs_may_have_moved: bool,
+    /// The branches that have been switched to so far, in any shell, oldest first.
+    pub switches: Vec<String>,
     /// The command being judged.
     pub here: Span,
     /// While walking text that is not the command's own, the place that names that text.
@@ -74,6 +76,7 @@ impl<'a> Walker<'a> {
             stdout: Stream::default(),
             sent: 0,
             refs_may_have_moved: false,
+            switches: Vec::new(),
             here: Span::default(),
             stands_at: None,
             deadline,

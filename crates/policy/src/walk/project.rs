@@ -116,10 +116,13 @@ impl Walker<'_> {
         self.access(&Value::new(".", self.here), Access::Project, state);
     }
 
-    /// The branch that is checked out, if that can be known.
-    pub fn current_branch(&self, state: &State) -> Option<String> {
-        let switched = state.branch.as_deref().map(str::to_owned);
-        switched.or_else(|| self.context.branch.clone()).or_else(|| self.git_reference("HEAD", "refs/heads/", state))
+    /// Each branch that may be checked out. A switch in a pipe or another shell is missing from `state`, but holds.
+    pub fn current_branches(&self, state: &State) -> Vec<String> {
+        let switched = state.branch.as_deref();
+        let own = switched.map(str::to_owned).or_else(|| self.context.branch.clone());
+        let own = own.or_else(|| self.git_reference("HEAD", "refs/heads/", state));
+        let known = self.switches.iter().position(|branch| Some(&**branch) == switched).map_or(0, |index| index + 1);
+        own.into_iter().chain(self.switches.iter().skip(known).cloned()).collect()
     }
 
     /// The top folder of the repository that the working directory is in.

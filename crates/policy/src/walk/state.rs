@@ -255,6 +255,9 @@ impl Worlds {
             taken.0.push(World { state: world.state.clone(), status: outcome });
             world.status = opposite;
         }
+        if self.len() > MAX_WORLDS {
+            *self = std::mem::take(self).map(|_| {});
+        }
         taken
     }
 
