@@ -144,6 +144,9 @@ impl Engine {
         let Escalating { execution: id, request, approved } = &escalating;
         let execution = executions.get_mut(id)?;
         execution.stage = Stage::Escalated;
+        if reply.is_some() {
+            execution.note_wait();
+        }
         execution.reread(session, judge);
 
         execution.reason_dangers =
@@ -219,6 +222,7 @@ impl Engine {
 
         let (Subject::Call(id, about) | Subject::Escalation(id, about)) = subject else { return answer };
         let Some(execution) = self.executions.get_mut(&id) else { return answer };
+        execution.note_wait();
         if matches!(subject, Subject::Call(..)) {
             self.judge.decide_edits(execution, answer);
         }

@@ -13,7 +13,7 @@ use crate::{Call, Session, Unreadable};
 
 /// The steps of a call can follow each other without yielding to the event loop. So a reading that took this long…
 const SLOW_READING: Duration = Duration::from_millis(30);
-/// …is not repeated until it is this old, or the task has moved.
+/// …is not repeated until it is this old, the call has waited, or the task has moved.
 const FRESH_READING: Duration = Duration::from_millis(250);
 
 /// Where a call's relative paths start.
@@ -69,7 +69,7 @@ pub(crate) struct Reading {
     pub context: Context,
     pub assessment: Assessment,
     task_state: Option<State>,
-    took: Duration,
+    is_slow: bool,
     ended: Instant,
 }
 
@@ -107,10 +107,15 @@ impl Execution {
         }
     }
 
+    /// The person or the classifier has taken a turn, so the next reading is a new one however slow it is.
+    pub fn note_wait(&mut self) {
+        self.reading.is_slow = false;
+    }
+
     /// Reads the call again, as scripts, links and the branch can change while it waits.
     pub fn reread(&mut self, session: &Session, judge: &Judge) {
         let is_due = || {
-            self.reading.took < SLOW_READING
+            !self.reading.is_slow
                 || self.reading.ended.elapsed() > FRESH_READING
                 || self.reading.task_state != judge.governance.mandate(&session.workspace).and_then(|it| it.state())
         };
@@ -157,7 +162,7 @@ impl Reading {
         for script in assessment.scripts.iter_mut().filter(|script| script.text.is_none()) {
             script.text = judge.machine.stamp(&script.path);
         }
-        Self { context, assessment, task_state, took: began.elapsed(), ended: Instant::now() }
+        Self { context, assessment, task_state, is_slow: began.elapsed() >= SLOW_READING, ended: Instant::now() }
     }
 }
 

@@ -81,6 +81,7 @@ impl Engine {
 
         let execution = asked.origin.execution.and_then(|id| self.executions.get_mut(&id));
         let execution = execution.ok_or(GrantRefusal::Stale)?;
+        execution.note_wait();
         execution.reread(session, &self.judge);
         if about != Some(execution.fingerprint()) {
             return Err(GrantRefusal::Changed);

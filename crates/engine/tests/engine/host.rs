@@ -24,6 +24,8 @@ pub struct TestMachine {
     pub now: Rc<Cell<i64>>,
     pub clock_panics: Rc<Cell<bool>>,
     pub disk_panics: Rc<Cell<bool>>,
+    /// How long the next look at the disk takes.
+    pub disk_stall: Rc<Cell<std::time::Duration>>,
 }
 
 pub struct Host {
@@ -185,6 +187,7 @@ pub fn with_argument(mut call: Call, name: &str, value: &str) -> Call {
 impl TestMachine {
     fn disk(&self) -> ThisMachine {
         assert!(!self.disk_panics.get(), "a broken disk");
+        std::thread::sleep(self.disk_stall.take());
         ThisMachine
     }
 }

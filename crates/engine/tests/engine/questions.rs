@@ -54,6 +54,8 @@ fn the_guard_refuses_a_script_that_changed_while_the_card_waited() {
     let mut host = Host::new();
     host.write("ship.sh", DANGEROUS);
     let call = host.bash("bash ship.sh");
+    // A slow reading is otherwise used again.
+    host.machine.disk_stall.set(std::time::Duration::from_millis(40));
     host.question(&call, Answer::Allowed);
     host.write("ship.sh", &format!("{DANGEROUS}\necho more"));
 
