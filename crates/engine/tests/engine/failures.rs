@@ -104,11 +104,12 @@ proptest! {
     #[test]
     fn law_5_no_grant_without_its_record(
         steps in prop::collection::vec((select(&[ROUTINE, UNKNOWN, DANGEROUS]), prop::option::of(select(&FAULTS))), 1..10),
+        shell in select(&["bash", "pwsh"]),
     ) {
         let mut host = Host::new();
         let rival = Connection::open(host.store_path()).unwrap();
         for (command, fault) in steps {
-            let call = host.escalated(command);
+            let call = warrant_engine::Call { tool: shell.to_owned(), ..host.escalated(command) };
             if command == DANGEROUS {
                 host.question(&call, Answer::Allowed);
             }

@@ -13,6 +13,7 @@ mod formats;
 mod grants;
 mod host;
 mod machine;
+mod powershell;
 mod protect;
 mod questions;
 mod report;

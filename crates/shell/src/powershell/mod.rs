@@ -62,7 +62,8 @@ impl Reader<'_> {
                 return None;
             }
             let source = Source { reader: self, outline: &outline, placed: Cell::new(0) };
-            Some(source.whole().unwrap_or_else(|| plain(source.salvage(range.clone()))))
+            let whole = source.whole().filter(|_| !self.text.get(range.clone()).is_some_and(requires_code));
+            Some(whole.unwrap_or_else(|| plain(source.salvage(range.clone()))))
         };
         self.deeper(read).unwrap_or_else(|| plain(Node::Sequence(Vec::new())))
     }
@@ -95,6 +96,15 @@ impl Reader<'_> {
         // Notes a deadline that has passed.
         self.deeper(|| tree.filter(|tree| !tree.root_node().has_error()))
     }
+}
+
+/// `#Requires -Modules` looks like a comment, but loads code. So do `-Assembly` and `-PSSnapin`.
+fn requires_code(text: &str) -> bool {
+    text.split('#').skip(1).filter_map(|rest| rest.split_at_checked("requires".len())).any(|(word, rest)| {
+        let parameters = rest.lines().next().unwrap_or_default().split(['-', '–', '—', '―']).skip(1);
+        word.eq_ignore_ascii_case("requires")
+            && parameters.map(str::to_ascii_lowercase).any(|it| it.starts_with(['m', 'a']) || it.starts_with("pss"))
+    })
 }
 
 impl Source<'_> {
