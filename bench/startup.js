@@ -14,7 +14,9 @@ const SCRIPT = `
   console.log(elapsed)`
 
 await inGitProject(({ workspace, home }) => {
-  const args = ['--input-type=module', '--eval', SCRIPT, import.meta.resolve('../npm/index.js'), workspace, home]
-  const times = Array.from({ length: RUNS }, () => Number(execFileSync(process.execPath, args)))
-  show('start-up', `${quantiles(times).median.toFixed(1)} ms to import and decide once`)
+  for (const entry of ['dsh-warrant/policy', 'dsh-warrant']) {
+    const args = ['--input-type=module', '--eval', SCRIPT, import.meta.resolve(entry), workspace, home]
+    const times = Array.from({ length: RUNS }, () => Number(execFileSync(process.execPath, args)))
+    show('start-up', `${quantiles(times).median.toFixed(1)} ms to import ${entry} and decide once`)
+  }
 })

@@ -32,6 +32,11 @@ test('Policy works with no DSH', () => {
   expect(evaluate(`${USE_POLICY}; console.log(risk)`)).toEqual({ status: 0, stdout: 'dangerous\n', stderr: '' })
 })
 
+test('the light entry has the same Policy', () => {
+  const code = `import { Policy as Light } from 'dsh-warrant/policy'; ${USE_POLICY}; console.log(Light === Policy)`
+  expect(evaluate(code)).toMatchObject({ status: 0, stdout: 'true\n' })
+})
+
 test('the check that each platform gets before a release passes', () => {
   expect(node(join(repository, '__test__/platform/smoke.js'), installed)).toMatchObject({ status: 0, stderr: '' })
 })
