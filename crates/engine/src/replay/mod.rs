@@ -1,5 +1,6 @@
 //! Puts the calls in DSH's session logs through the gates again. Nothing is run, and nothing is written.
 
+mod ahead;
 mod past;
 mod proposals;
 mod rehearsal;
@@ -111,7 +112,7 @@ impl Replay {
                 progress(self.report.calls);
             }
         };
-        let read = log.read(&mut skipped, |entry| history.follow(entry, &mut judge));
+        let read = ahead::read_ahead(log, &mut skipped, |entry| history.follow(entry, &mut judge));
         history.end_turn(&mut judge);
 
         self.report.skipped = skipped;
