@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { Engine } from '../npm/native/index.js'
+import { show } from './lib/figures.js'
 
 const FILES = Number(process.env.FINGERPRINT_FILES ?? 50_000)
 const FILE_BYTES = 4000
@@ -34,7 +35,7 @@ async function measure(home) {
   governance.observe(caller, 'config', { ok: true, snapshot: { taskId: 'bench', source: 'config', allowedPaths: [] } })
   governance.apply(caller, 'ADMIT_TASK')
 
-  console.log(`files      ${FILES} of ${FILE_BYTES} bytes`)
+  show('files', `${FILES} of ${FILE_BYTES} bytes`)
   const delay = monitorEventLoopDelay({ resolution: 1 })
   delay.enable()
   for (const action of ['RUN', 'COMPLETE']) {
@@ -43,11 +44,11 @@ async function measure(home) {
     if (!result.ok) throw new Error(result.error.message)
     const { user, system } = process.cpuUsage(used)
     const [elapsed, busy] = [performance.now() - start, (user + system) / 1000].map(Math.round)
-    console.log(`${action.padEnd(11)}${elapsed} ms, ${busy} ms of CPU`)
+    show(action, `${elapsed} ms, ${busy} ms of CPU`)
   }
   delay.disable()
-  console.log(`loop stall ${(delay.max / 1e6).toFixed(0)} ms at most`)
-  console.log(`memory     ${((process.resourceUsage().maxRSS * 1024) / 1e6).toFixed(0)} MB at most, Node included`)
+  show('loop stall', `${(delay.max / 1e6).toFixed(0)} ms at most`)
+  show('memory', `${((process.resourceUsage().maxRSS * 1024) / 1e6).toFixed(0)} MB at most, Node included`)
 }
 
 const home = mkdtempSync(join(tmpdir(), 'dsh-warrant-bench-'))
