@@ -88,13 +88,6 @@ declare class Governance {
 	/** Throws if the store cannot be read. */
 	evidence(caller: Caller): Array<EvidenceRecord>;
 }
-/** Reads what a tool call does, without running it. */
-export declare class Policy {
-	/** Throws on bad config, naming the key. */
-	constructor(config?: PolicyConfig | null);
-	/** Judges one call. Input that cannot be read is never routine, and is a violation if there is an `authority`. */
-	assess(call: ToolCall, context: AssessContext): Assessment;
-}
 type ApprovalStep = {
 	kind: "allow";
 } | {
@@ -409,6 +402,21 @@ type TransitionResult = TransitionMade | TransitionRefused;
 interface Words {
 	en: string;
 	zh: string;
+}
+/** Reads what a tool call does, without running it. */
+export class Policy {
+	/**
+	 * Throws on bad config, naming the key.
+	 * @param {PolicyConfig | null} [config]
+	 */
+	constructor(config?: PolicyConfig | null);
+	/**
+	 * Judges one call. Input that cannot be read is never routine, and is a violation if there is an `authority`.
+	 * @param {ToolCall} call
+	 * @param {AssessContext} context
+	 * @returns {Assessment}
+	 */
+	assess(call: ToolCall, context: AssessContext): Assessment;
 }
 type GrantRefusal = NonNullable<GrantResult["refusal"]>;
 type GrantReply = {

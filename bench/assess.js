@@ -1,5 +1,5 @@
 // How a corpus of commands is judged, and how long each takes through the addon.
-import { Policy } from '../npm/native/index.js'
+import { Policy } from '../npm/policy.js'
 import { CONTEXTS, givenCorpus } from './lib/corpus.js'
 import { quantiles, show, time } from './lib/figures.js'
 

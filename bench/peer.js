@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { Policy } from '../npm/native/index.js'
+import { Policy } from '../npm/policy.js'
 import { root, run } from '../scripts/lib/run.js'
 import { CONTEXTS, givenCorpus } from './lib/corpus.js'
 import { quantiles, show, time } from './lib/figures.js'

@@ -3,8 +3,8 @@ export {
   GOVERNANCE_DENY_NOT_RUNNING,
   GOVERNANCE_DENY_TERMINAL_STATE,
   INVALID_TRANSITION,
-  Policy,
 } from './native/index.js'
+export { Policy } from './policy.js'
 export { default } from './rows/warrant.js'
 export { ConfigAuthorityProvider, normalizeProviderResult, validateAuthority } from './tasks/authority.js'
 export { GitHubIssueAuthorityProvider, parseV1AuthorityBlock } from './tasks/github-issue-provider.js'

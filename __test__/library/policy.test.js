@@ -36,6 +36,33 @@ test.each(['é', '中文', '👩‍💻', '\ud800'])('spans index the JavaScript
   expect(marked(`echo '${text.repeat(3)}'; rm -rf ~/Documents`)).toEqual(plain)
 })
 
+test('an assessment is plain data, with no key for what is absent', () => {
+  const padding = `: ${'x'.repeat(2 ** 16)}; `
+  const span = (start, end) => ({ start: padding.length + start, end: padding.length + end })
+
+  expect(assess(`${padding}rm ~/文档😀`)).toStrictEqual({
+    risk: 'dangerous',
+    effects: [
+      { kind: 'program', target: ':', span: { start: 0, end: expect.any(Number) } },
+      { kind: 'program', target: 'rm', span: span(0, 9) },
+      { kind: 'delete', target: '/home/dev/文档😀', zone: 'outside', span: span(3, 9) },
+    ],
+    reasons: [
+      {
+        rule: 'delete.outside',
+        risk: 'dangerous',
+        message: expect.stringContaining('~/文档😀'),
+        instead: expect.any(String),
+        span: span(3, 9),
+      },
+    ],
+    violations: [],
+  })
+  expect(policy.assess({ tool: 'web_search', arguments: {} }, CONTEXT).effects).toStrictEqual([
+    { kind: 'network', target: 'web search' },
+  ])
+})
+
 test.each([
   ['relaxedRules', { relaxedRules: 'git.force-push' }],
   ['relaxedRules', { relaxedRules: ['no.such-rule'] }],
@@ -75,6 +102,14 @@ describe('input that makes no sense is not routine, and does not throw', () => {
 
     expect(['unknown', 'dangerous']).toContain(risk)
     expect(reasons).not.toEqual([])
+  })
+
+  test.each(['workspace', 'home', 'cwd', 'branch', 'dshHome', 'temp', 'authority'])('a getter for %s that throws', (key) => {
+    const context = Object.defineProperty({ ...CONTEXT }, key, { get: () => throwing.command })
+    const { risk, violations } = policy.assess(ls, context)
+
+    expect(risk).toBe('unknown')
+    expect(violations).toHaveLength(key === 'authority' ? 1 : 0)
   })
 })
 

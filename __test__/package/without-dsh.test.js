@@ -46,6 +46,8 @@ test('the types compile in a strict project, and name exactly what is exported',
   writeFiles(app, {
     'use.ts': `${USE_POLICY}
       risk satisfies 'routine' | 'unknown' | 'dangerous'
+      import { Policy as Light } from 'dsh-warrant/policy'
+      const standIn: Policy = { assess: (call, context) => new Light().assess(call, context) }
       // @ts-expect-error The context is required.
       new Policy().assess(call)
       const exported: Record<keyof typeof import('dsh-warrant'), 1> = { ${exported.map((name) => `${name}: 1`)} }

@@ -9,7 +9,8 @@ import { pathToFileURL } from 'node:url'
 
 const inPackage = (file) => import(pathToFileURL(join(process.argv[2], file)))
 const { addonPath } = await inPackage('npm/native/load.js')
-const { Policy, TaskBook } = await inPackage('npm/native/index.js')
+const { Policy } = await inPackage('npm/policy.js')
+const { TaskBook } = await inPackage('npm/native/index.js')
 
 const home = realpathSync.native(mkdtempSync(join(tmpdir(), 'dsh-warrant-')))
 const workspace = join(home, 'project')

@@ -1,6 +1,6 @@
 // Reads `{ command, config }` from standard input, and prints how it was judged, in what time and in how much memory.
 import { json } from 'node:stream/consumers'
-import { Policy } from '../../npm/native/index.js'
+import { Policy } from '../../npm/policy.js'
 
 const { command, config } = await json(process.stdin)
 const policy = new Policy(config)

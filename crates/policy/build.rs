@@ -60,7 +60,7 @@ fn catalogue() -> Result<String> {
     let mut paths = fs::read_dir("catalogue")?.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
     paths.sort();
     let mut entries = Vec::new();
-    let mut programs: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    let mut programs: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut names = BTreeSet::new();
     for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "toml")) {
         let mut file = read(path)?;
@@ -87,7 +87,7 @@ fn catalogue() -> Result<String> {
                 } else {
                     format!("{dialect}{}", program.to_lowercase())
                 };
-                programs.entry(key).or_default().push(entries.len());
+                programs.entry(key).or_default().push(format!("&LISTINGS[{}]", entries.len()));
             }
             let subcommands: Vec<_> = words.map(|spellings| format!("&{spellings:?}")).collect();
             let json = serde_json::to_string(&entry)?;
@@ -96,12 +96,12 @@ fn catalogue() -> Result<String> {
     }
     let index = |wildcards: bool| {
         let rows = programs.iter().filter(|(name, _)| name.contains('*') == wildcards);
-        rows.map(|(name, entries)| format!("({name:?}, &{entries:?})")).collect::<Vec<_>>().join(",\n")
+        rows.map(|(name, entries)| format!("({name:?}, &[{}])", entries.join(", "))).collect::<Vec<_>>().join(",\n")
     };
     Ok(format!(
         "static LISTINGS: [Listing; {}] = [{}];\n\
-         static PROGRAMS: &[(&str, &[usize])] = &[{}];\n\
-         static PROGRAM_FAMILIES: &[(&str, &[usize])] = &[{}];\n",
+         static PROGRAMS: &[(&str, &[&Listing])] = &[{}];\n\
+         static PROGRAM_FAMILIES: &[(&str, &[&Listing])] = &[{}];\n",
         entries.len(),
         entries.join(",\n"),
         index(false),

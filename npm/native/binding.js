@@ -2,12 +2,12 @@
 import { loadAddon } from './load.js'
 
 export const {
+  Assessor,
   AuditSearch,
   Engine,
   ExactApprovals,
   Governance,
   Issue,
-  Policy,
   TaskBook,
   WorkspaceRules,
   GOVERNANCE_DENY_NO_AUTHORITY,

@@ -104,7 +104,7 @@ impl Fingerprint {
         let objections = assessment.reasons.iter().chain(&assessment.violations);
         let reasons: Vec<_> = objections.map(|reason| (reason.rule, &reason.subject)).collect();
         let rules: Vec<_> = assessment.rules.objections().map(|it| (&it.rule.id, it.effect().as_str())).collect();
-        let facts = json!([call.tool, call.substance().sha256, context.workspace, cwd, scripts, reasons, rules]);
-        Self(Sha256::digest(facts.to_string()).into())
+        let facts = json!([call.tool, context.workspace, cwd, scripts, reasons, rules]);
+        Self(Sha256::new_with_prefix(call.substance().sha256).chain_update(facts.to_string()).finalize().into())
     }
 }

@@ -84,8 +84,8 @@ impl Files for ThisMachine {
 /// The content of a regular file of at most `max_bytes`.
 pub(crate) fn read_regular(path: &Path, max_bytes: usize) -> Option<Vec<u8>> {
     let limit = u64::try_from(max_bytes).ok()?;
-    fs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= limit)?;
-    let mut bytes = Vec::new();
+    let size = fs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= limit)?.len();
+    let mut bytes = Vec::with_capacity(size.try_into().ok()?);
     // The size on record is no bound: a file can grow, and those under /proc report none.
     open_regular(path).ok()?.take(limit.saturating_add(1)).read_to_end(&mut bytes).ok()?;
     (bytes.len() <= max_bytes).then_some(bytes)

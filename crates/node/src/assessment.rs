@@ -1,12 +1,11 @@
 //! What `Policy.assess` returns.
 
 use napi_derive::napi;
-use serde::Serialize;
 use warrant_engine as engine;
 
 /// What a tool call does, and how risky that is.
 #[napi(object, object_from_js = false)]
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Assessment {
     /// The risk of the strictest reason; `routine` if there is none.
     #[napi(ts_type = "'routine' | 'unknown' | 'dangerous'")]
@@ -20,7 +19,7 @@ pub struct Assessment {
 
 /// One thing that the call may do.
 #[napi(object, object_from_js = false)]
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Effect {
     /// `opaque` is a part that cannot be read.
     #[napi(
@@ -31,15 +30,13 @@ pub struct Effect {
     pub target: String,
     /// Where the target lies, if it is a path.
     #[napi(ts_type = "'workspace' | 'temp' | 'outside' | 'remote' | 'unknown'")]
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub zone: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub span: Option<Span>,
 }
 
 /// Why a call is not routine.
 #[napi(object, object_from_js = false)]
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Reason {
     /// A stable id, such as `git.force-push`.
     pub rule: &'static str,
@@ -49,13 +46,12 @@ pub struct Reason {
     pub message: String,
     /// What an agent can do instead.
     pub instead: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub span: Option<Span>,
 }
 
 /// A part of the command: `command.slice(start, end)`.
 #[napi(object, object_from_js = false)]
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Span {
     pub start: u32,
     pub end: u32,

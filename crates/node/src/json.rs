@@ -1,6 +1,6 @@
-//! Copies JavaScript values of any shape, in bounded time and stack, and makes them quickly.
+//! Copies JavaScript values of any shape, in bounded time and stack.
 
-use napi::bindgen_prelude::{FromNapiValue, Function, FunctionRef, JsObjectValue, Object, Unknown};
+use napi::bindgen_prelude::{FromNapiValue, JsObjectValue, Object, Unknown};
 use napi::{Env, JsString, JsValue, ValueType};
 use serde_json::{Map, Value};
 use warrant_engine::Unreadable;
@@ -30,26 +30,6 @@ pub(crate) fn copy_config(env: &Env, config: Option<Unknown>) -> napi::Result<Va
         Unreadable::WrongType(problem) => crate::js_error(problem),
         _ => crate::js_error("config: is too large or too deeply nested"),
     })
-}
-
-/// Makes JavaScript values through `JSON.parse`, which takes half as long as building them one property at a time.
-pub(crate) struct Maker(FunctionRef<String, Unknown<'static>>);
-
-impl Maker {
-    pub fn new(env: &Env) -> napi::Result<Self> {
-        let json: Object = env.get_global()?.get_named_property_unchecked("JSON")?;
-        Ok(Self(json.get_named_property::<Function<_, _>>("parse")?.create_ref()?))
-    }
-
-    pub fn make<'env>(&self, env: &'env Env, value: &impl serde::Serialize) -> napi::Result<Unknown<'env>> {
-        self.0.borrow_back(env)?.call(serde_json::to_string(value)?)
-    }
-}
-
-impl std::fmt::Debug for Maker {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("JSON.parse")
-    }
 }
 
 enum Failure {
@@ -133,7 +113,7 @@ impl Budget {
                 Failure::Unreadable(Unreadable::WrongType(problem)) => wrong_type(format!("{key}: {problem}")),
                 other => other,
             })?;
-            if value.get_type()? != ValueType::Undefined {
+            if !copy.is_null() || value.get_type()? != ValueType::Undefined {
                 map.insert(key, copy);
             }
         }

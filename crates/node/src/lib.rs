@@ -14,6 +14,7 @@ pub mod host;
 pub mod issue;
 mod json;
 pub mod lifecycle;
+mod packed;
 pub mod policy;
 pub mod replay;
 pub mod review;

@@ -1,16 +1,15 @@
-//! `Policy`, the library's face.
+//! What stands behind `Policy`, the library's face.
 
 use std::sync::Arc;
 
-use napi::bindgen_prelude::Unknown;
-use napi::{Env, ValueType};
+use napi::Env;
+use napi::bindgen_prelude::{Unknown, Utf16String};
 use napi_derive::napi;
 use serde_json::Value;
 use warrant_engine::task::Authority;
-use warrant_engine::{self as engine, Assessor, Context, Cwd, Scope, Settings, Unreadable, usual_temp_folders};
+use warrant_engine::{self as engine, Context, Cwd, Scope, Settings, Unreadable, usual_temp_folders};
 
-use crate::assessment::Assessment;
-use crate::{js_error, json};
+use crate::{js_error, json, packed};
 
 /// The keys of the `auto-approve` row. The first three bear on risk; the others are only checked.
 // This and the next two only declare types. The values are read by hand, so that errors can name the key.
@@ -74,83 +73,82 @@ pub struct AssessContext {
     pub authority: Option<Value>,
 }
 
-/// Reads what a tool call does, without running it.
+/// Not part of the package's public API.
 #[napi]
 #[derive(Debug)]
-pub struct Policy {
-    assessor: Assessor,
+pub struct Assessor {
+    assessor: engine::Assessor,
     temp: Vec<String>,
-    maker: json::Maker,
 }
 
 #[napi]
-impl Policy {
+impl Assessor {
     /// Throws on bad config, naming the key.
     #[napi(constructor, catch_unwind, ts_args_type = "config?: PolicyConfig | null")]
     pub fn new(env: Env, config: Option<Unknown>) -> napi::Result<Self> {
         let settings = Settings::parse(&json::copy_config(&env, config)?).map_err(js_error)?;
-        Ok(Self {
-            assessor: Assessor::new(&settings).map_err(js_error)?,
-            temp: usual_temp_folders(),
-            maker: json::Maker::new(&env)?,
-        })
+        Ok(Self { assessor: engine::Assessor::new(&settings).map_err(js_error)?, temp: usual_temp_folders() })
     }
 
-    /// Judges one call. Input that cannot be read is never routine, and is a violation if there is an `authority`.
-    #[napi(catch_unwind, ts_args_type = "call: ToolCall, context: AssessContext", ts_return_type = "Assessment")]
-    pub fn assess<'env>(&self, env: &'env Env, call: Unknown, context: Unknown) -> napi::Result<Unknown<'env>> {
-        let scope = read_scope(env, context);
-        let under_task = !matches!(scope, Ok(None));
-        let assessment = scope.and_then(|scope| self.read_and_assess(env, call, context, scope));
-        self.maker.make(env, &Assessment::from(assessment.unwrap_or_else(|problem| problem.assessment(under_task))))
-    }
-}
-
-impl Policy {
-    fn read_and_assess(
+    /// Takes the fields of a `ToolCall` and an `AssessContext`, and returns a packed `Assessment`.
+    #[napi(catch_unwind)]
+    #[expect(clippy::too_many_arguments, reason = "reading a property from here costs ten times as much")]
+    pub fn assess(
         &self,
         env: &Env,
-        call: Unknown,
-        context: Unknown,
-        scope: Option<Arc<Scope>>,
-    ) -> Result<engine::Assessment, Unreadable> {
-        let field = |object, name| json::copy(env, json::property(env, object, name)?);
-        let optional = |name| match field(context, name)? {
+        tool: Unknown,
+        tool_arguments: Unknown,
+        workspace: Unknown,
+        home: Unknown,
+        cwd: Unknown,
+        branch: Unknown,
+        dsh_home: Unknown,
+        temp: Unknown,
+        authority: Unknown,
+    ) -> Utf16String {
+        let copy = |value| json::copy(env, value);
+        let optional = |value, name| match copy(value)? {
             Value::Null => Ok(None),
             value => text(value, name).map(Some),
         };
-        let context = Context {
-            scope,
-            protection: None,
-            workspace: text(field(context, "workspace")?, "workspace")?,
-            home: text(field(context, "home")?, "home")?,
-            cwd: optional("cwd")?.map_or(Cwd::Workspace, Cwd::At),
-            branch: optional("branch")?,
-            dsh_home: optional("dshHome")?,
-            temp: Some(match field(context, "temp")? {
-                Value::Null => self.temp.clone(),
-                Value::Array(folders) => {
-                    folders.into_iter().map(|item| text(item, "temp")).collect::<Result<_, _>>()?
-                }
-                folder => vec![text(folder, "temp")?],
-            }),
-            host_port: None,
-            rules: Default::default(),
-        };
-        Ok(self.assessor.assess(&text(field(call, "tool")?, "tool")?, &field(call, "arguments")?, &context))
+        let scope = copy(authority).and_then(scope_of);
+        let under_task = !matches!(scope, Ok(None));
+        let assessment = scope.and_then(|scope| {
+            let context = Context {
+                scope,
+                protection: None,
+                workspace: text(copy(workspace)?, "workspace")?,
+                home: text(copy(home)?, "home")?,
+                cwd: optional(cwd, "cwd")?.map_or(Cwd::Workspace, Cwd::At),
+                branch: optional(branch, "branch")?,
+                dsh_home: optional(dsh_home, "dshHome")?,
+                temp: Some(self.temp_folders(copy(temp)?)?),
+                host_port: None,
+                rules: Default::default(),
+            };
+            Ok(self.assessor.assess(&text(copy(tool)?, "tool")?, &copy(tool_arguments)?, &context))
+        });
+        packed::assessment(&assessment.unwrap_or_else(|problem| problem.assessment(under_task)))
     }
 }
 
-fn read_scope(env: &Env, context: Unknown) -> Result<Option<Arc<Scope>>, Unreadable> {
-    if !matches!(context.get_type(), Ok(ValueType::Object)) {
+impl Assessor {
+    fn temp_folders(&self, given: Value) -> Result<Vec<String>, Unreadable> {
+        match given {
+            Value::Null => Ok(self.temp.clone()),
+            Value::Array(folders) => folders.into_iter().map(|folder| text(folder, "temp")).collect(),
+            folder => Ok(vec![text(folder, "temp")?]),
+        }
+    }
+}
+
+fn scope_of(authority: Value) -> Result<Option<Arc<Scope>>, Unreadable> {
+    if authority.is_null() {
         return Ok(None);
     }
-    match json::copy(env, json::property(env, context, "authority")?)? {
-        Value::Null => Ok(None),
-        authority => match Authority::scope_of(authority) {
-            Ok(scope) => Ok(Some(Arc::new(scope))),
-            Err(rejection) => Err(Unreadable::WrongType(format!("authority: {}", rejection.message))),
-        },
+    match Authority::scope_of(authority) {
+        Ok(scope) => Ok(Some(Arc::new(scope))),
+        Err(rejection) => Err(Unreadable::WrongType(format!("authority: {}", rejection.message))),
     }
 }
 

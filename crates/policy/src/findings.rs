@@ -1,7 +1,8 @@
 //! Collects effects and reasons, and turns them into an [`Assessment`].
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use crate::rules::{self, Rule};
 use crate::user_rules::Tracker;
@@ -30,8 +31,8 @@ pub struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub fn new(relaxed: &'a [&'static str]) -> Self {
-        let (scripts, effects, reasons, violations) = Default::default();
-        Self { relaxed, only_danger: false, scripts, tracker: None, effects, seen: HashSet::new(), reasons, violations }
+        let (scripts, effects, seen, reasons, violations) = Default::default();
+        Self { relaxed, only_danger: false, scripts, tracker: None, effects, seen, reasons, violations }
     }
 
     pub fn effect(&mut self, kind: EffectKind, target: &str, zone: Option<Zone>, span: warrant_shell::Span) {

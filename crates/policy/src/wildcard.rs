@@ -1,7 +1,11 @@
 //! Shell wildcards within one name.
 
 pub fn has_wildcard(text: &str) -> bool {
-    text.contains(['*', '?']) || text.split_once('[').is_some_and(|(_, rest)| rest.contains(']'))
+    let mut is_open = false;
+    text.bytes().any(|byte| {
+        is_open |= byte == b'[';
+        byte == b'*' || byte == b'?' || is_open && byte == b']'
+    })
 }
 
 /// Whether `pattern` may match `text`.

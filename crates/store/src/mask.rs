@@ -1,8 +1,9 @@
 //! Keeps secrets, and unbounded text, out of the store.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use aho_corasick::{AhoCorasick, BuildError};
 use regex::bytes::{Regex, RegexBuilder};
 
 const MASK: &str = "***";
@@ -82,6 +83,8 @@ const PATTERNS: &[(&[&str], &str)] = &[
     (&["eyj"], r"(?-i)\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
 ];
 
+static CLUES: LazyLock<Result<AhoCorasick, BuildError>> =
+    LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(clues()));
 static COMPILED: [OnceLock<Result<Regex, regex::Error>>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
 
 /// The first `max_bytes` of `text`, with each secret replaced by `***`: those it shows, and those already `known`.
@@ -125,19 +128,27 @@ fn examined(text: &str, max_bytes: usize) -> &str {
 }
 
 fn find(text: &str) -> Vec<Range<usize>> {
-    let lowercase = text.to_ascii_lowercase();
-    let mut secrets = Vec::new();
+    // Without a pattern, anything could be a secret.
+    try_find(text).unwrap_or_else(|| std::iter::once(0..text.len()).collect())
+}
+
+fn try_find(text: &str) -> Option<Vec<Range<usize>>> {
+    let mut is_there = vec![false; clues().count()];
+    for clue in CLUES.as_ref().ok()?.try_find_overlapping_iter(text).ok()? {
+        *is_there.get_mut(clue.pattern().as_usize())? = true;
+    }
+    let (mut is_there, mut secrets) = (is_there.as_slice(), Vec::new());
     for ((clues, pattern), compiled) in PATTERNS.iter().zip(&COMPILED) {
-        if clues.iter().any(|clue| lowercase.contains(clue)) {
-            // Without a pattern, anything could be a secret.
-            let Ok(pattern) = compiled.get_or_init(|| compile(pattern)) else {
-                return std::iter::once(0..text.len()).collect();
-            };
-            let matches = pattern.captures_iter(text.as_bytes());
+        if is_there.split_off(..clues.len())?.contains(&true) {
+            let matches = compiled.get_or_init(|| compile(pattern)).as_ref().ok()?.captures_iter(text.as_bytes());
             secrets.extend(matches.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range())));
         }
     }
-    secrets
+    Some(secrets)
+}
+
+fn clues() -> impl Iterator<Item = &'static str> {
+    PATTERNS.iter().flat_map(|(clues, _)| clues.iter().copied())
 }
 
 /// Bytes and ASCII classes are much quicker to compile than Unicode.

@@ -94,7 +94,7 @@ function validate({ name, Config }, config, native) {
   const unknownKey = keys && Object.keys(config).find((key) => !Object.hasOwn(keys, key))
   if (unknownKey !== undefined) throw new Error(`${unknownKey}: is not a known key`)
   const filled = Config?.(config)
-  if (name === 'auto-approve') new native.Policy(filled)
+  if (name === 'auto-approve') new native.Assessor(filled)
 }
 
 /**

@@ -195,7 +195,8 @@ impl Parser<'_> {
     /// Moves to the entry that the words so far name, if there is one. Literal names win over patterns.
     fn enter(&mut self) {
         let complete = self.candidates.iter().filter(|listing| listing.subcommands.len() == self.depth);
-        let wildcards = |listing: &&&Listing| listing.name.split(' ').skip(1).filter(|it| it.contains('*')).count();
+        let is_pattern = |spellings: &&&[&str]| spellings.iter().any(|it| it.contains('*'));
+        let wildcards = |listing: &&&Listing| listing.subcommands.iter().filter(is_pattern).count();
         if let Some(listing) = complete.min_by_key(wildcards) {
             let own = &self.call.entry().flags;
             for given in &mut self.call.flags {
@@ -209,18 +210,22 @@ impl Parser<'_> {
 
     fn subcommand(&mut self, word: &Value, follows_unknown: bool) -> bool {
         let (depth, call) = (self.depth, &self.call);
-        let is_next = |listing: &Listing, word: &Value| {
-            listing.subcommands.get(depth).is_some_and(|names| wildcard::matches_any(names, &call.compared(word)))
+        let followed_by = |word: &Value| -> Vec<&'static Listing> {
+            let word = call.compared(word);
+            let is_next =
+                |it: &Listing| it.subcommands.get(depth).is_some_and(|names| wildcard::matches_any(names, &word));
+            self.candidates.iter().copied().filter(|listing| is_next(listing)).collect()
         };
         if self.call.operands.len() > depth - self.matched {
             return false;
         }
-        if !word.is_known() || !self.candidates.iter().any(|listing| is_next(listing, word)) {
+        let candidates = followed_by(word);
+        if candidates.is_empty() || !word.is_known() {
             // The word may be the value of the unknown flag before it, with the subcommand still to come.
-            let next = self.rest.clone().find(|next| !next.text.starts_with('-'));
-            return follows_unknown && next.is_some_and(|next| self.candidates.iter().any(|it| is_next(it, next)));
+            let next = || self.rest.clone().find(|next| !next.text.starts_with('-'));
+            return follows_unknown && next().is_some_and(|next| !followed_by(next).is_empty());
         }
-        self.candidates.retain(|listing| is_next(listing, word));
+        self.candidates = candidates;
         self.depth += 1;
         // It stays an operand unless an entry ends here or further on.
         self.call.operands.push(word.clone());
@@ -309,7 +314,7 @@ impl Parser<'_> {
         letters.next();
         let mut is_explained = true;
         while let Some(letter) = letters.next() {
-            let name = format!("-{letter}");
+            let name = String::from_iter(['-', letter]);
             let flag =
                 self.find(&name).or_else(|| self.find("-#").filter(|_| letter.is_ascii_digit() || letter == NAME));
             is_explained &= flag.is_some() || letter != UNKNOWN && self.find("*").is_some();

@@ -9,12 +9,13 @@ mod roles;
 mod switches;
 mod wrapping;
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 pub use arguments::Call;
 pub use binding::Passed;
 use entry::Entry;
 pub use entry::{Prints, Role};
+use foldhash::HashMap;
 pub use program::SOME_PATHS;
 
 use crate::wildcard;
@@ -69,10 +70,10 @@ impl Listing {
 include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
 
 /// The entries of one program.
-fn listings(program: &str) -> impl Iterator<Item = &'static Listing> + use<> {
-    let exact = PROGRAMS.binary_search_by_key(&program, |(name, _)| name).ok().and_then(|index| PROGRAMS.get(index));
-    let found = exact.or_else(|| PROGRAM_FAMILIES.iter().find(|(family, _)| wildcard::matches(family, program)));
-    found.into_iter().flat_map(|(_, indices)| indices.iter().filter_map(|index| LISTINGS.get(*index)))
+fn listings(program: &str) -> impl ExactSizeIterator<Item = &'static Listing> + use<> {
+    static BY_NAME: LazyLock<HashMap<&str, &[&Listing]>> = LazyLock::new(|| PROGRAMS.iter().copied().collect());
+    let of_family = || PROGRAM_FAMILIES.iter().find(|(family, _)| wildcard::matches(family, program)).map(|it| it.1);
+    BY_NAME.get(program).copied().or_else(of_family).unwrap_or_default().iter().copied()
 }
 
 pub fn knows(program: &str) -> bool {
@@ -108,8 +109,8 @@ mod tests {
 
     #[test]
     fn every_program_has_one_entry_of_its_own() {
-        let own = |indices: &[usize]| indices.iter().filter(|index| LISTINGS[**index].subcommands.is_empty()).count();
-        let faulty = PROGRAMS.iter().chain(PROGRAM_FAMILIES).filter(|(_, indices)| own(indices) != 1).map(|it| it.0);
+        let own = |listings: &[&Listing]| listings.iter().filter(|listing| listing.subcommands.is_empty()).count();
+        let faulty = PROGRAMS.iter().chain(PROGRAM_FAMILIES).filter(|(_, listings)| own(listings) != 1).map(|it| it.0);
         assert_eq!(faulty.collect::<Vec<_>>(), Vec::<&str>::new());
     }
 }

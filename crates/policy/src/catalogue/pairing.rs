@@ -1,5 +1,7 @@
 //! Gives each argument of a call its role, and the directory that it is meant in.
 
+use std::borrow::Cow;
+
 use super::{Call, Role};
 use crate::value::Value;
 use crate::walk::{State, Walker};
@@ -45,8 +47,8 @@ impl Walker<'_> {
         if last.is_some_and(|last| last.role == Role::MakeTarget) {
             self.make_target(None, &self.moved(&flags, Role::Dir, state));
         }
-        let flag_state = self.moved(&flags, Role::Dir, state);
-        *state = self.moved(&flags, Role::OperandDir, &flag_state);
+        let flag_state = self.moved(&flags, Role::Dir, state).into_owned();
+        state.cwd = self.moved(&flags, Role::OperandDir, &flag_state).cwd.clone();
         // For tar, each `-C` holds only for the operands after it, so they may be in any of the folders.
         let folders = flags.iter().enumerate().filter(|(_, (role, _))| *role == Role::OperandDir);
         for (index, _) in folders.take(8) {
@@ -83,13 +85,13 @@ impl Walker<'_> {
         }
     }
 
-    fn moved(&self, flags: &[(Role, &[Value])], role: Role, state: &State) -> State {
-        let mut state = state.clone();
+    fn moved<'s>(&self, flags: &[(Role, &[Value])], role: Role, state: &'s State) -> Cow<'s, State> {
+        let mut state = Cow::Borrowed(state);
         for folder in flags.iter().filter(|(it, _)| *it == role).flat_map(|(_, values)| *values) {
             // Unlike `cd`, a program resolves links before `..`.
             let real = self.targets(folder, true, &state).into_iter().next().map(|target| folder.with(target.path));
             let tilde = folder.text.strip_prefix('~').map(|rest| folder.with(format!("{}{rest}", self.context.home)));
-            state.cwd = tilde.or(real).and_then(|folder| self.directory(&folder, &state));
+            state.to_mut().cwd = tilde.or(real).and_then(|folder| self.directory(&folder, &state));
         }
         state
     }

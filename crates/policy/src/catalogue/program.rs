@@ -161,7 +161,9 @@ impl Walker<'_> {
         let sent = self.sent;
         let (origin, printed) = self.capture(|walker| walker.effects(call, &mut state));
         self.check_protection_of_call(call, &state);
-        self.check_against_task(call, self.sent > sent, &State { branch: outer.branch.clone(), ..state.clone() });
+        if self.context.scope.is_some() {
+            self.check_against_task(call, self.sent > sent, &State { branch: outer.branch.clone(), ..state.clone() });
+        }
         if state.branch != outer.branch {
             outer.branch = if state.cwd == outer.cwd { state.branch.clone() } else { Some(UNKNOWN.to_string().into()) };
         }

@@ -8,9 +8,10 @@ mod windows;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 pub use access::Access;
+use foldhash::HashMap;
 pub use places::{Reach, reach};
 pub use roots::RecentRoots;
 use roots::Roots;
@@ -23,6 +24,7 @@ use crate::{FileKind, Files, Zone};
 /// The kernel's own bound on Linux.
 const MAX_LINKS: usize = 40;
 const MAX_PATH_BYTES: usize = 4096;
+const USUAL_DEPTH: usize = 16;
 
 /// One place that a value may name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,8 +75,8 @@ impl<'a> Disk<'a> {
             remote: false,
             unix_names: false,
             windows: roots.windows.clone(),
-            changes: HashMap::new(),
-            made: HashMap::new(),
+            changes: HashMap::default(),
+            made: HashMap::default(),
             looked_up: RefCell::default(),
         }
     }
@@ -95,11 +97,13 @@ impl<'a> Disk<'a> {
             let path = spelled.strip_prefix('/').filter(|it| it.starts_with(UNKNOWN)).unwrap_or(&spelled).to_owned();
             vec![Target { spelled: path.clone(), path, pattern, zone: Zone::Unknown }]
         };
-        let climbs_from_anywhere = whole.split_once("**").is_some_and(|(_, rest)| rest.contains("/.."));
+        let climbs_from_anywhere =
+            whole.contains("/..") && whole.split_once("**").is_some_and(|it| it.1.contains("/.."));
         if whole.contains(UNKNOWN) || climbs_from_anywhere || self.is_out_of_sight(&whole) {
             return unknown();
         }
-        let through_link = through_link || matches!(self.slashed(&value.text).rsplit('/').next(), Some("" | "."));
+        let through_link =
+            through_link || matches!(self.slashed(&value.text).rsplit(is_separator).next(), Some("" | "."));
         let mut paths = vec![self.follow(&whole, through_link, true)];
         if !self.made.is_empty() {
             // The command that made a link may not have run.
@@ -133,7 +137,8 @@ impl<'a> Disk<'a> {
 
     /// Resolves `..` and links as the kernel would. `None` for a loop of links.
     fn follow(&self, path: &str, through_last: bool, as_changed: bool) -> Option<String> {
-        let mut pending: Vec<Cow<str>> = components(path).rev().map(Cow::Borrowed).collect();
+        let mut pending: Vec<Cow<str>> = Vec::with_capacity(USUAL_DEPTH);
+        pending.extend(components(path).rev().map(Cow::Borrowed));
         let (mut resolved, mut links) = (String::with_capacity(path.len()), 0);
         // The length of the first prefix found missing: nothing below it needs a lookup.
         let mut missing = usize::MAX;
@@ -144,7 +149,8 @@ impl<'a> Disk<'a> {
                 missing = if resolved.len() < missing { usize::MAX } else { missing };
                 continue;
             }
-            resolved.extend(["/", &name]);
+            resolved.push('/');
+            resolved.push_str(&name);
             // What `/dev/stdout` or `/proc/self` leads to in this process says nothing about the command's.
             let is_virtual = resolved.starts_with("/dev/") || resolved.starts_with("/proc/");
             let kind = match self.made.get(&resolved) {
@@ -271,6 +277,9 @@ pub fn components(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
 
 /// Removes `.` and `..` by the text alone, as `cd` does.
 pub fn normalize(path: &str) -> String {
+    if path.starts_with('/') && !path.ends_with('/') && !path.contains("/.") && !path.contains("//") {
+        return path.to_owned();
+    }
     let mut plain = String::with_capacity(path.len() + 1);
     for name in components(path) {
         let parent = || plain.rfind('/').unwrap_or(0);
@@ -295,7 +304,7 @@ pub fn lineage(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    path.trim_end_matches('/').rsplit(is_separator).next().unwrap_or_default()
 }
 
 /// The folders of a pattern that come before its first wildcard.

@@ -3,7 +3,7 @@
 use super::{Disk, Target, below, components, file_name};
 use crate::Zone;
 use crate::value::UNKNOWN;
-use crate::wildcard::{self, matches_any};
+use crate::wildcard::{self, has_wildcard, matches_any};
 
 include!(concat!(env!("OUT_DIR"), "/places.rs"));
 
@@ -18,12 +18,14 @@ pub enum Reach {
 
 /// How `path`, which may be a `pattern`, stands to `place`. Both start from the same folder.
 pub fn reach(path: &str, pattern: bool, place: &str) -> Reach {
+    let (path, place) = if pattern { (path, place) } else { past_shared_folders(path, place) };
     let mut names = components(path);
     for expected in components(place) {
         let Some(name) = names.next().filter(|name| !pattern || *name != "**") else { return Reach::Holds };
+        let is_wild = pattern && has_wildcard(name);
         let is_match = expected.eq_ignore_ascii_case(name)
-            || pattern && wildcard::matches_name(&name.to_ascii_lowercase(), &expected.to_ascii_lowercase())
-            || expected.contains('*') && wildcard::matches(expected, name);
+            || is_wild && wildcard::matches_name(&name.to_ascii_lowercase(), &expected.to_ascii_lowercase())
+            || expected.bytes().any(|byte| byte == b'*') && wildcard::matches(expected, name);
         if !is_match {
             return Reach::Apart;
         }
@@ -31,17 +33,24 @@ pub fn reach(path: &str, pattern: bool, place: &str) -> Reach {
     Reach::Inside
 }
 
+/// What is left of each path after the folders that both spell the same.
+fn past_shared_folders<'p>(one: &'p str, other: &'p str) -> (&'p str, &'p str) {
+    let shared = one.bytes().zip(other.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
+    let end = one.bytes().take(shared).rposition(|byte| byte == b'/').unwrap_or(0);
+    one.get(end..).zip(other.get(end..)).unwrap_or((one, other))
+}
+
 fn closest(path: &str, pattern: bool, places: &[&str]) -> Reach {
-    // No place has a wildcard in its first name, so a plain path rules most of them out at once.
-    let first = components(path).next().filter(|_| !pattern).unwrap_or_default().as_bytes();
+    // No place has a wildcard in its first name, so a plain one rules most of them out at once.
+    let first = components(path).next().filter(|name| !pattern || !has_wildcard(name)).unwrap_or_default().as_bytes();
     let may_fit = |place: &&&str| place.as_bytes().get(..first.len()).is_some_and(|it| it.eq_ignore_ascii_case(first));
     places.iter().filter(may_fit).map(|place| reach(path, pattern, place)).max().unwrap_or(Reach::Apart)
 }
 
 /// Each tail of `path` that starts with a hidden name, as a place in some home folder or repository does.
 fn hidden_tails(path: &str) -> impl Iterator<Item = &str> {
-    let starts = path.match_indices("/.").chain(path.match_indices("/appdata/"));
-    starts.filter_map(|(index, _)| path.get(index..))
+    let tails = path.bytes().enumerate().filter(|(_, byte)| *byte == b'/').filter_map(|(index, _)| path.get(index..));
+    tails.filter(|tail| tail.starts_with("/.") || tail.starts_with("/appdata/"))
 }
 
 impl Target {
@@ -126,7 +135,7 @@ impl Disk<'_> {
         };
         let system = target.spellings().map(|path| closest(Disk::past_drive(path), target.pattern, SYSTEM_CREDENTIALS));
         let reach = system.chain([self.reach_in_home(target, HOME_CREDENTIALS)]).max().unwrap_or(Reach::Apart);
-        let reach = reach.max(target.reach(&[&self.dsh_home, "/.credentials.yaml"].concat()));
+        let reach = reach.max(target.reach(&self.roots.dsh_credentials));
         if reach == Reach::Apart || target.spellings().all(is_public) { Reach::Apart } else { reach }
     }
 
@@ -156,7 +165,7 @@ impl Disk<'_> {
         let is_own =
             target.zone == Zone::Workspace && below(&self.workspace, &self.dsh_home).is_some_and(|it| !it.is_empty());
         !is_own && target.reach(&self.dsh_home) == Reach::Inside
-            || target.reach(&format!("{}/.dsh", self.workspace)) == Reach::Inside
+            || target.reach(&self.roots.project_settings) == Reach::Inside
     }
 }
 

@@ -16,6 +16,10 @@ pub struct Roots {
     pub home: String,
     pub dsh_home: String,
     pub temp: Vec<String>,
+    pub(super) dsh_credentials: String,
+    /// This plugin's rules and store.
+    pub(super) own_files: String,
+    pub(super) project_settings: String,
     /// The directories that were found on the way to them.
     folders: Vec<String>,
     pub(super) windows: Option<windows::Spellings>,
@@ -37,7 +41,17 @@ impl Roots {
         }
         let found = disk.looked_up.into_inner().into_iter().filter(|(_, kind)| *kind == Some(FileKind::Directory));
         let folders = found.map(|(path, _)| path).collect();
-        Self { workspace, home, dsh_home, temp, folders, windows: disk.windows }
+        Self {
+            dsh_credentials: format!("{dsh_home}/.credentials.yaml"),
+            own_files: format!("{dsh_home}/warrant"),
+            project_settings: format!("{workspace}/.dsh"),
+            workspace,
+            home,
+            dsh_home,
+            temp,
+            folders,
+            windows: disk.windows,
+        }
     }
 
     pub(super) fn lie_under(&self, folder: &str) -> bool {

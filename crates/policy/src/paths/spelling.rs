@@ -73,7 +73,7 @@ impl Disk<'_> {
         match (below(path, &self.home), self.spellings()) {
             (Some(""), _) => "~".to_owned(),
             (Some(rest), Some(spellings)) => format!(r"~\{}", spellings.respell(rest, r"\")),
-            (Some(rest), None) => format!("~/{rest}"),
+            (Some(rest), None) => ["~/", rest].concat(),
             (None, _) => self.native(path).into_owned(),
         }
     }

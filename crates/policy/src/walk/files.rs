@@ -40,10 +40,12 @@ impl Walker<'_> {
                 continue;
             }
             self.findings.effect(access.kind(), &self.disk.native(&target.path), Some(target.zone), path.span);
-            let named =
-                if target.zone == Zone::Remote { target.path.clone() } else { self.disk.abbreviate(&target.path) };
             self.as_access(&target, access, path.span, |walker| {
-                walker.disk.judge(&target, access).for_each(|rule| walker.findings.report(rule, &named, path.span));
+                for rule in walker.disk.judge(&target, access) {
+                    let is_remote = target.zone == Zone::Remote;
+                    let named = if is_remote { target.path.clone() } else { walker.disk.abbreviate(&target.path) };
+                    walker.findings.report(rule, &named, path.span);
+                }
             });
             self.check_path(&target, access, path.span);
             self.check_protection(&target, access, path.span);

@@ -16,11 +16,12 @@ enum Atom<'a> {
     Number,
 }
 
+pub(super) fn may_expand(word: &Word) -> bool {
+    word.parts.iter().any(|part| matches!(part, Part::Text { text, quoted: false } if text.as_bytes().contains(&b'{')))
+}
+
 /// `None` if there would be more than `room` new words.
-pub(super) fn expand(word: Word, room: usize) -> Option<Vec<Word>> {
-    if !word.parts.iter().any(|part| matches!(part, Part::Text { text, quoted: false } if text.contains('{'))) {
-        return Some(vec![word]);
-    }
+pub(super) fn expand(word: &Word, room: usize) -> Option<Vec<Word>> {
     let atoms = word.parts.iter().flat_map(|part| match part {
         Part::Text { text, quoted: false } => text.chars().map(Atom::Bare).collect(),
         other => vec![Atom::Other(other)],

@@ -29,7 +29,7 @@ impl Source<'_> {
         match &statement.command {
             ast::Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| name.span.start != name.span.end);
-                let words = name.into_iter().chain(&simple.args).flat_map(|word| self.words(word)).collect();
+                let words = self.words(name.into_iter().chain(&simple.args));
                 self.simple(&simple.assignments, words, Vec::new(), simple.span)
             }
             ast::Command::Builtin(builtin) => self.jump(builtin),
@@ -77,7 +77,7 @@ impl Source<'_> {
         let mut declared = Vec::new();
         for operand in &declaration.operands {
             match operand {
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.extend(self.words(word)),
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.extend(self.words([word])),
                 ast::DeclOperand::Assignment(assignment) => declared.push(self.declared(assignment)),
                 ast::DeclOperand::Name(variable) => {
                     words.push(self.keyword(&variable.name, variable.span));
@@ -92,7 +92,7 @@ impl Source<'_> {
     fn declared(self, assignment: &ast::Assignment) -> Assignment {
         let mut lowered = self.assignment(assignment);
         if let (ast::AssignmentValue::Scalar(word), Assigned::Scalar(_)) = (&assignment.value, &lowered.value)
-            && let words @ [_, _, ..] = self.words(word).as_slice()
+            && let words @ [_, _, ..] = self.words([word]).as_slice()
         {
             lowered.value = Assigned::Elements(words.to_vec());
         }
@@ -113,7 +113,7 @@ impl Source<'_> {
                         }
                     };
                     subscripts.extend(self.subscript(key));
-                    values.extend(self.words(&value.word));
+                    values.extend(self.words([&value.word]));
                 }
             }
         }
@@ -194,7 +194,7 @@ impl Source<'_> {
     fn for_loop(self, variable: &str, items: Option<&[ast::Word]>, body: &ast::StmtSeq) -> Node {
         let arguments = || Part::Variable { name: "@".to_owned(), modifier: Modifier::Plain, quoted: true };
         let items = match items {
-            Some(items) => items.iter().flat_map(|item| self.words(item)).collect(),
+            Some(items) => self.words(items),
             None => vec![Word::of(arguments(), self.span(body.span))],
         };
         Node::For { variable: variable.to_owned(), items, body: Box::new(self.sequence(body)) }
@@ -219,7 +219,7 @@ impl Source<'_> {
                 Vec::new()
             }
             ast::RedirectTarget::Word(word) if kind == RedirectKind::Text => vec![self.word(word)],
-            ast::RedirectTarget::Word(word) => self.words(word),
+            ast::RedirectTarget::Word(word) => self.words([word]),
         };
         // `{name}<file` takes the first free descriptor from 10 up.
         let descriptor = redirect.fd_var.as_ref().map_or(redirect.fd, |_| Some(10));

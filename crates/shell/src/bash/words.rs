@@ -23,10 +23,23 @@ impl Quoting {
 }
 
 impl Source<'_> {
-    /// A word in a place where braces expand.
-    pub(super) fn words(self, word: &ast::Word) -> Vec<Word> {
+    /// Words in a place where braces expand.
+    pub(super) fn words<'w>(self, words: impl IntoIterator<Item = &'w ast::Word>) -> Vec<Word> {
+        let words = words.into_iter();
+        let mut lowered = Vec::with_capacity(words.size_hint().0);
+        for word in words.map(|word| self.word(word)) {
+            if braces::may_expand(&word) {
+                lowered.extend(self.expanded(&word));
+            } else {
+                lowered.push(word);
+            }
+        }
+        lowered
+    }
+
+    fn expanded(self, word: &Word) -> Vec<Word> {
         let room = MAX_BRACE_WORDS.saturating_sub(self.budget.words.get());
-        let words = braces::expand(self.word(word), room).unwrap_or_else(|| {
+        let words = braces::expand(word, room).unwrap_or_else(|| {
             self.exceed(Limit::Expansion);
             Vec::new()
         });
@@ -71,7 +84,7 @@ impl Source<'_> {
 
     fn gap(self, range: std::ops::Range<usize>, near: ast::Span, out: &mut Vec<Part>) {
         let text = self.text.get(range);
-        if !text.is_some_and(|text| text.split("\\\n").all(str::is_empty)) {
+        if !text.is_some_and(|text| text.as_bytes().chunks(2).all(|pair| pair == b"\\\n")) {
             out.push(self.hidden(text.unwrap_or_default(), near));
         }
     }
@@ -110,6 +123,9 @@ impl Source<'_> {
 
     /// The parser leaves quotes in a literal where they stand inside braces.
     fn literal(self, raw: &str, span: ast::Span, outer: Quoting, out: &mut Vec<Part>) {
+        if raw.bytes().all(|byte| is_plain(byte, outer)) {
+            return push_text(out, raw.to_owned(), outer.is_quoted());
+        }
         let mut quoting = outer;
         let mut text = String::with_capacity(raw.len());
         let mut characters = raw.chars().peekable();
@@ -218,6 +234,15 @@ impl Source<'_> {
         let code = between("$(", ')').or_else(|| between("`", '`')).or_else(|| between("<(", ')'));
         let readable = code.map(|code| self.nested(code, self.span(span))).into_iter().collect();
         Part::Substitution { body: Box::new(self.unparsed(span, readable)), quoted: false }
+    }
+}
+
+/// Whether a byte is sure to be text, whatever stands around it.
+fn is_plain(byte: u8, quoting: Quoting) -> bool {
+    match byte {
+        b'\\' | b'$' | b'`' => false,
+        b'\'' | b'"' | b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')' => quoting.is_quoted(),
+        _ => true,
     }
 }
 
