@@ -51,7 +51,7 @@ impl Engine {
             let completed = output.is_some_and(|output| !output.contains(SHELL_RESET));
             let ends_in = execution.reading.assessment.ends_in;
             // If the directory is not there, the `cd` failed. In a replay, it may have gone since.
-            let is_there = |it: &String| self.judge.rehearsed_rules.is_some() || self.judge.machine.is_directory(it);
+            let is_there = |it: &String| self.judge.is_replay() || self.judge.machine.is_directory(it);
             let directory = ends_in.filter(|directory| completed && is_there(directory));
             self.judge.shells.insert(execution.session, directory.map_or(Cwd::Lost, Cwd::At));
         }

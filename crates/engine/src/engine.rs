@@ -39,7 +39,7 @@ pub(crate) struct Judge {
     pub rule_book: RuleBook,
     /// `None` while the `hook-dsh-workspace-approve` row is off.
     pub exact: Option<crate::SharedApprovals>,
-    /// Set in a replay, where calls are long over. They take the place of the rule book's.
+    /// Set in a replay. They take the place of the rule book's.
     pub rehearsed_rules: Option<Rules>,
     /// Where each session's persistent shell stands, once it has run a command.
     pub shells: HashMap<String, Cwd>,
@@ -148,6 +148,11 @@ impl Engine {
 }
 
 impl Judge {
+    /// The calls are long over, so the disk says nothing of what changed while they ran.
+    pub fn is_replay(&self) -> bool {
+        self.rehearsed_rules.is_some()
+    }
+
     pub fn standing(&self, session: &Session) -> Standing {
         let tier = match &session.preset {
             Preset::HostAuto => Tier::HostAuto,

@@ -69,8 +69,8 @@ pub(crate) struct Reading {
     pub context: Context,
     pub assessment: Assessment,
     task_state: Option<State>,
-    is_slow: bool,
-    ended: Instant,
+    /// Set for a slow reading, which stands in for the next ones until then.
+    reusable_until: Option<Instant>,
 }
 
 impl Execution {
@@ -109,17 +109,12 @@ impl Execution {
 
     /// The person or the classifier has taken a turn, so the next reading is a new one however slow it is.
     pub fn note_wait(&mut self) {
-        self.reading.is_slow = false;
+        self.reading.reusable_until = None;
     }
 
     /// Reads the call again, as scripts, links and the branch can change while it waits.
     pub fn reread(&mut self, session: &Session, judge: &Judge) {
-        let is_due = || {
-            !self.reading.is_slow
-                || self.reading.ended.elapsed() > FRESH_READING
-                || self.reading.task_state != judge.governance.mandate(&session.workspace).and_then(|it| it.state())
-        };
-        if judge.rehearsed_rules.is_none() && is_due() {
+        if !judge.is_replay() && !self.reading.is_reusable(judge) {
             let context = judge.context(session, self.start);
             self.reading = Reading::take(&self.call, self.unreadable.as_ref(), context, judge);
         }
@@ -162,7 +157,13 @@ impl Reading {
         for script in assessment.scripts.iter_mut().filter(|script| script.text.is_none()) {
             script.text = judge.machine.stamp(&script.path);
         }
-        Self { context, assessment, task_state, is_slow: began.elapsed() >= SLOW_READING, ended: Instant::now() }
+        let reusable_until = (began.elapsed() >= SLOW_READING).then(|| Instant::now() + FRESH_READING);
+        Self { context, assessment, task_state, reusable_until }
+    }
+
+    fn is_reusable(&self, judge: &Judge) -> bool {
+        self.reusable_until.is_some_and(|until| Instant::now() <= until)
+            && self.task_state == judge.governance.mandate(&self.context.workspace).and_then(|it| it.state())
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) fn despite_stalls<T>(read: impl Fn() -> T, reasons: impl Fn(&T) -> &[
     for _ in 1..MAX_TRIES {
         let (began, worked) = (Instant::now(), ProcessTime::try_now());
         let reading = read();
-        let was_stalled = reasons(&reading).iter().any(|reason| reason.rule == "limit.exceeded")
+        let was_stalled = reasons(&reading).iter().any(Reason::is_limit)
             && began.elapsed() > 2 * LITTLE_WORK
             && worked.and_then(|start| start.try_elapsed()).is_ok_and(|work| work < LITTLE_WORK);
         if !was_stalled {

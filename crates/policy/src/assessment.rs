@@ -124,6 +124,13 @@ pub struct Reason {
     pub span: Option<Span>,
 }
 
+impl Reason {
+    /// The reading stopped at a bound on size, nesting or time.
+    pub fn is_limit(&self) -> bool {
+        self.rule == crate::rules::LIMIT_EXCEEDED.id
+    }
+}
+
 /// A local file that was read to judge the call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Script {
