@@ -42,6 +42,7 @@ async function residentMegabytes() {
 await inGitProject(async ({ workspace, home }) => {
   const engine = new Engine(home, join(home, '.dsh'))
   engine.enableAutoTier({}, [PRESET])
+  engine.governance().enableGuard({}, false)
   const standing = { turn: 1, workspace, preset: PRESET, child: false, hostAuto: false, fullAccess: false, canAsk: true }
   const times = new Float64Array(SESSIONS * CALLS_PER_SESSION).fill(NaN)
   const memory = []
