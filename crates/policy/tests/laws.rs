@@ -5,25 +5,15 @@ mod support;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
+use support::laws::{commands_in, garbled, in_time, seeded, spans_lie_in};
 use warrant_policy::Risk;
 
-fn config() -> Config {
-    Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
-
-/// A stalled machine can trip the time limit, so that result is asked for again.
 fn risk(command: &str) -> Risk {
-    (0..3)
-        .map(|_| support::assess(command))
-        .find(|assessment| assessment.reasons.iter().all(|reason| !reason.subject.contains("too long")))
-        .map_or(Risk::Dangerous, |assessment| assessment.risk())
+    in_time(|| support::assess(command)).risk()
 }
 
 fn cases() -> Vec<String> {
-    let command =
-        |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["command"].as_str().unwrap().to_owned();
-    include_str!("cases/bash.jsonl").lines().map(command).collect()
+    commands_in(&[include_str!("cases/bash.jsonl")])
 }
 
 /// Commands that parse, and that leave the directory as it is: a `cd` rightly changes what the next one means.
@@ -58,22 +48,11 @@ const WRAPPERS: &[&str] =
     &["env", "env CI=1", "command", "nohup", "timeout 5", "nice -n 1", "time", "exec", "stdbuf -oL", "xargs", "sudo"];
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(seeded(1000))]
 
     #[test]
-    fn law_1_any_text_gets_an_answer_with_spans_inside_it(
-        command in select(cases()),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), r#"[ -/:-@\[-`{-~\n\x00é😀\u{FFFE}\u{FFFF}]{0,3}"#), 0..6),
-    ) {
-        let mut characters: Vec<char> = command.chars().collect();
-        for (place, text) in edits {
-            let index = place.index(characters.len() + 1);
-            characters.splice(index..index, text.chars());
-        }
-        let command: String = characters.into_iter().collect();
-        let length = command.encode_utf16().count();
-        let assessment = support::assess(&command);
-        prop_assert!(assessment.reasons.iter().filter_map(|it| it.span).all(|it| it.start < it.end && it.end <= length));
+    fn law_1_any_text_gets_an_answer_with_spans_inside_it(command in garbled(cases())) {
+        prop_assert!(spans_lie_in(&command, &support::assess(&command)));
     }
 
     #[test]

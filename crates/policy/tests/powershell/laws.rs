@@ -2,20 +2,13 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 use warrant_policy::{Assessment, Risk};
 
 use crate::support::assess_pwsh;
+use crate::support::laws::{commands_in, garbled, in_time, seeded, spans_lie_in};
 
-fn config() -> Config {
-    Config { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
-
-/// A stalled machine can trip the time limit, so that result is asked for again.
 pub fn settled(command: &str) -> Assessment {
-    let is_in_time =
-        |assessment: &Assessment| assessment.reasons.iter().all(|it| !it.subject.contains("takes too long"));
-    (0..4).map(|_| assess_pwsh(command)).find(is_in_time).unwrap_or_else(|| assess_pwsh(command))
+    in_time(|| assess_pwsh(command))
 }
 
 pub fn risk(command: &str) -> Risk {
@@ -23,13 +16,7 @@ pub fn risk(command: &str) -> Risk {
 }
 
 fn cases() -> Vec<String> {
-    let command =
-        |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["command"].as_str().unwrap().to_owned();
-    include_str!("../cases/pwsh.jsonl")
-        .lines()
-        .chain(include_str!("../cases/more-pwsh.jsonl").lines())
-        .map(command)
-        .collect()
+    commands_in(&[include_str!("../cases/pwsh.jsonl"), include_str!("../cases/more-pwsh.jsonl")])
 }
 
 /// Commands that parse, and that set nothing which rightly changes what the next one means.
@@ -66,22 +53,11 @@ const ENCLOSURES: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(seeded(500))]
 
     #[test]
-    fn law_1_any_text_gets_an_answer_with_spans_inside_it(
-        command in select(cases()),
-        edits in prop::collection::vec((any::<prop::sample::Index>(), r#"[ -/:-@\[-`{-~\n\r\x00é😀–“’\u{FFFE}\u{FFFF}]{0,3}"#), 0..6),
-    ) {
-        let mut characters: Vec<char> = command.chars().collect();
-        for (place, text) in edits {
-            let index = place.index(characters.len() + 1);
-            characters.splice(index..index, text.chars());
-        }
-        let command: String = characters.into_iter().collect();
-        let length = command.encode_utf16().count();
-        let assessment = assess_pwsh(&command);
-        prop_assert!(assessment.reasons.iter().filter_map(|it| it.span).all(|it| it.start < it.end && it.end <= length));
+    fn law_1_any_text_gets_an_answer_with_spans_inside_it(command in garbled(cases())) {
+        prop_assert!(spans_lie_in(&command, &assess_pwsh(&command)));
     }
 
     #[test]

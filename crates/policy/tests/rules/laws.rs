@@ -2,19 +2,14 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 use warrant_policy::{Assessment, NoFiles, Risk, RuleOutcome};
 
+use crate::support::laws::{commands_in, in_time, seeded};
 use crate::{ALLOW, DENY, rule, support, with_rules};
-
-fn commands() -> Vec<String> {
-    let command = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["command"].as_str().map(Into::into);
-    include_str!("../cases/bash.jsonl").lines().filter_map(command).collect()
-}
 
 /// A command, and the conditions of rules that are likely to bear on it.
 fn command_and_conditions() -> impl Strategy<Value = (String, Vec<String>)> {
-    select(commands()).prop_map(|command| {
+    select(commands_in(&[include_str!("../cases/bash.jsonl")])).prop_map(|command| {
         let is_plain = |word: &&str| !word.is_empty() && word.chars().all(char::is_alphanumeric);
         let words: Vec<&str> = command.split([' ', '\n', '(', ';']).filter(is_plain).collect();
         let runs = words.chunks(1).chain(words.windows(2)).map(|words| format!("command = '{}'", words.join(" ")));
@@ -24,10 +19,8 @@ fn command_and_conditions() -> impl Strategy<Value = (String, Vec<String>)> {
     })
 }
 
-/// A stalled machine can trip the time limit, so that result is asked for again.
 fn assess(command: &str, rules: &str) -> Assessment {
-    let tries = (0..5).map(|_| support::assess_in(command, &with_rules(rules), &NoFiles));
-    tries.into_iter().find(|it| it.reasons.iter().all(|reason| !reason.subject.contains("too long"))).unwrap()
+    in_time(|| support::assess_in(command, &with_rules(rules), &NoFiles))
 }
 
 fn command_and_rules() -> impl Strategy<Value = (String, Vec<String>)> {
@@ -41,7 +34,7 @@ fn command_and_rules() -> impl Strategy<Value = (String, Vec<String>)> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn the_strictest_wins_in_any_order((command, mut rules) in command_and_rules()) {

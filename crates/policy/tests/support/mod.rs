@@ -1,6 +1,8 @@
 //! A workspace and a disk that exist only in memory. No command here is ever run.
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+pub mod laws;
+
 use std::collections::BTreeMap;
 
 use serde_json::json;
