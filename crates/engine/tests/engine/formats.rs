@@ -1,6 +1,6 @@
 //! Every later version opens a store of each released format whole.
 //!
-//! Release 0.1.0 wrote `fixtures/format-1.db`. It is never made again.
+//! Each fixture was written by a release of its format, and is never made again.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,20 +8,23 @@ use std::process::Command;
 
 use rusqlite::Connection;
 use rusqlite::types::Value;
+use serde_json::json;
 use tempfile::TempDir;
+use warrant_engine::bindings::Identity;
 use warrant_engine::task::State;
-use warrant_engine::{Filter, Governance, Store, TaskBook};
+use warrant_engine::{ExactApprovals, Filter, Governance, Store, TaskBook};
 
 const FORMAT_1: &[u8] = include_bytes!("../fixtures/format-1.db");
+const FORMAT_2: &[u8] = include_bytes!("../fixtures/format-2.db");
 
-/// A DSH home that holds a copy of the fixture.
+/// A DSH home that holds a copy of a fixture.
 struct Home(TempDir);
 
 impl Home {
-    fn new() -> Self {
+    fn with(fixture: &[u8]) -> Self {
         let home = Self(tempfile::tempdir().unwrap());
         fs::create_dir(home.0.path().join("warrant")).unwrap();
-        fs::write(home.file(), FORMAT_1).unwrap();
+        fs::write(home.file(), fixture).unwrap();
         home
     }
 
@@ -70,7 +73,7 @@ impl Home {
         project
     }
 
-    fn assert_whole(&self) {
+    fn assert_holds_format_1(&self) {
         let records = self.store().records(&Filter::default()).unwrap();
         let outcomes: Vec<_> = records.iter().map(|record| record.entry.outcome.as_str()).collect();
         assert_eq!(outcomes, ["allowed", "allowed", "allowed", "asked", "allowed", "asked", "rejected", "denied"]);
@@ -92,7 +95,7 @@ impl Home {
     }
 }
 
-/// The project of the running task, to the same commit id.
+/// The project that the tasks began with, to the same commit id.
 fn rebuild_project(project: &Path) {
     fs::create_dir_all(project.join("src")).unwrap();
     for (name, text) in [(".gitignore", "dist/\n"), ("README.md", "# Project\n"), ("src/index.js", "export {}\n")] {
@@ -111,19 +114,19 @@ fn rebuild_project(project: &Path) {
 
 #[test]
 fn format_1_is_read_without_being_changed() {
-    let home = Home::new();
-    home.assert_whole();
+    let home = Home::with(FORMAT_1);
+    home.assert_holds_format_1();
     assert_eq!(fs::read(home.file()).unwrap(), FORMAT_1);
 }
 
 #[test]
 fn the_first_write_upgrades_format_1_and_keeps_every_value() {
-    let home = Home::new();
+    let home = Home::with(FORMAT_1);
     let before = home.rows();
     home.store().prepare().unwrap();
 
     assert_eq!((home.format(), home.rows()), (2, before));
-    home.assert_whole();
+    home.assert_holds_format_1();
 
     let last = home.store().records(&Filter::default()).unwrap().pop().unwrap();
     assert_eq!(home.store().append(last.entry).unwrap(), 9);
@@ -132,7 +135,7 @@ fn the_first_write_upgrades_format_1_and_keeps_every_value() {
 
 #[test]
 fn an_upgraded_store_has_the_schema_of_a_new_one() {
-    let (upgraded, new) = (Home::new(), Home::new());
+    let (upgraded, new) = (Home::with(FORMAT_1), Home::with(FORMAT_1));
     fs::remove_file(new.file()).unwrap();
     let schemas = [upgraded, new].map(|home| {
         home.store().prepare().unwrap();
@@ -144,19 +147,19 @@ fn an_upgraded_store_has_the_schema_of_a_new_one() {
 
 #[test]
 fn an_upgrade_that_fails_halfway_leaves_format_1() {
-    let home = Home::new();
+    let home = Home::with(FORMAT_1);
     home.sql().execute_batch("CREATE TABLE audit_index (in_the_way)").unwrap();
     assert!(home.store().prepare().is_err());
     assert_eq!(home.format(), 1);
 
     home.sql().execute_batch("DROP TABLE audit_index").unwrap();
     home.store().prepare().unwrap();
-    home.assert_whole();
+    home.assert_holds_format_1();
 }
 
 #[test]
 fn a_task_of_format_1_is_still_held_to_its_baseline() {
-    let home = Home::new();
+    let home = Home::with(FORMAT_1);
     let project = home.adopt("running");
     let workspace = project.to_str().unwrap();
     let complete = || Governance::new(home.store()).apply(workspace, None, "COMPLETE").outcome;
@@ -172,7 +175,7 @@ fn a_task_of_format_1_is_still_held_to_its_baseline() {
 
 #[test]
 fn a_task_that_format_1_left_in_review_is_bound_by_its_first_review() {
-    let home = Home::new();
+    let home = Home::with(FORMAT_1);
     let project = home.adopt("review");
     let mut book = TaskBook::new(home.0.path(), project.to_str().unwrap());
     fs::write(project.join("src/index.js"), "Reviewed.").unwrap();
@@ -186,4 +189,39 @@ fn a_task_that_format_1_left_in_review_is_bound_by_its_first_review() {
     fs::write(project.join("src/index.js"), "Reviewed.").unwrap();
     book.accept("reviewer").unwrap();
     book.verify().unwrap();
+}
+
+#[test]
+fn the_audit_of_format_2_verifies_and_is_searched_through_its_index() {
+    let home = Home::with(FORMAT_2);
+    let verification = home.store().verify(None).unwrap();
+    assert_eq!((verification.is_sound(), verification.records), (true, 260));
+
+    let found = home.store().records(&Filter { session: Some("other".into()), ..Filter::default() }).unwrap();
+    let found: Vec<_> = found.iter().map(|record| (record.seq, record.entry.command.as_str())).collect();
+    assert_eq!(found, [(7, "git fetch origin")]);
+}
+
+#[test]
+fn the_bindings_of_format_2_keep_their_decisions() {
+    let home = Home::with(FORMAT_2);
+    let mut approvals = ExactApprovals::new(home.0.path(), home.0.path());
+    approvals.configure(&json!({ "enabled": true }), true).unwrap();
+    for decision in ["approved", "pending", "denied"] {
+        let identity = Identity { path: format!("/{decision}"), fingerprint: "f".into(), version: "1".into() };
+        assert_eq!(approvals.check(&identity).decision(), decision);
+    }
+}
+
+#[test]
+fn a_task_of_format_2_is_still_held_to_what_it_submitted() {
+    let home = Home::with(FORMAT_2);
+    let project = home.adopt("submitted");
+    let mut book = TaskBook::new(home.0.path(), project.to_str().unwrap());
+    fs::write(project.join("src/index.js"), "Not submitted.").unwrap();
+    assert_eq!(book.review().unwrap().changed_since, ["src/index.js"]);
+    assert!(book.accept("reviewer").is_err());
+
+    fs::write(project.join("src/index.js"), "Submitted.").unwrap();
+    book.accept("reviewer").unwrap();
 }
