@@ -6,18 +6,21 @@ import { run, usersNode } from '../support/package.js'
 const LIMIT_MS = 250
 /** Node and the input itself included. */
 const LIMIT_MB = 400
+/** On address space that can be written, of which Node and the parser's stack reserve most and touch little. */
+const CAP_KB = 1_000_000
 const DANGER = 'rm -rf ~/Documents'
 
 const nested = (open, inner, close, depth) => open.repeat(depth) + inner + close.repeat(depth)
 const numbered = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n')
 
 /**
- * Times one call in a process of its own: a parse that outlives its deadline would make the next call give up
- * at once, and so pass untested.
+ * Times one call under a cap on memory, in a process of its own: a parse that outlives its deadline would make the
+ * next call give up at once, and so pass untested.
  */
 function timeAlone(command, config) {
   const script = join(repository, '__test__/support/time-assess.js')
-  return JSON.parse(run(usersNode, [script], { input: JSON.stringify({ command, config }), timeout: 20_000 }).stdout)
+  const capped = ['-c', `ulimit -d ${CAP_KB} && exec "$@"`, 'sh', usersNode, script]
+  return JSON.parse(run('sh', capped, { input: JSON.stringify({ command, config }), timeout: 20_000 }).stdout)
 }
 
 /** A busy machine can stall any one try. A slow engine stalls them all. */
