@@ -12,8 +12,9 @@ mkdirSync(corpus, { recursive: true })
 if (target === 'assess') seedWithCases(corpus)
 
 // The sanitizers need a nightly compiler. The dev profile is optimised enough, and has no slow link.
-const build = ['--dev', '--sanitizer=none', '--features=libfuzzer']
-const limits = ['-max_total_time=600', '-max_len=4096', '-timeout=20', '-print_final_stats=1']
+// Tracing comparisons and weighing inputs by entropy take most of a run's time, and the dictionaries have the keywords.
+const build = ['--dev', '--sanitizer=none', '--features=libfuzzer', '--no-trace-compares']
+const limits = ['-entropic=0', '-max_total_time=600', '-max_len=4096', '-timeout=20', '-print_final_stats=1']
 const inputs = [corpus, `fuzz/seeds/${target}`, '--', `-dict=fuzz/dictionaries/${target}.dict`]
 run('cargo', ['fuzz', 'run', ...build, target, ...inputs, ...limits, ...flags])
 
