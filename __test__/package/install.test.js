@@ -40,8 +40,11 @@ describe('with no Rust', () => {
     expect(() => run('cargo', ['--version'], { env: dsh.scratch.env })).toThrow('ENOENT')
   })
 
-  test('the branch `prebuilt` installs with no build permission, and approves a routine escalation', async () => {
-    await dsh.plugin('web', ['add', `${gitUrl(clone.path)}#prebuilt`])
+  test.each([
+    ['branch', () => 'prebuilt'],
+    ['commit', () => released.commit],
+  ])('the prebuilt %s installs with no build permission, and approves a routine escalation', async (_, ref) => {
+    await dsh.plugin('web', ['add', `${gitUrl(clone.path)}#${ref()}`])
 
     expect(await playRoutineEscalation(dsh)).toEqual(APPROVED)
   })
