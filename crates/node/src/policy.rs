@@ -92,7 +92,7 @@ impl Assessor {
 
     /// Takes the fields of a `ToolCall` and an `AssessContext`, and returns a packed `Assessment`.
     #[napi(catch_unwind)]
-    #[expect(clippy::too_many_arguments, reason = "reading a property from here costs ten times as much")]
+    #[allow(clippy::too_many_arguments, reason = "reading a property from here costs ten times as much")]
     pub fn assess(
         &self,
         env: &Env,
