@@ -7,9 +7,13 @@ use warrant_policy::{Assessment, NoFiles, Risk, RuleOutcome};
 use crate::support::laws::{commands_in, in_time, seeded};
 use crate::{ALLOW, DENY, rule, support, with_rules};
 
+fn commands() -> Vec<String> {
+    commands_in(&[include_str!("../cases/bash.jsonl")])
+}
+
 /// A command, and the conditions of rules that are likely to bear on it.
 fn command_and_conditions() -> impl Strategy<Value = (String, Vec<String>)> {
-    select(commands_in(&[include_str!("../cases/bash.jsonl")])).prop_map(|command| {
+    select(commands()).prop_map(|command| {
         let is_plain = |word: &&str| !word.is_empty() && word.chars().all(char::is_alphanumeric);
         let words: Vec<&str> = command.split([' ', '\n', '(', ';']).filter(is_plain).collect();
         let runs = words.chunks(1).chain(words.windows(2)).map(|words| format!("command = '{}'", words.join(" ")));
