@@ -31,6 +31,9 @@ expectRules('bash', { command: 'git status' }, [])
 expectRules('bash', { command: 'rm -rf ~/Documents' }, ['delete.outside'])
 expectRules('write', { file_path: join(workspace, 'notes.md'), content: '' }, [])
 
+// PowerShell's parser is C.
+expectRules('pwsh', { command: 'if ($true) { Remove-Item -Recurse ~/Documents }' }, ['delete.outside'])
+
 // Long text is parsed on a thread.
 expectRules('bash', { command: `echo ${'word '.repeat(300)}; rm -rf ~/Documents` }, ['delete.outside'])
 
