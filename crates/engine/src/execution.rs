@@ -114,7 +114,7 @@ impl Execution {
 
     /// Reads the call again, as scripts, links and the branch can change while it waits.
     pub fn reread(&mut self, session: &Session, judge: &Judge) {
-        if !judge.is_replay() && !self.reading.is_reusable(judge) {
+        if !judge.is_replay() && !self.reading.is_reusable(session, judge) {
             let context = judge.context(session, self.start);
             self.reading = Reading::take(&self.call, self.unreadable.as_ref(), context, judge);
         }
@@ -161,9 +161,9 @@ impl Reading {
         Self { context, assessment, task_state, reusable_until }
     }
 
-    fn is_reusable(&self, judge: &Judge) -> bool {
+    fn is_reusable(&self, session: &Session, judge: &Judge) -> bool {
         self.reusable_until.is_some_and(|until| Instant::now() <= until)
-            && self.task_state == judge.governance.mandate(&self.context.workspace).and_then(|it| it.state())
+            && self.task_state == judge.governance.mandate(&session.workspace).and_then(|it| it.state())
     }
 }
 
