@@ -13,7 +13,13 @@ export function describeStep(step, audit) {
   const escalation = step.arguments.sandbox_permissions ? '   (asks to leave the sandbox)' : ''
   const decision =
     first && last
-      ? [`${last.outcome} by ${last.decidedBy ?? 'nobody'}`, `${first.risk}: ${first.why}`]
+      ? [`${last.outcome} by ${last.decidedBy ?? 'nobody'}`, reasonOf(first)]
       : ['ran in the sandbox', 'nothing to ask, so nothing to record']
   return [`$ ${step.arguments.command}${escalation}`, ...decision.map((line) => `    ${line}`)].join('\n')
+}
+
+/** @param {AuditRecord} record */
+function reasonOf({ risk, cause, why }) {
+  // The words for this cause are the risk's own.
+  return cause === 'dangerous' ? why : `${risk}: ${why}`
 }

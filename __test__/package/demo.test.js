@@ -15,7 +15,7 @@ test('npm start prints each call, who decided and why, and leaves nothing behind
       ["echo 'Never", 'ran in the sandbox', expect.any(String)],
       ['node tools/changelog.js', 'allowed by classifier', expect.stringMatching(/^unknown: ./)],
       ['cp README.md', 'allowed by person', expect.stringMatching(/^unknown: ./)],
-      ['git reset', 'rejected by person', expect.stringMatching(/^dangerous: ./)],
+      ['git reset', 'rejected by person', expect.stringMatching(/^dangerous: discards/)],
       ['rm -r', 'rejected by person', expect.stringMatching(/^dangerous: .*Documents/)],
       ['git push', 'rejected by person', expect.stringMatching(/^dangerous: ./)],
     ])
