@@ -154,3 +154,9 @@ fn spans_count_utf16_units_and_point_at_the_part() {
         assert_eq!(String::from_utf16(&units[span.start..span.end]).unwrap(), part);
     }
 }
+
+#[test]
+fn spans_end_where_the_text_breaks_off() {
+    let command = "mysql ouroot -pse<<-pse<<<t so- h  {rz<$";
+    assert!(support::laws::spans_lie_in(command, &assess(command)));
+}

@@ -39,5 +39,6 @@ pub fn garbled(commands: Vec<String>) -> impl Strategy<Value = String> {
 
 pub fn spans_lie_in(command: &str, assessment: &Assessment) -> bool {
     let length = command.encode_utf16().count();
-    assessment.reasons.iter().filter_map(|reason| reason.span).all(|span| span.start < span.end && span.end <= length)
+    let spans = assessment.reasons.iter().map(|it| it.span).chain(assessment.effects.iter().map(|it| it.span));
+    spans.flatten().all(|span| span.start < span.end && span.end <= length)
 }

@@ -139,7 +139,9 @@ impl Source<'_> {
     }
 
     fn span(self, span: shuck_ast::Span) -> Span {
-        self.stands_at.unwrap_or(Span { start: span.start.offset(), end: span.end.offset() })
+        // Where the text breaks off, the parser can count past its end.
+        let within = |position: shuck_ast::Position| position.offset().min(self.text.len());
+        self.stands_at.unwrap_or(Span { start: within(span.start), end: within(span.end) })
     }
 }
 
