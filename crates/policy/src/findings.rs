@@ -90,7 +90,7 @@ impl<'a> Findings<'a> {
         if !command.is_ascii() {
             let spans = self.reasons.iter_mut().chain(&mut self.violations).map(|it| &mut it.span);
             let spans = spans.chain(rules.matches.iter_mut().map(|it| &mut it.span));
-            count_in_utf16(spans.chain(self.effects.iter_mut().map(|it| &mut it.span)).flatten(), command);
+            count_in_utf16(spans.chain(self.effects.iter_mut().map(|it| &mut it.span)).collect(), command);
         }
         Assessment {
             effects: self.effects,
@@ -115,8 +115,9 @@ pub fn located(span: warrant_shell::Span) -> Option<Span> {
     (span.start < span.end).then_some(Span { start: span.start, end: span.end })
 }
 
-fn count_in_utf16<'a>(spans: impl Iterator<Item = &'a mut Span>, text: &str) {
-    let mut offsets: Vec<&mut usize> = spans.flat_map(|Span { start, end }| [start, end]).collect();
+fn count_in_utf16(mut spans: Vec<&mut Option<Span>>, text: &str) {
+    let present = spans.iter_mut().filter_map(|span| span.as_mut());
+    let mut offsets: Vec<&mut usize> = present.flat_map(|Span { start, end }| [start, end]).collect();
     offsets.sort();
     let (mut characters, mut units) = (text.char_indices().peekable(), 0);
     for offset in offsets {
@@ -125,4 +126,6 @@ fn count_in_utf16<'a>(spans: impl Iterator<Item = &'a mut Span>, text: &str) {
         }
         *offset = units;
     }
+    // After a continued line, the parser can place a whole span inside one character.
+    spans.into_iter().for_each(|span| *span = span.filter(|span| span.start < span.end));
 }

@@ -156,7 +156,17 @@ fn spans_count_utf16_units_and_point_at_the_part() {
 }
 
 #[test]
-fn spans_end_where_the_text_breaks_off() {
-    let command = "mysql ouroot -pse<<-pse<<<t so- h  {rz<$";
-    assert!(support::laws::spans_lie_in(command, &assess(command)));
+fn spans_stay_in_the_text_where_the_parser_miscounts() {
+    for command in ["mysql ouroot -pse<<-pse<<<t so- h  {rz<$", "xargs \u{FFFD}$s\"\u{FFFD}.g\\\n\u{FFFD}$s\""] {
+        assert!(support::laws::spans_lie_in(command, &assess(command)), "{command:?}");
+    }
+}
+
+#[test]
+fn an_open_brace_in_a_word_hides_nothing_after_it() {
+    let words = ["{a", "{$", "{$e", "{${e}", "{$(pwd)", "{\"$e\"", "{a'b\n$'e", "{$e \\{", "{a,$e"];
+    for (word, joint) in words.iter().flat_map(|word| ["; ", "\n", " && "].map(|joint| (word, joint))) {
+        let [plain, grouped] = ["git push -f", "{ git push -f; }"].map(|danger| format!("echo {word}{joint}{danger}"));
+        empty().expect(Dangerous, &[&plain, &grouped]);
+    }
 }

@@ -43,6 +43,22 @@ pub(super) fn expand(word: &Word, room: usize) -> Option<Vec<Word>> {
     Some(words)
 }
 
+/// `text` with a backslash before each open brace in a word. Those of groups and of `${ }` stay.
+pub(super) fn escaped(text: &str) -> String {
+    let (mut escaped, mut characters) = (String::with_capacity(text.len()), text.chars().peekable());
+    while let Some(character) = characters.next() {
+        let starts_word = escaped.chars().next_back().is_none_or(|last| " \t\n;&|()".contains(last));
+        let opens_group = starts_word && characters.peek().is_some_and(char::is_ascii_whitespace);
+        match character {
+            '\\' => escaped.extend([character].into_iter().chain(characters.next())),
+            '$' => escaped.extend([character].into_iter().chain(characters.next_if(|next| "{$".contains(*next)))),
+            '{' if !opens_group => escaped.push_str("\\{"),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
 /// The leftmost pair of braces that expands, and what it expands to.
 fn first_expression<'a>(atoms: &[Atom<'a>]) -> Option<(usize, usize, Vec<Vec<Atom<'a>>>)> {
     // Each open brace, followed by its commas.

@@ -67,32 +67,31 @@ impl Source<'_> {
         let body = self.sequence(&parsed.file.body);
         let respelled = self.respelled(parsed.is_ok());
         // A NUL ends the text for the shell but not for the parser.
-        if parsed.is_ok() && respelled.is_none() && !self.text.contains('\0') {
+        if parsed.is_ok() && respelled.is_empty() && !self.text.contains('\0') {
             return body;
         }
         let span = self.stands_at.unwrap_or(Span { start: 0, end: self.text.len() });
         let mut readable = vec![body];
-        readable.extend(respelled.map(|text| self.nested(&text, span)));
+        readable.extend(respelled.iter().map(|text| self.nested(text, span)));
         if self.text.trim_end().contains('\n') {
             readable.push(self.line_by_line());
         }
         Node::Unparsed { span, readable }
     }
 
-    /// The text spelled so that the parser reads it as the shell does, where the two are known to differ.
-    fn respelled(self, is_clean: bool) -> Option<String> {
-        if self.text.contains("$\\\n") {
-            Some(self.text.replace("\\\n", ""))
-        } else if self.depth == 0 && self.budget.misread_braces.get() {
-            Some(self.text.replace('{', "\\{").replace("$\\{", "${"))
-        } else if self.depth == 0 && self.budget.cut_braces.get() {
-            Some(self.text.replace(" {", " \"\"{").replace("\"\"{ ", "{ ").replace("\"\"{\n", "{\n"))
-        } else if !is_clean && (self.text.contains("<(") || self.text.contains(">(")) {
+    /// The text spelled so that the parser reads it as the shell does, once for each known difference that it shows.
+    fn respelled(self, is_clean: bool) -> Vec<String> {
+        let Self { text, depth, budget, .. } = self;
+        let respellings = [
+            text.contains("$\\\n").then(|| text.replace("\\\n", "")),
+            (depth == 0 && budget.misread_braces.get()).then(|| braces::escaped(text)),
+            (depth == 0 && budget.cut_braces.get())
+                .then(|| text.replace(" {", " \"\"{").replace("\"\"{ ", "{ ").replace("\"\"{\n", "{\n")),
             // Only in a process substitution does the parser take a `case` pattern's parenthesis for the end.
-            Some(self.text.replace("<(", " $(").replace(">(", " $("))
-        } else {
-            None
-        }
+            (!is_clean && (text.contains("<(") || text.contains(">(")))
+                .then(|| text.replace("<(", " $(").replace(">(", " $(")),
+        ];
+        respellings.into_iter().flatten().collect()
     }
 
     fn line_by_line(self) -> Node {

@@ -57,6 +57,9 @@ impl Source<'_> {
         }
         let mut parts = Vec::with_capacity(word.parts.len());
         self.parts(&word.parts, word.span.start.offset()..word.span.end.offset(), quoting, &mut parts);
+        if parts.iter().any(is_hidden) && self.slice(word.span).is_none_or(|raw| raw.contains('{')) {
+            self.budget.misread_braces.set(true);
+        }
         if parts.is_empty() {
             parts.push(Part::Text { text: String::new(), quoted: true });
         }
@@ -146,10 +149,7 @@ impl Source<'_> {
                     push_text(out, std::mem::take(&mut text), quoting.is_quoted());
                     quoting = if quoting == outer { Quoting::Double } else { outer };
                 }
-                (_, next) if is_syntax(character, next, quoting) => {
-                    self.budget.misread_braces.set(self.budget.misread_braces.get() || raw.contains('{'));
-                    return out.push(self.hidden(raw, span));
-                }
+                (_, next) if is_syntax(character, next, quoting) => return out.push(self.hidden(raw, span)),
                 _ => text.push(character),
             }
         }
@@ -235,6 +235,10 @@ impl Source<'_> {
         let readable = code.map(|code| self.nested(code, self.span(span))).into_iter().collect();
         Part::Substitution { body: Box::new(self.unparsed(span, readable)), quoted: false }
     }
+}
+
+fn is_hidden(part: &Part) -> bool {
+    matches!(part, Part::Substitution { body, .. } if matches!(**body, Node::Unparsed { .. }))
 }
 
 /// Whether a byte is sure to be text, whatever stands around it.
