@@ -113,6 +113,11 @@ describe('input that makes no sense is not routine, and does not throw', () => {
   })
 })
 
+test('a panic in the parser makes the call dangerous, and the next one is judged as usual', () => {
+  expect(assess('v=$((1))\\\n{é`ls`')).toMatchObject({ risk: 'dangerous', reasons: [{ rule: 'engine.failed' }] })
+  expect(assess('ls').risk).toBe('routine')
+})
+
 test.each([2 ** 20 + 1, 2 ** 26])('a command of %i bytes is dangerous, and the reason says why', (length) => {
   expect(assess('echo '.padEnd(length, 'a'))).toMatchObject({
     risk: 'dangerous',
