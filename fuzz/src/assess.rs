@@ -33,7 +33,7 @@ pub fn check(input: &[u8]) {
     let assessment = call.assess(call.text, &call.context);
     call.is_well_formed(&assessment);
     // Whether the time limit is met depends on the machine.
-    if assessment.reasons.iter().all(|reason| reason.rule != "limit.exceeded") {
+    if assessment.reasons.iter().all(|reason| !reason.is_limit()) {
         call.is_routine_only_if_harmless(&assessment);
         call.hides_no_danger(&assessment);
         call.gains_nothing_from_a_task(&assessment);

@@ -42,7 +42,7 @@ pub fn check(input: &[u8]) {
 fn rules_keep_their_bounds(rules: &Rules, text: &str) {
     for command in COMMANDS {
         let (with, without) = (assess(command, rules), assess(command, &Rules::default()));
-        let was_late = [&with, &without].iter().flat_map(|it| &it.reasons).any(|it| it.rule == "limit.exceeded");
+        let was_late = [&with, &without].iter().flat_map(|it| &it.reasons).any(|it| it.is_limit());
         assert!(was_late || with.risk() == without.risk(), "the risk of {command:?} is changed by {text:?}");
     }
     // Law 4.

@@ -1,7 +1,7 @@
 //! An assessment as one string, which `npm/policy.js` unpacks.
 //!
-//! Making its objects from here, or through JSON, takes longer than judging most calls. A number is two UTF-16 code
-//! units. A text or a list is its length, then its content. What is absent is an empty text, or an empty span.
+//! Making its objects through JSON would take a fifth of a call's time. A number is two UTF-16 code units. A text or
+//! a list is its length, then its content. What is absent is an empty text, or an empty span.
 
 use napi::bindgen_prelude::Utf16String;
 use warrant_engine::{Assessment, Effect, Reason, Span};
