@@ -167,6 +167,7 @@ fn an_open_brace_in_a_word_hides_nothing_after_it() {
     let words = ["{a", "{$", "{$e", "{${e}", "{$(pwd)", "{\"$e\"", "{a'b\n$'e", "{$e \\{", "{a,$e"];
     for (word, joint) in words.iter().flat_map(|word| ["; ", "\n", " && "].map(|joint| (word, joint))) {
         let [plain, grouped] = ["git push -f", "{ git push -f; }"].map(|danger| format!("echo {word}{joint}{danger}"));
-        empty().expect(Dangerous, &[&plain, &grouped]);
+        let [in_function, in_process] = [format!("f() {{ {plain}; }}; f"), format!("cat <({plain})")];
+        empty().expect(Dangerous, &[&plain, &grouped, &in_function, &in_process]);
     }
 }

@@ -82,9 +82,11 @@ impl Source<'_> {
     /// The text spelled so that the parser reads it as the shell does, once for each known difference that it shows.
     fn respelled(self, is_clean: bool) -> Vec<String> {
         let Self { text, depth, budget, .. } = self;
+        // An open brace can take the end of its group with it, and then no word is left to show the fault.
+        let may_have_swallowed = !is_clean && text.contains('{');
         let respellings = [
             text.contains("$\\\n").then(|| text.replace("\\\n", "")),
-            (depth == 0 && budget.misread_braces.get()).then(|| braces::escaped(text)),
+            (depth == 0 && (budget.misread_braces.get() || may_have_swallowed)).then(|| braces::escaped(text)),
             (depth == 0 && budget.cut_braces.get())
                 .then(|| text.replace(" {", " \"\"{").replace("\"\"{ ", "{ ").replace("\"\"{\n", "{\n")),
             // Only in a process substitution does the parser take a `case` pattern's parenthesis for the end.
