@@ -11,6 +11,7 @@ const SESSIONS = Number(process.env.DECISION_SESSIONS ?? 1000)
 const CALLS_PER_SESSION = 100
 const PRESET = 'sandboxed-auto'
 const COMMANDS = ['npm install', 'git fetch origin', 'cargo test 2>&1 | tail -20', 'git add -A && git commit -m "Fix"']
+const TASK = { taskId: 'bench', source: 'config', allowedPaths: ['src/**', 'tests/**/*.ts', '*.md'], protectedBranches: ['release'] }
 
 setFlagsFromString('--expose-gc')
 const collectGarbage = runInNewContext('gc')
@@ -42,7 +43,8 @@ async function residentMegabytes() {
 await inGitProject(async ({ workspace, home }) => {
   const engine = new Engine(home, join(home, '.dsh'))
   engine.enableAutoTier({}, [PRESET])
-  engine.governance().enableGuard({}, false)
+  const governance = engine.governance()
+  governance.enableGuard({}, false)
   const standing = { turn: 1, workspace, preset: PRESET, child: false, hostAuto: false, fullAccess: false, canAsk: true }
   const times = new Float64Array(SESSIONS * CALLS_PER_SESSION).fill(NaN)
   const memory = []
@@ -59,4 +61,10 @@ await inGitProject(async ({ workspace, home }) => {
   const { median, p99 } = quantiles([...times])
   show('decision', `${median.toFixed(0)} µs at the median and ${p99.toFixed(0)} at p99, audit included`)
   show('resident', `${memory.map((size) => size.toFixed(1)).join(', ')} MB after each fifth of ${times.length} calls`)
+
+  governance.observe({ workspace }, TASK.source, { ok: true, snapshot: TASK })
+  for (const action of ['ADMIT_TASK', 'RUN']) governance.apply({ workspace }, action)
+  const session = { ...standing, id: 'tasked', root: 'tasked' }
+  const tasked = Array.from({ length: SESSIONS }, (_, call) => time(() => decide(engine, session, times.length + call)))
+  show('in a task', `${quantiles(tasked).median.toFixed(0)} µs at the median, with ${TASK.allowedPaths.length} globs`)
 })

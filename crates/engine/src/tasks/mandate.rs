@@ -22,12 +22,13 @@ impl Governance {
     pub(crate) fn mandate(&self, workspace: &str) -> Option<Mandate> {
         let mut knowledge = self.lock();
         let rules = knowledge.guard.clone()?;
-        let task = match knowledge.situation(&resolved(workspace)) {
+        let workspace = resolved(workspace);
+        let task = match knowledge.situation(&workspace) {
             Situation::Untasked if rules.enforce == Enforce::WhenTasked => return None,
             Situation::Untasked => Err("this workspace has no task".to_owned()),
             Situation::Unauthorised(cause) => Err(cause),
-            Situation::Governed(_, task) => match task.authority.scope() {
-                Ok(scope) => Ok((task, Arc::new(scope))),
+            Situation::Governed(_, task) => match knowledge.scope(&workspace, &task.authority) {
+                Ok(scope) => Ok((task, scope)),
                 Err(rejection) => Err(format!("the stored one is invalid: {}", rejection.message)),
             },
         };

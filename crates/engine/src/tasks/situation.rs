@@ -1,8 +1,10 @@
 //! Which task governs a workspace. The store is asked every time, so all processes agree without a restart.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use warrant_authority::task::{Authority, GuardRules, Transition};
+use warrant_authority::task::{Authority, GuardRules, Rejection, Transition};
+use warrant_policy::Scope;
 use warrant_store::{Error, Store, TaskKey};
 
 use super::task::{Origin, Task};
@@ -35,11 +37,23 @@ pub(super) struct Knowledge {
     pub refusals: HashMap<String, Transition>,
     /// The workspaces that had a task when last looked up. A store that breaks does not set them free.
     tasked: HashSet<String>,
+    /// Each workspace's newest, as compiling its globs takes longer than all the rest of a decision.
+    scopes: HashMap<String, (Authority, Arc<Scope>)>,
 }
 
 impl Knowledge {
     pub fn new(store: Store) -> Self {
-        Self { store, provided: Provided::Nothing, guard: None, refusals: HashMap::new(), tasked: HashSet::new() }
+        let (refusals, tasked, scopes) = Default::default();
+        Self { store, provided: Provided::Nothing, guard: None, refusals, tasked, scopes }
+    }
+
+    pub fn scope(&mut self, workspace: &str, authority: &Authority) -> Result<Arc<Scope>, Rejection> {
+        if let Some((_, scope)) = self.scopes.get(workspace).filter(|(known, _)| known == authority) {
+            return Ok(Arc::clone(scope));
+        }
+        let scope = Arc::new(authority.scope()?);
+        self.scopes.insert(workspace.to_owned(), (authority.clone(), Arc::clone(&scope)));
+        Ok(scope)
     }
 
     /// A provided authority becomes a stored task when a workspace is first looked up.

@@ -186,3 +186,16 @@ fn a_closed_task_keeps_its_log_and_frees_its_id() {
     assert_eq!(actions, [Value::Null, "ADMIT_TASK".into(), "RUN".into(), Value::Null]);
     assert_eq!(host.book().start(authority("task-42", "cli")).unwrap().state, State::AuthorityObserved);
 }
+
+#[test]
+fn a_task_that_is_started_again_has_only_its_new_paths() {
+    let mut host = Host::running();
+    assert_eq!(host.refusal("touch sub/a"), None);
+
+    host.book().close().unwrap();
+    host.book().start(Authority { allowed_paths: Some(vec!["b".to_owned()]), ..authority("task-42", "cli") }).unwrap();
+    assert!(["ADMIT_TASK", "RUN"].iter().all(|action| host.apply(action).outcome.is_ok()));
+
+    assert!(host.refusal("touch sub/a").unwrap().starts_with("GOVERNANCE_DENY_OUT_OF_SCOPE"));
+    assert_eq!(host.refusal("touch b"), None);
+}
