@@ -49,6 +49,8 @@ declare class ExactApprovals {
 	constructor(home: string, dshHome: string);
 	/** `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and changes nothing. */
 	configure(config: unknown | undefined | null, hasGates: boolean): void;
+	/** Throws as `configure` would, and touches no file. */
+	static checkConfig(config: unknown): void;
 	bind(candidate: unknown): Binding;
 	approve(id: unknown, who: unknown, constraints: unknown): Binding | null;
 	deny(id: unknown, who: unknown): Binding | null;

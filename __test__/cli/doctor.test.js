@@ -8,6 +8,7 @@ import { run, usersNode } from '../support/package.js'
 import { routineWork } from '../support/work.js'
 
 const PATCH = 'profiles/web/cordis.patch.yml'
+const GITHUB_ROW = 'dsh-warrant/github-issue-authority-service'
 const SETTINGS = 'permission:\n  defaultPreset: sandboxed-auto\n'
 const THEIR_TABLE = '- id: permission\n  config:\n    presets:\n      theirs: { sandbox: read-only, approval: ask }\n'
 
@@ -67,6 +68,9 @@ test.each([
   ['- { id: warrant, config: { askTimeout: 5 } }', /^problem bad-config: .*askTimeout\b/],
   ['- { id: auto-approve, config: { timeoutMs: soon } }', /^problem bad-config: .*timeoutMs/],
   ["- { id: auto-approve, config: { extraDangerPatterns: ['('] } }", /^problem bad-config: .*extraDangerPatterns/],
+  ["- { id: hook-dsh-workspace-approve, config: { protect: ['../other'] } }", /^problem bad-config: .*protect\[0\]/],
+  ['- { id: governed-workflow, config: { authority: { taskId: 7 } } }', /^problem bad-config: .*authority: /],
+  [`- insert: [{ id: gh, name: ${GITHUB_ROW}, config: { repository: a, issueNumber: 1 } }]`, /^problem bad-config: .*repository/],
   ['- { id: auto-approve, config: { presetName: auto } }', /^warning old-preset-name/],
   ['- { id: auto-approve, config: { presetName: typo } }', /^problem tier-unknown: .*`typo`/],
   ['- { id: agent-loop, inject: [mine] }', /^problem agents-do-not-wait: .*\[mine, warrantReady, warrantTasksReady\]/],

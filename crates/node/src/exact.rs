@@ -6,7 +6,7 @@ use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_engine::bindings::{self, Candidate, Identity, Verdict};
+use warrant_engine::bindings::{self, Candidate, ExactConfig, Identity, Verdict};
 use warrant_engine::{self as engine, SharedApprovals};
 
 use crate::{js_error, json};
@@ -74,6 +74,12 @@ impl ExactApprovals {
     pub fn configure(&self, env: Env, config: Option<Unknown>, has_gates: bool) -> napi::Result<()> {
         let config = json::copy_config(&env, config)?;
         self.0.get().configure(&config, has_gates).map_err(js_error)
+    }
+
+    /// Throws as `configure` would, and touches no file.
+    #[napi(catch_unwind)]
+    pub fn check_config(env: Env, config: Unknown) -> napi::Result<()> {
+        ExactConfig::parse(&json::copy_config(&env, Some(config))?, true).map(drop).map_err(js_error)
     }
 
     #[napi(catch_unwind)]

@@ -10,6 +10,20 @@ import { authorOf, isBundled, PACKAGE, packageOf, patchInstead, rowOf } from './
 
 const AWAITED_SERVICES = ['warrantReady', 'warrantTasksReady']
 
+/**
+ * What the engine asks of a row's config beyond its schema, by the row's name. Each throws, and none writes.
+ * @type {Record<string, (config: any, native: NonNullable<Native>) => unknown>}
+ */
+const ENGINE_CHECKS = {
+  'auto-approve': (config, native) => new native.Assessor(config),
+  'governed-workflow': ({ authority = null }, native) => {
+    const result = authority === null ? undefined : native.validateAuthority(authority)
+    if (result?.ok === false) throw new Error(`authority: ${result.error.message}`)
+  },
+  'governed-workflow-github': (config, native) => new native.Issue(config),
+  'hook-dsh-workspace-approve': (config, native) => native.ExactApprovals.checkConfig(config),
+}
+
 /** @param {Row} row */
 const isOurs = (row) => packageOf(row) === PACKAGE
 
@@ -84,7 +98,7 @@ async function checkConfig(row, native) {
 }
 
 /**
- * Throws as the row would when it loads.
+ * Throws for a config that the row would refuse when it loads.
  * @param {{ name: string, Config?: any }} plugin
  * @param {Record<string, any>} config
  * @param {NonNullable<Native>} native
@@ -93,8 +107,8 @@ function validate({ name, Config }, config, native) {
   const keys = name === 'governed-workflow' ? { authority: true } : Config?.dict
   const unknownKey = keys && Object.keys(config).find((key) => !Object.hasOwn(keys, key))
   if (unknownKey !== undefined) throw new Error(`${unknownKey}: is not a known key`)
-  const filled = Config?.(config)
-  if (name === 'auto-approve') new native.Assessor(filled)
+  Config?.(config)
+  ENGINE_CHECKS[name]?.(config, native)
 }
 
 /**
