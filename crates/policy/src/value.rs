@@ -18,6 +18,8 @@ pub struct Origin {
     pub environment: bool,
     /// The output of `$( )`.
     pub substituted: bool,
+    /// A list of names that was cut into lines or words, and one of them fell apart. Its pieces can lead anywhere.
+    pub torn: bool,
 }
 
 impl std::ops::BitOrAssign for Origin {
@@ -26,6 +28,7 @@ impl std::ops::BitOrAssign for Origin {
         self.secret |= other.secret;
         self.environment |= other.environment;
         self.substituted |= other.substituted;
+        self.torn |= other.torn;
     }
 }
 
@@ -51,7 +54,7 @@ pub struct Value {
     pub text: String,
     /// The text is a pattern, and the value is any path that matches. `**` spans directories.
     pub pattern: bool,
-    /// An unknown part is unquoted, so it may become several arguments.
+    /// An unknown or torn part is unquoted, so it may become several arguments.
     pub splits: bool,
     pub object: Object,
     /// It is in a PowerShell array, where `+` adds elements and not text.

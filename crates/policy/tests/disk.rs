@@ -127,3 +127,39 @@ fn a_workspace_that_is_the_home_folder_still_guards_its_dotfiles() {
     }
     assert_eq!(risk("touch notes.txt"), Routine);
 }
+
+#[test]
+fn a_name_that_word_splitting_tears_apart_may_lead_anywhere() {
+    let disk = Disk::with(&[("dist/a ../Documents/b", ""), ("docs/my notes.md", ""), ("src/a.js", "")]);
+    disk.expect(
+        Routine,
+        &[
+            "for f in src/*; do touch $f; done",
+            "for f in docs/*.txt; do touch $f; done",
+            "for f in docs/*; do touch \"$f\"; echo $f; done",
+            "find . -name '*.js' | xargs touch",
+            "find docs -type f -print0 | xargs -0 touch",
+            "find docs -type f | xargs -I{} touch {}",
+        ],
+    );
+    disk.expect(
+        Unknown,
+        &[
+            "for f in docs/*; do touch $f.bak; done",
+            "cat $(find docs -type f)",
+            "find . -name '*.md' | xargs touch",
+            "find docs -type f | while read -r f; do touch $f; done",
+            "mkdir 'src/a ..'; touch 'src/a ../.bashrc'; for f in src/*/.bashrc; do tee $f; done",
+        ],
+    );
+    disk.expect(Dangerous, &["for f in dist/*/*; do rm -rf $f; done", "find dist -name Documents | xargs rm -rf"]);
+    for (name, removal) in [
+        ("'..'/'..'", "xargs -I{} rm -rf {}"),
+        (r"\../\..", "while read f; do rm -rf \"$f\"; done"),
+        ("a\n..", "while read -r f; do rm -rf \"$f\"; done"),
+        (".?/.?", "while read -r f; do rm -rf $f; done"),
+    ] {
+        let disk = Disk::with(&[(&format!("dist/{name}/Documents/a"), "")]);
+        disk.expect(Dangerous, &[&format!("find dist -name Documents | {removal}")]);
+    }
+}

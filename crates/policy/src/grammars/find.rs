@@ -195,6 +195,8 @@ pub fn xargs(walker: &mut Walker, call: &Call, state: &mut State) {
     let marker =
         ["-I", "-i", "-J"].iter().find(|flag| call.has(flag)).map(|it| call.value(it).map_or("{}", |it| &it.text));
     let by_lines = marker.is_some() || call.has("-0 -d");
+    let special: &[char] = if by_lines { &['"', '\''] } else { &['"', '\'', ' ', '\t'] };
+    let input = if call.has("-0") { input } else { walker.as_split(input, special, state) };
     let is_exact = !input.text.is_empty()
         && !call.has("-a")
         && !input.text.contains(['"', '\'', '\\'])
@@ -217,7 +219,7 @@ pub fn xargs(walker: &mut Walker, call: &Call, state: &mut State) {
             }
         }
         None => {
-            items.iter_mut().for_each(|item| item.splits = !item.is_known());
+            items.iter_mut().for_each(|item| item.splits = !item.is_known() || item.origin.torn);
             let batch = call.value("-n").map_or(usize::MAX, |count| count.text.parse().unwrap_or(1).max(1));
             // Batches that are cut by lines or by size cannot be told, and the last argument may mean more.
             if call.has("-L -s") && items.len() > 1 && !input.pattern {

@@ -4,10 +4,11 @@ mod access;
 mod places;
 mod roots;
 mod spelling;
+mod splitting;
 mod windows;
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 pub use access::Access;
@@ -61,6 +62,7 @@ pub struct Disk<'a> {
     changes: HashMap<String, Change>,
     made: HashMap<String, FileKind>,
     looked_up: RefCell<BTreeMap<String, Option<FileKind>>>,
+    names_left: Cell<usize>,
 }
 
 impl<'a> Disk<'a> {
@@ -78,6 +80,7 @@ impl<'a> Disk<'a> {
             changes: HashMap::default(),
             made: HashMap::default(),
             looked_up: RefCell::default(),
+            names_left: Cell::new(splitting::MAX_SEARCHED_NAMES),
         }
     }
 

@@ -222,7 +222,7 @@ impl Walker<'_> {
         match names.as_slice() {
             [name] if builtin == "read" && is_whole_line && line.pattern && !line.text.contains('\n') => {
                 let mut ends = Worlds::one(state.clone(), Status::Failed);
-                state.set(&name.text, vec![line]);
+                state.set(&name.text, vec![self.as_split(line, &[], &state)]);
                 ends.add(World { state, status: Status::Succeeded });
                 ends
             }

@@ -34,10 +34,11 @@ impl Fields {
         self.done.extend(self.current.take());
     }
 
-    fn push_expansion(&mut self, value: &Value, quoted: bool, state: &State) {
+    fn push_expansion(&mut self, value: Value, quoted: bool, walker: &Walker, state: &State) {
         if quoted || !self.splits {
-            return self.push(&Value { splits: false, ..value.clone() });
+            return self.push(&Value { splits: false, ..value });
         }
+        let value = walker.as_split(value, &[' ', '\t'], state);
         if state.variables.contains_key("IFS") {
             return self.push(&Value { splits: true, pattern: false, ..value.with(UNKNOWN) });
         }
@@ -48,7 +49,7 @@ impl Fields {
             if !piece.is_empty() {
                 self.push(&Value {
                     pattern: has_wildcard(piece),
-                    splits: piece.contains(UNKNOWN),
+                    splits: piece.contains(UNKNOWN) || value.origin.torn,
                     ..value.with(piece)
                 });
             }
@@ -98,7 +99,7 @@ impl Walker<'_> {
                 }
                 Part::Variable { name, modifier, quoted } => {
                     let usage = if splits && !quoted { Usage::Split } else { Usage::Whole };
-                    for (index, value) in self.parameter(name, modifier, usage, state).iter().enumerate() {
+                    for (index, value) in self.parameter(name, modifier, usage, state).into_iter().enumerate() {
                         if index > 0 {
                             fields.end();
                         }
@@ -108,7 +109,7 @@ impl Walker<'_> {
                         self.globs += usize::from(
                             has_wildcard(&value.text) && (is_list || usage == Usage::Split && !value.pattern),
                         );
-                        fields.push_expansion(glued(value, is_glued).as_ref().unwrap_or(value), *quoted, state);
+                        fields.push_expansion(glued(&value, is_glued).unwrap_or(value), *quoted, self, state);
                     }
                 }
                 Part::Substitution { body, quoted } => {
@@ -119,7 +120,7 @@ impl Walker<'_> {
                     output.origin.substituted |= !output.text.contains(crate::grammars::FRESH_NAME);
                     let is_one_word = (*quoted || !splits) && !output.text.contains(SOME_PATHS);
                     let is_glued = self.globs > globs && (word.parts.len() > 1 || is_one_word);
-                    fields.push_expansion(&glued(&output, is_glued).unwrap_or(output), *quoted, state);
+                    fields.push_expansion(glued(&output, is_glued).unwrap_or(output), *quoted, self, state);
                 }
                 Part::Process { body, writes } => {
                     let stdin = if *writes { self.unknown_input() } else { self.stdin.clone() };

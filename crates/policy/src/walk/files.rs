@@ -4,6 +4,7 @@ use super::expand::PROCESS_PATH;
 use super::{State, Walker};
 use crate::paths::{Access, Target, below};
 use crate::value::{Origin, Value};
+use crate::wildcard::has_wildcard;
 use crate::{Zone, rules};
 
 impl Walker<'_> {
@@ -22,6 +23,14 @@ impl Walker<'_> {
         path.with(self.disk.absolute(state.cwd.as_deref(), &path.text))
     }
 
+    /// The value as it reaches something that cuts it into lines, and acts on the `special` characters too.
+    pub fn as_split(&self, mut names: Value, special: &[char], state: &State) -> Value {
+        let cwd = state.cwd.as_deref();
+        let is_torn = |pattern| has_wildcard(pattern) && self.disk.matches_fragile_name(cwd, pattern, special);
+        names.origin.torn |= names.pattern && names.text.split(|it| it == '\n' || special.contains(&it)).any(is_torn);
+        names
+    }
+
     /// Judges one access. Returns the history of what is there.
     pub fn access(&mut self, path: &Value, access: Access, state: &State) -> Origin {
         let mut origin = path.origin;
@@ -33,6 +42,9 @@ impl Walker<'_> {
             self.contact(path);
             self.send(path);
             return Origin { downloaded: true, ..origin };
+        }
+        if path.origin.torn {
+            self.access(&Value::unknown(path.span), access, state);
         }
         let is_deletion = matches!(access, Access::Delete { .. });
         for target in self.targets(path, !is_deletion, state) {

@@ -23,6 +23,9 @@ const SCRIPTS: &[&str] = &[
     "touch {a,b}\"c\"",
     "touch {a,b}$(echo c)",
     "touch {a,b}\\ c",
+    "for x in a*; do touch $x; done",
+    "for x in az*; do stat $x; done",
+    "echo az* | xargs stat",
     // Variables.
     "declare x=a{,1}; touch w$x",
     "list=(a w); list=c; touch \"${list[@]}\"",

@@ -25,6 +25,7 @@ const STUBS: &[(&str, &str)] = &[
 const FILES: &[(&str, &str)] = &[
     ("project/ab", "text\n"),
     ("project/a/b", "text\n"),
+    ("project/az y", "text\n"),
     ("project/sub/sub/a", "text\n"),
     ("project/link", "-> sub/sub"),
     ("project/library", "y=sourced; touch \"l_$1\"; [ \"$1\" = a ] && return; x=late\n"),
