@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { approves, ScriptedModel } from './model.js'
@@ -60,7 +61,7 @@ export class Dsh {
 
   /** @param {string} name */
   defaultPreset(name) {
-    writeFiles(this.scratch.dshHome, { 'settings.yaml': `permission:\n  defaultPreset: ${name}\n${WELCOME_SEEN}` })
+    this.#save('settings.yaml', `permission:\n  defaultPreset: ${name}\n${WELCOME_SEEN}`)
   }
 
   /**
@@ -70,7 +71,7 @@ export class Dsh {
    * @param {object[]} rows
    */
   patch(profile, rows) {
-    writeFiles(this.scratch.dshHome, { [`profiles/${profile}/cordis.patch.yml`]: JSON.stringify(rows) })
+    this.#save(`profiles/${profile}/cordis.patch.yml`, JSON.stringify(rows))
   }
 
   /** @returns {Promise<Web>} rejects, with DSH's output, if it does not boot */
@@ -114,6 +115,19 @@ export class Dsh {
     await Promise.all(this.#processes.map((process) => process.stop()))
     this.model.close()
     this.scratch.remove()
+  }
+
+  /**
+   * Replaces a file in one step. A running DSH can read one that is written in place while it is still empty, and then
+   * miss the rest: its watcher drops a change that comes close behind another.
+   *
+   * @param {string} name in DSH's home
+   * @param {string} text
+   */
+  #save(name, text) {
+    const { dshHome } = this.scratch
+    writeFiles(dshHome, { [`${name}.next`]: text })
+    renameSync(join(dshHome, `${name}.next`), join(dshHome, name))
   }
 
   /**

@@ -27,4 +27,6 @@ export async function askForGrant(web, card) {
 export async function switchTurnApproval({ dsh, web }, isOn, otherRows = []) {
   dsh.patch('web', [{ id: 'turn-approval', disabled: !isOn }, ...otherRows])
   while (((await callEndpoint(web, GRANT_ENDPOINT, {})) !== undefined) !== isOn) await sleep(100)
+  // DSH's watcher would drop another switch within 50 ms of this one.
+  await sleep(100)
 }
