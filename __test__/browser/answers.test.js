@@ -75,10 +75,12 @@ for (const preset of [AUTO_TIER, 'workspace-write']) {
     })
     await tab.press('Allow this task', 'job.cjs')
 
-    expect(await tab.buttons('Dangerous')).toEqual(['Reject', 'Allow once'])
-    expect(await tab.card('Dangerous').textContent()).toContain('“Allow this task” does not cover it.')
+    const { command } = danger.call.arguments
+    expect(await tab.buttons(command)).toEqual(['Reject', 'Allow once'])
+    expect(await tab.card(command).getByRole('heading').textContent()).toContain('Dangerous')
+    expect(await tab.card(command).textContent()).toContain('“Allow this task” does not cover it.')
     expect(danger.ran()).toBe(false)
-    await tab.press('Allow once', 'Dangerous')
+    await tab.press('Allow once', command)
 
     const { cards, steps } = await turn
     expect(cards.map((card) => card.callId)).toEqual([steps[0].id, steps[1].id])

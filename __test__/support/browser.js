@@ -48,9 +48,14 @@ class Tab {
     return turn
   }
 
-  /** The card that shows this text, once it has the engine's details. */
+  /**
+   * The card that shows this text, once it has the engine's details. An answered card stays for a moment, so the text
+   * must not be on the one before.
+   */
   card(text) {
-    return this.page.getByRole('alertdialog').and(this.page.locator('[data-risk]')).filter({ hasText: text })
+    // Given a string, Playwright ignores case.
+    const hasText = new RegExp(RegExp.escape(text))
+    return this.page.getByRole('alertdialog').and(this.page.locator('[data-risk]')).filter({ hasText })
   }
 
   /** Presses a button on that card. */
