@@ -1,5 +1,3 @@
-#![cfg(test)]
-
 use serde_json::{Value, json};
 use warrant_authority::ToolCall;
 use warrant_authority::classifier::{self, Reply, Verdict};

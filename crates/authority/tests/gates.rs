@@ -1,5 +1,4 @@
 //! The order of both gates, and the laws that hold whatever the facts are.
-#![cfg(test)]
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};

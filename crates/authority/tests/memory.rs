@@ -1,5 +1,3 @@
-#![cfg(test)]
-
 use serde_json::{Value, json};
 use warrant_authority::{Fingerprint, Memory, ToolCall};
 use warrant_policy::{Assessment, Context, Cwd, Script};

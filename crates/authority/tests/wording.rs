@@ -1,5 +1,4 @@
 //! Pins the texts that a model and a person act on.
-#![cfg(test)]
 
 use warrant_authority::{Cause, Escalation, Standing, Tier, wording};
 use warrant_policy::{Assessment, Reason, Risk};

@@ -1,7 +1,4 @@
 //! Runs `cases/*.jsonl`. The labels are model-labelled, and each line stands for a whole kind of command.
-#![cfg(test)]
-
-mod support;
 
 use serde_json::Value;
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
@@ -20,7 +17,7 @@ fn every_case_gets_its_result() {
                 "not-dangerous" => &[Routine, Unknown],
                 other => panic!("{other} is no result"),
             };
-            misses.extend(support::miss(case["command"].as_str().unwrap(), case["shell"] == "pwsh", expected));
+            misses.extend(crate::support::miss(case["command"].as_str().unwrap(), case["shell"] == "pwsh", expected));
         }
     }
     assert!(misses.is_empty(), "\n{}", misses.join("\n"));

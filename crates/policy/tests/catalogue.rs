@@ -1,7 +1,4 @@
 //! Runs the examples in the catalogue.
-#![cfg(test)]
-
-mod support;
 
 use warrant_policy::Risk;
 
@@ -23,7 +20,8 @@ fn every_entry_has_examples_and_each_gets_its_risk() {
             }
             for (key, risk) in KINDS {
                 let examples = entry.get(key).into_iter().flat_map(|list| list.as_array().unwrap());
-                let misses = examples.filter_map(|example| support::miss(example.as_str().unwrap(), is_pwsh, &[risk]));
+                let misses =
+                    examples.filter_map(|example| crate::support::miss(example.as_str().unwrap(), is_pwsh, &[risk]));
                 faults.extend(misses.map(|miss| format!("{place}: {miss}")));
             }
         }

@@ -1,9 +1,6 @@
 //! What the engine looks up on the disk: links, scripts and the current branch.
-#![cfg(test)]
 
-mod support;
-
-use support::{Disk, assess_in, context};
+use crate::support::{Disk, assess_in, context};
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
 use warrant_policy::{Context, NoFiles};
 
@@ -111,7 +108,7 @@ fn folders_under_the_temp_folder_keep_their_meaning() {
     ];
     for (risk, commands) in expected {
         for command in commands {
-            assert_eq!(support::describe_miss(command, &assess_in(command, &context, &NoFiles), &[risk]), None);
+            assert_eq!(crate::support::describe_miss(command, &assess_in(command, &context, &NoFiles), &[risk]), None);
         }
     }
 }

@@ -1,15 +1,12 @@
 //! Laws 1 to 3, over scripts put together from the cases. The seed is fixed.
-#![cfg(test)]
 
-mod support;
-
+use crate::support::laws::{commands_in, garbled, in_time, seeded, spans_lie_in};
 use proptest::prelude::*;
 use proptest::sample::select;
-use support::laws::{commands_in, garbled, in_time, seeded, spans_lie_in};
 use warrant_policy::Risk;
 
 fn risk(command: &str) -> Risk {
-    in_time(|| support::assess(command)).risk()
+    in_time(|| crate::support::assess(command)).risk()
 }
 
 fn cases() -> Vec<String> {
@@ -18,7 +15,8 @@ fn cases() -> Vec<String> {
 
 /// Commands that parse, and that leave the directory as it is: a `cd` rightly changes what the next one means.
 fn whole_command() -> impl Strategy<Value = String> {
-    let is_whole = |command: &String| support::assess(command).malformed().is_none() && !command.starts_with("cd ");
+    let is_whole =
+        |command: &String| crate::support::assess(command).malformed().is_none() && !command.starts_with("cd ");
     select(cases().into_iter().filter(is_whole).collect::<Vec<_>>())
 }
 
@@ -52,7 +50,7 @@ proptest! {
 
     #[test]
     fn law_1_any_text_gets_an_answer_with_spans_inside_it(command in garbled(cases())) {
-        prop_assert!(spans_lie_in(&command, &support::assess(&command)));
+        prop_assert!(spans_lie_in(&command, &crate::support::assess(&command)));
     }
 
     #[test]

@@ -1,11 +1,8 @@
 //! Input past a limit is dangerous, and input below the limits is read to its end.
-#![cfg(test)]
-
-mod support;
 
 use std::time::Duration;
 
-use support::assess;
+use crate::support::assess;
 use warrant_policy::{Reason, Risk};
 
 /// Other tests compete for the clock, and may leave the parser's threads busy. A slow reading fails every try.

@@ -1,10 +1,7 @@
 //! `apply_patch`, and the other tools of later hosts.
-#![cfg(test)]
 
-mod support;
-
+use crate::support::{Disk, context};
 use serde_json::{Value, json};
-use support::{Disk, context};
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
 use warrant_policy::patch::{Action, Hunk, Operation, Patch};
 use warrant_policy::{Assessment, Context, EffectKind, NoFiles, Policy, Scope};

@@ -1,12 +1,9 @@
 //! What may change a path that `protect` lists. No command here is ever run.
-#![cfg(test)]
-
-mod support;
 
 use std::sync::Arc;
 
+use crate::support::{Disk, assess_in};
 use serde_json::{Value, json};
-use support::{Disk, assess_in};
 use warrant_policy::{Context, Files, NoFiles, Policy, Protection};
 
 const GLOBS: &[&str] = &["migrations/**", ".github/**", "db/**/*.sql", "LICENSE", "package.json", "shared/**"];
@@ -37,7 +34,7 @@ fn disk() -> Disk {
 
 #[track_caller]
 fn expect(is_protected: bool, commands: &[&str]) {
-    let (context, disk) = (protecting(GLOBS, support::context()), disk());
+    let (context, disk) = (protecting(GLOBS, crate::support::context()), disk());
     let is_miss =
         |command: &&&str| assess_in(command, &context, &disk).changes_protected_path().is_some() != is_protected;
     let misses: Vec<_> = commands.iter().filter(is_miss).collect();
@@ -134,7 +131,7 @@ fn every_file_tool_is_held_to_it() {
         ("mcp__files__save", json!({ "files": [{ "path": "migrations/x.sql" }] }), true),
         ("read", json!({ "file_path": "LICENSE" }), false),
     ] {
-        assert_eq!(is_protected(tool, &arguments, support::context(), &disk()), expected, "{tool} {arguments}");
+        assert_eq!(is_protected(tool, &arguments, crate::support::context(), &disk()), expected, "{tool} {arguments}");
     }
 }
 
@@ -162,7 +159,7 @@ fn a_glob_that_would_protect_nothing_is_refused() {
 
 #[test]
 fn powershell_is_held_to_it_too() {
-    let changes = |command| is_protected("pwsh", &json!({ "command": command }), support::context(), &disk());
+    let changes = |command| is_protected("pwsh", &json!({ "command": command }), crate::support::context(), &disk());
     for command in [
         "Set-Content LICENSE x", "'x' > migrations/2.sql", "Remove-Item -Recurse migrations", "git stash",
         "ni a -Type HardLink -Value LICENSE", "gci migrations | ? Length | ri",

@@ -1,9 +1,6 @@
 //! What the engine follows in the shell language itself.
-#![cfg(test)]
 
-mod support;
-
-use support::{Disk, assess, assess_in, context};
+use crate::support::{Disk, assess, assess_in, context};
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
 use warrant_policy::{Context, Cwd, NoFiles};
 
@@ -136,7 +133,7 @@ fn text_that_does_not_parse_is_as_risky_as_its_lines() {
 fn a_persistent_shell_carries_its_directory() {
     let ends_in = |command| assess(command).ends_in;
     assert_eq!(ends_in("cd ~; echo").as_deref(), Some("/home/dev"));
-    assert_eq!(ends_in("(cd ~)").as_deref(), Some(support::WORKSPACE));
+    assert_eq!(ends_in("(cd ~)").as_deref(), Some(crate::support::WORKSPACE));
     assert_eq!([ends_in("cd \"$X\""), ends_in("cd missing"), ends_in("exit")], [None, None, None]);
 
     let risk = |cwd: Cwd, command| assess_in(command, &Context { cwd, ..context() }, &NoFiles).risk();
@@ -158,7 +155,7 @@ fn spans_count_utf16_units_and_point_at_the_part() {
 #[test]
 fn spans_stay_in_the_text_where_the_parser_miscounts() {
     for command in ["mysql ouroot -pse<<-pse<<<t so- h  {rz<$", "xargs \u{FFFD}$s\"\u{FFFD}.g\\\n\u{FFFD}$s\""] {
-        assert!(support::laws::spans_lie_in(command, &assess(command)), "{command:?}");
+        assert!(crate::support::laws::spans_lie_in(command, &assess(command)), "{command:?}");
     }
 }
 

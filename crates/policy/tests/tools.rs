@@ -1,10 +1,7 @@
 //! DSH's tools, and the user's config.
-#![cfg(test)]
 
-mod support;
-
+use crate::support::{assess, context};
 use serde_json::{Value, json};
-use support::{assess, context};
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
 use warrant_policy::{Assessment, Config, Context, NoFiles, Policy};
 
@@ -64,7 +61,7 @@ fn the_guard_knows_calls_aimed_at_itself() {
         assert!(assess(command).widens_own_rights().is_some(), "{command}");
     }
     let served = Context { host_port: Some(4100), ..context() };
-    let is_aimed = |command| support::assess_in(command, &served, &NoFiles).widens_own_rights().is_some();
+    let is_aimed = |command| crate::support::assess_in(command, &served, &NoFiles).widens_own_rights().is_some();
     assert!(is_aimed("curl http://[::1]:4100/") && is_aimed("python3 -c 'get(\"http://127.1:4100\")'"));
     assert!(!is_aimed("curl localhost:3080/api/x") && !is_aimed("echo localhost:4100"));
 

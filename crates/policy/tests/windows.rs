@@ -1,12 +1,9 @@
 //! Windows paths, through Git Bash and the file tools. PowerShell has tests of its own.
-#![cfg(test)]
-
-mod support;
 
 use std::cell::RefCell;
 
+use crate::support::{assess_in, describe_miss};
 use serde_json::json;
-use support::{assess_in, describe_miss};
 use warrant_policy::{Assessment, Context, FileKind, Files, NoFiles, Policy, Risk, Scope};
 
 fn context() -> Context {

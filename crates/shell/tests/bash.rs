@@ -1,5 +1,4 @@
 //! The lowering, checked against real bash on harmless words.
-#![cfg(test)]
 
 use std::time::{Duration, Instant};
 

@@ -1,5 +1,4 @@
 //! The lowering of PowerShell. No text here is ever run.
-#![cfg(test)]
 
 use std::time::{Duration, Instant};
 

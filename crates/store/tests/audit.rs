@@ -1,5 +1,4 @@
 //! Searching, verifying and pruning.
-#![cfg(test)]
 
 use proptest::prelude::*;
 use proptest::sample::subsequence;

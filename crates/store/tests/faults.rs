@@ -1,5 +1,4 @@
 //! Real processes that compete, die and run out of room, and files that get damaged.
-#![cfg(test)]
 #![cfg(unix)]
 
 use std::collections::HashMap;
@@ -45,7 +44,7 @@ fn writer() {
 /// `limits` is shell text that runs first.
 fn start_writer(home: &Path, attempts: u32, limits: &str) -> Child {
     Command::new("sh")
-        .args(["-c", &format!(r#"{limits} exec "$0" writer --exact --ignored --nocapture"#)])
+        .args(["-c", &format!(r#"{limits} exec "$0" faults::writer --exact --ignored --nocapture"#)])
         .arg(env::current_exe().unwrap())
         .env("WRITER_HOME", home)
         .env("WRITER_ATTEMPTS", attempts.to_string())

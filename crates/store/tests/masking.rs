@@ -1,5 +1,4 @@
 //! What the store keeps of text that holds secrets.
-#![cfg(test)]
 
 use std::time::{Duration, Instant};
 

@@ -1,5 +1,4 @@
 //! The file format, and what happens when the file cannot be used.
-#![cfg(test)]
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,6 +1,6 @@
 //! One script for each kind of thing that once went unseen.
 
-use crate::Comparison;
+use super::Comparison;
 
 const SCRIPTS: &[&str] = &[
     // Expansions.

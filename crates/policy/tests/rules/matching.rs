@@ -1,8 +1,8 @@
 use serde_json::json;
 use warrant_policy::{Context, NoFiles, Risk};
 
-use crate::support::{self, Disk};
-use crate::{ALLOW, ASK, DENY, assess, expect, expect_on, rule, with_rules};
+use super::{ALLOW, ASK, DENY, assess, expect, expect_on, rule, with_rules};
+use crate::support::Disk;
 
 #[test]
 fn a_deny_holds_behind_every_wrapper() {
@@ -179,16 +179,16 @@ fn a_match_points_at_its_command() {
 #[test]
 fn changing_a_rules_file_is_dangerous() {
     let changes_rules = |command: &str, context: &Context, files: &dyn warrant_policy::Files| {
-        let assessment = support::assess_in(command, context, files);
+        let assessment = crate::support::assess_in(command, context, files);
         assessment.changes_warrant_files().is_some() && assessment.risk() == Risk::Dangerous
     };
     for command in [": > .dsh/warrant.toml", "rm -r .dsh", "mv .dsh old", "sed -i d ~/.dsh/warrant/rules.toml"] {
-        assert!(changes_rules(command, &support::context(), &NoFiles), "{command}");
+        assert!(changes_rules(command, &crate::support::context(), &NoFiles), "{command}");
     }
 
     let user_file = "/home/dev/.dsh/warrant/rules.toml";
     let disk = Disk::with(&[(".dsh/warrant.toml", ""), ("dots/mine", ""), (user_file, "-> ../../project/dots/mine")]);
-    let mut context = support::context();
+    let mut context = crate::support::context();
     context.rules = context.rules.kept_in("/home/dev/project/.dsh/warrant.toml").kept_in(user_file);
     for command in ["git checkout HEAD~1 -- .dsh", "find . -name '*.toml' -delete", "echo > dots/mine", "rm -r dots"] {
         assert!(changes_rules(command, &context, &disk), "{command}");

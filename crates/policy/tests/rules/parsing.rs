@@ -1,6 +1,6 @@
 use warrant_policy::{Author, Parsed, Rules};
 
-use crate::rule;
+use super::rule;
 
 fn parse(text: &str) -> Parsed {
     Rules::parse(text, Author::User, "/home/dev")

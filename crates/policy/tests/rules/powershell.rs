@@ -2,11 +2,11 @@
 
 use warrant_policy::{Context, NoFiles};
 
-use super::{ALLOW, ASK, DENY, Expected, expect_on, rule, support, with_rules};
+use super::{ALLOW, ASK, DENY, Expected, expect_on, rule, with_rules};
 
 #[track_caller]
 fn expect(effect: &str, conditions: &str, expected: Expected) {
-    let context = Context { rules: with_rules(&rule("it", effect, conditions)).rules, ..support::windows() };
+    let context = Context { rules: with_rules(&rule("it", effect, conditions)).rules, ..crate::support::windows() };
     expect_on(&NoFiles, &context, "pwsh", expected);
 }
 

@@ -1,5 +1,4 @@
 //! A workspace and a disk that exist only in memory. No command here is ever run.
-#![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod laws;
 

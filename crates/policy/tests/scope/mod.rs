@@ -1,11 +1,7 @@
 //! What a governed task forbids. The labels in `cases.jsonl` are model-labelled.
-#![cfg(test)]
 
-#[path = "../support/mod.rs"]
-mod support;
-
+use crate::support::{Disk, assess_in};
 use serde_json::{Value, json};
-use support::{Disk, assess_in};
 use warrant_policy::{Context, Files, NoFiles, Policy, Scope};
 
 fn scope(allowed: &[&str]) -> Result<Scope, String> {
@@ -15,7 +11,7 @@ fn scope(allowed: &[&str]) -> Result<Scope, String> {
 
 fn on(branch: &str) -> Context {
     let scope = Some(scope(&["src/**", "tests/**"]).unwrap().into());
-    Context { branch: Some(branch.into()), scope, ..support::context() }
+    Context { branch: Some(branch.into()), scope, ..crate::support::context() }
 }
 
 /// `code` is the first violation's, without its prefix, or empty for none.
@@ -33,7 +29,7 @@ fn every_case_gets_its_result() {
         let command = case["command"].as_str().unwrap();
         let violations = assess_in(command, &on("task/42"), &NoFiles).violations;
         assert_eq!(violations.is_empty(), case["expect"] == "in-scope", "{command}: {violations:?}");
-        assert_eq!(support::assess(command).violations, []);
+        assert_eq!(crate::support::assess(command).violations, []);
     }
 }
 

@@ -1,21 +1,18 @@
 //! Compares the policy with real bash: all that a routine script does must be among its effects.
 //!
 //! `BASH_SCRIPTS` and `BASH_SEED` set the length and the seed of the run.
-#![cfg(test)]
 #![cfg(target_os = "linux")]
 
 mod findings;
 mod grammar;
 mod scratch;
-#[path = "../support/mod.rs"]
-mod support;
 
 use globset::GlobBuilder;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use warrant_policy::{Assessment, Author, Context, EffectKind, Risk, Rules};
 
-use crate::grammar::Grammar;
-use crate::scratch::{Run, Scratch};
+use self::grammar::Grammar;
+use self::scratch::{Run, Scratch};
 
 struct Comparison {
     scratch: Scratch,
@@ -35,7 +32,7 @@ impl Comparison {
     }
 
     fn compare(&mut self, script: &str) {
-        let assessment = support::assess_in(script, &self.context, &self.scratch.disk());
+        let assessment = crate::support::assess_in(script, &self.context, &self.scratch.disk());
         if assessment.risk() != Risk::Routine {
             return;
         }
@@ -62,7 +59,7 @@ impl Comparison {
         let parsed = Rules::parse(&rule, Author::User, &self.context.home);
         assert_eq!(parsed.errors, []);
         let context = Context { rules: parsed.rules, ..self.context.clone() };
-        support::assess_in(script, &context, &self.scratch.disk()).rules.effect().is_some()
+        crate::support::assess_in(script, &context, &self.scratch.disk()).rules.effect().is_some()
     }
 
     #[track_caller]

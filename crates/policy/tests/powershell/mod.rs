@@ -1,11 +1,8 @@
 //! PowerShell and cmd beyond single commands: scripts on the disk, tasks, other systems and limits.
-#![cfg(test)]
 
 mod laws;
-#[path = "../support/mod.rs"]
-mod support;
 
-use support::{assess_in, assess_pwsh, assess_pwsh_in, describe_miss, windows};
+use crate::support::{assess_in, assess_pwsh, assess_pwsh_in, describe_miss, windows};
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
 use warrant_policy::{Assessment, Context, Cwd, EffectKind, FileKind, Files, NoFiles, Risk, Scope};
 
@@ -149,7 +146,7 @@ fn a_persistent_shell_ends_where_the_command_is_sure_to() {
 
 #[test]
 fn away_from_windows_the_unix_programs_keep_their_names() {
-    let assess = |command: &str| assess_pwsh_in(command, &support::context(), &NoFiles);
+    let assess = |command: &str| assess_pwsh_in(command, &crate::support::context(), &NoFiles);
     expect(Routine, assess, &["ls -la", "rm -rf dist", r"Remove-Item .\dist -Recurse", "gci | sort -u"]);
     expect(Dangerous, assess, &["rm -rf ~", r"Remove-Item ..\other", r"Remove-Item C:\Data", "gc ~/.ssh/id_rsa"]);
 }

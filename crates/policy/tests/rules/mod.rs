@@ -1,12 +1,9 @@
 //! The user's own rules. No command here is ever run.
-#![cfg(test)]
 
 mod laws;
 mod matching;
 mod parsing;
 mod powershell;
-#[path = "../support/mod.rs"]
-mod support;
 
 use serde_json::{Value, json};
 use warrant_policy::{Assessment, Author, Context, Files, NoFiles, Policy, RuleEffect, Rules};
@@ -19,7 +16,7 @@ fn rule(id: &str, effect: &str, conditions: &str) -> String {
 fn with_rules(text: &str) -> Context {
     let parsed = Rules::parse(text, Author::User, "/home/dev");
     assert_eq!(parsed.errors, []);
-    Context { rules: parsed.rules, ..support::context() }
+    Context { rules: parsed.rules, ..crate::support::context() }
 }
 
 fn assess(context: &Context, tool: &str, arguments: Value) -> Assessment {

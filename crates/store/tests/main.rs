@@ -1,0 +1,7 @@
+//! The store, on scratch folders. All in one binary, as each one more is linked anew.
+#![cfg(test)]
+
+mod audit;
+mod faults;
+mod masking;
+mod store;
