@@ -1,5 +1,5 @@
 // Builds the addon, then writes the files that are generated from it.
-//   --dev       use Cargo's dev profile, which compiles sooner
+//   --profile   Cargo's: `dev` compiles soonest, `release` is the default, and `dist` is what gets published
 //   --no-types  the addon only, as an install needs
 //   --check     write no generated file, and fail if one is stale
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
@@ -9,10 +9,14 @@ import { buildAddon } from './lib/addon.js'
 import { root } from './lib/run.js'
 
 const { values } = parseArgs({
-  options: { dev: { type: 'boolean' }, 'no-types': { type: 'boolean' }, check: { type: 'boolean' } },
+  options: {
+    profile: { type: 'string', default: 'release' },
+    'no-types': { type: 'boolean' },
+    check: { type: 'boolean' },
+  },
 })
 
-const typeDefDir = buildAddon(values.dev ? 'dev' : 'release')
+const typeDefDir = buildAddon(values.profile)
 
 if (!values['no-types']) {
   const { generatedFiles } = await import('./lib/generate.js')

@@ -12,7 +12,7 @@ export const libraryName = (system) => LIBRARY_NAMES[system] ?? 'libwarrant_node
 /**
  * Compiles crates/node and puts the result where the loader looks for it.
  *
- * @param {'release' | 'dev'} profile
+ * @param {string} profile Cargo's
  * @returns {string} the folder in which napi-rs described the addon's exports
  */
 export function buildAddon(profile) {
