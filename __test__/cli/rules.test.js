@@ -1,4 +1,6 @@
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
+import { Engine } from '../../npm/native/index.js'
 import { Scratch, writeFiles } from '../harness/index.js'
 import { repository } from '../harness/pinned.js'
 import { run, usersNode } from '../support/package.js'
@@ -75,6 +77,75 @@ describe('check', () => {
   test('says that a file is broken', () => {
     save('[[rule')
 
-    expect(cli('check', 'ls').stdout).toMatch(/a rules file is broken.*rules.toml: line 1/)
+    expect(cli('check', 'ls')).toMatchObject({ status: 20, stdout: expect.stringMatching(/file is broken.*rules.toml: line 1/) })
+    expect(cli('check', 'touch a').status).toBe(30)
   })
+})
+
+describe("DSH's config", () => {
+  const ROW = 'hook-dsh-workspace-approve'
+  const configure = (patch, settings = '') => {
+    const manifest = JSON.stringify({ dsh: { profile: { bundles: ['dsh-warrant'] } } })
+    writeFiles(scratch.dshHome, { 'profiles/web/package.json': manifest, 'profiles/web/cordis.patch.yml': patch, 'settings.yaml': settings })
+  }
+  beforeAll(() => {
+    mkdirSync(join(scratch.dshHome, 'profiles/web/node_modules'), { recursive: true })
+    symlinkSync(repository, join(scratch.dshHome, 'profiles/web/node_modules/dsh-warrant'))
+  })
+  afterAll(() => ['profiles', 'settings.yaml'].forEach((name) => rmSync(join(scratch.dshHome, name), { recursive: true })))
+  const statuses = (...commands) => commands.map((command) => cli('check', command).status)
+
+  test('gives check its `protect`, and the settings win over the patch', () => {
+    const patch = `- { id: ${ROW}, config: { protect: [a] } }`
+    configure(patch)
+    expect(statuses('touch a', 'touch LICENSE')).toEqual([30, 0])
+
+    configure(patch, `${ROW}:\n  protect: 'LICENSE'\n`)
+    expect(statuses('touch a', 'touch LICENSE')).toEqual([0, 30])
+    expect(cli('doctor').stdout).toContain('settings.yaml protects LICENSE.')
+  })
+
+  test.each([
+    [`- { id: ${ROW}, config: { protect: [‘a/**’] } }`, '', 'a curly quote', 30],
+    ['[]', `${ROW}:\n  protect: [a/**，b/**]\n`, 'a full-width comma', 30],
+    ['[]', 'protect: [a/**]\n', 'protects nothing', 20],
+  ])('a faulty `protect` is a problem in every command: %s %j', (patch, settings, cause, status) => {
+    configure(patch, settings)
+    const stdout = expect.stringContaining(cause)
+
+    expect(cli('check', 'touch a/1')).toMatchObject({ status, stdout })
+    expect(cli('rules', 'check')).toMatchObject({ status: 1, stdout })
+    expect(cli('doctor')).toMatchObject({ status: 1, stdout })
+  })
+
+  test('an allow rule for a dangerous command is a problem, unless that danger is relaxed', () => {
+    save('[[rule]]\nid = "a"\neffect = "allow"\ncommand = "git reset --hard"\n')
+    configure('[]')
+    expect(cli('rules', 'check')).toMatchObject({ status: 1, stdout: expect.stringContaining('can never apply') })
+
+    configure('- { id: auto-approve, config: { relaxedRules: [git.discard] } }')
+    expect(cli('rules', 'check').status).toBe(0)
+  })
+})
+
+test("a project's rules hold in a subfolder, and after a switch until the user accepts", () => {
+  const other = scratch.project({ 'sub/a': '' })
+  other.git('branch', 'without')
+  writeFiles(other.path, { '.dsh/warrant.toml': '[[rule]]\nid = "frozen"\neffect = "deny"\nwrites = "sub/db"\n' })
+  other.git('add', '.')
+  other.git('commit', '-m', 'Rules')
+  const inside = (args, env) =>
+    run(usersNode, [join(repository, 'npm/cli/bin.js'), ...args], { cwd: join(other.path, 'sub'), env: { ...scratch.env, ...env } })
+  expect(inside(['check', 'touch db']).stdout).toMatch(/^denied by a rule/)
+  expect(inside(['doctor']).stdout).toContain(`${other.path}/.dsh/warrant.toml has 1 rule`)
+
+  const session = { id: 's', root: 's', child: false, workspace: other.path, preset: 'workspace-write', hostAuto: false, fullAccess: false, canAsk: true }
+  new Engine(scratch.home, scratch.dshHome).screen({ execution: 1, id: 'c', tool: 'bash', arguments: { command: 'ls' } }, session)
+  other.git('switch', 'without')
+  expect(inside(['rules', 'check']).stdout).toContain('`frozen` was removed or loosened')
+  expect(inside(['rules', 'accept'], { DSH_SESSION_ID: 's' }).status).toBe(1)
+  expect(inside(['check', 'touch db']).status).toBe(30)
+
+  expect(inside(['rules', 'accept']).stdout).toContain('lifts the earlier frozen')
+  expect(inside(['check', 'touch db']).status).toBe(0)
 })

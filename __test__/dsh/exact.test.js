@@ -114,8 +114,15 @@ test("keys change in DSH's settings, with no remount", async () => {
   expect(ledger().match(/activated/g)).toHaveLength(1)
   expect(await session.command('/warrant')).toContain('Protected paths: working. A change to `notes.md` is put to you.')
 
-  writeFileSync(settings, readFileSync(settings, 'utf8').replace('[notes.md]', '["a/["]'))
-  while (!host.web.output.includes('were not applied')) await sleep(100)
-  expect(await session.command('/warrant')).toContain('Protected paths: unavailable. The newest settings were refused')
-  expect((await session.play([bash('echo two > notes.md')])).cards).toHaveLength(1)
+  const sound = readFileSync(settings, 'utf8')
+  for (const [typed, said, path] of [
+    ["'LICENSE'", 'working. A change to `LICENSE`', 'LICENSE'],
+    ['[‘docs/**’]', 'a curly quote', 'docs/a.md'],
+    ['[a.md]\n  enabled: maybe', 'The newest settings were refused', 'a.md'],
+  ]) {
+    writeFileSync(settings, sound.replace('[notes.md]', typed))
+    while (!(await session.command('/warrant')).includes(said)) await sleep(100)
+    expect((await session.play([bash(`echo two > ${path}`)])).cards).toHaveLength(1)
+  }
+  expect(host.web.output).toContain('has a curly quote. Until that is mended')
 })

@@ -81,3 +81,16 @@ test('a broken file keeps its denials, allows nothing, and is named by /warrant'
   expect(work.ran()).toBe(false)
   expect(await session.command('/warrant')).toMatch(/Rules: unavailable.*rules\.toml: line 2/)
 })
+
+test("an agent's git switch does not lift the project's rules", async () => {
+  const { project } = session
+  project.git('branch', 'without')
+  writeFiles(project.path, { '.dsh/warrant.toml': '[[rule]]\nid = "frozen"\neffect = "deny"\nwrites = "made"\n' })
+  project.git('add', '.')
+  project.git('commit', '-m', 'Rules')
+  const { cards } = await session.play([bash('git switch without'), bash('touch made')])
+
+  expect(['.dsh/warrant.toml', 'made'].filter((name) => existsSync(join(project.path, name)))).toEqual([])
+  expect(cards).toHaveLength(1)
+  expect(host.web.output).toContain('`frozen` was removed or loosened')
+})

@@ -25,8 +25,10 @@ pub fn check(input: &[u8]) {
     assert!(parsed.errors.is_empty() || !allows(&parsed), "a broken file allows: {text:?}");
     assert!(!allows(&Rules::parse(text, Author::Project, HOME)), "a project's file allows: {text:?}");
 
-    // An example is assessed against the clock, so only the rules that cannot be lost to it are compared.
-    if let Some(saved) = from_notepad(text) {
+    assert!(parsed.errors.is_empty() || !parsed.is_blank || parsed.rules.iter().len() > 0, "{text:?} lapses unseen");
+
+    // An example is assessed against the clock, so only the rules that it cannot change are compared.
+    if let Some(saved) = from_notepad(text).filter(|_| parsed.examples == 0) {
         let objecting = |parsed: &Parsed| -> Vec<_> {
             parsed.rules.iter().filter(|rule| rule.effect != RuleEffect::Allow).cloned().collect()
         };

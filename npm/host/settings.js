@@ -31,7 +31,9 @@ export function liveSettings(section, fields) {
       ctx.inject(['settings'], ({ settings }) =>
         contained(ctx, `the section ${section} of settings.yaml is not used`, () => {
           // The values are frozen, and the schema of a dict or a list writes to the one that it checks.
-          const stored = settings.register?.(section, z.object(fields), { base: structuredClone(own()) })
+          // DSH would drop a whole section for one bad value, so the listener judges the values instead.
+          const lenient = z.object(mapValues(fields, field => z.union([field, z.any()]).default(field.meta.default)))
+          const stored = settings.register?.(section, lenient, { base: structuredClone(own()) })
           if (!stored) return
           read = stored.get
           stored.watch(changed)

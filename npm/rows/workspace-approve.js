@@ -15,9 +15,12 @@ const POLICY = {
   ...{ write: 'approve', commit: 'approve', spawn: 'approve' },
 }
 
-// Unknown keys pass through the schema, and the engine refuses them.
+// Unknown keys pass through the schema, and the engine refuses them. So does a `protect` of the wrong type, since DSH
+// would drop it, and leave its paths open.
 const settings = liveSettings(name, {
-  protect: z.array(z.string()).description('Globs of the paths that change only with your consent, enabled or not.'),
+  protect: z
+    .union([z.array(z.string()), z.any()])
+    .description('Globs of the paths that change only with your consent, enabled or not.'),
   enabled: z.boolean().default(false).description('Store bindings, and invalidate one when its file changes.'),
   log: z.boolean().default(true).description('Write the ledger to `logFile`.'),
   logFile: z.string().default(`~/.dsh/playform/${name}.log`).description('Where the ledger is written.'),

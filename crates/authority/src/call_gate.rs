@@ -28,6 +28,8 @@ pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) 
         CallRuling::Deny(Cause::DenyRule)
     } else if confined && assessment.widens_own_rights().is_some() || assessment.reviews_task() {
         CallRuling::Deny(Cause::OwnRights)
+    } else if assessment.accepts_rules() {
+        CallRuling::Deny(Cause::OwnRights)
     } else if assessment.changes_protected_path().is_some() {
         ask(Cause::Protected)
     } else if may_undo {
@@ -37,7 +39,8 @@ pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) 
     } else if confined && assessment.changes_warrant_files().is_some() {
         ask(Cause::WarrantFiles)
     } else if assessment.rules.effect() == Some(RuleEffect::Ask) {
-        ask(Cause::AskRule)
+        let is_guess = assessment.rules.objections().all(|found| found.rule.is_guessed());
+        ask(if is_guess { Cause::RulesBroken } else { Cause::AskRule })
     } else if watched && rules.check_sandboxed && assessment.risk() == Risk::Dangerous {
         ask(Cause::Dangerous)
     } else {

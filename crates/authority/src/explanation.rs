@@ -28,11 +28,14 @@ impl Finding {
 
     /// For a deny or ask rule. It is listed with the gravest, and its reason stays as its author wrote it.
     pub fn of_rule(found: &RuleMatch, risk: Risk) -> Self {
-        let verb = if found.is_certain { "匹配" } else { "可能匹配" };
+        let verb = if found.is_certain && !found.rule.is_guessed() { "匹配" } else { "可能匹配" };
         let whose = if found.rule.author == Author::User { "你" } else { "项目" };
         let kind = if found.rule.effect == RuleEffect::Deny { "拒绝" } else { "询问" };
-        let (id, why) = (&found.rule.id, &found.rule.why);
-        let (en, zh) = (format!("{} [{id}]", found.message()), format!("{verb}{whose}的{kind}规则：{why} [{id}]"));
+        let id = &found.rule.id;
+        let why = if found.rule.why.is_empty() { String::new() } else { format!("：{}", found.rule.why) };
+        let remark = found.rule.remark().map(|remark| format!("（{remark}）")).unwrap_or_default();
+        let (en, zh) =
+            (format!("{} [{id}]", found.message()), format!("{verb}{whose}的{kind}规则{remark}{why} [{id}]"));
         Self { risk: risk.max(Risk::Unknown), words: Words { en, zh } }
     }
 

@@ -24,6 +24,7 @@ pub(crate) enum Outcome {
     Cancelled,
     Unavailable,
     TimedOut,
+    Warned,
 }
 
 impl Gate {
@@ -45,6 +46,7 @@ impl Outcome {
             Self::Cancelled => "cancelled",
             Self::Unavailable => "unavailable",
             Self::TimedOut => "timed-out",
+            Self::Warned => "warned",
         }
     }
 }
@@ -94,6 +96,12 @@ impl Audit {
 
     pub fn ask(&mut self, case: Case, cause: Cause, now: i64) -> Question {
         Question { seq: self.record(case.decided(Outcome::Asked, cause, now)), case, cause }
+    }
+
+    /// Records a fault that bears on all of a session's calls, whether or not one of them is stopped for it.
+    pub fn record_fault(&mut self, session: &Session, cause: Cause, fault: &str, now: i64) {
+        let entry = Entry { risk: Risk::Unknown.as_str().to_owned(), ..entry(Gate::Call, session, "", "") };
+        self.record(Case { entry, findings: vec![fault.to_owned()] }.decided(Outcome::Warned, cause, now));
     }
 
     pub fn store(&self) -> &Store {

@@ -46,6 +46,7 @@ impl Engine {
     /// Releases a call. `output` is the end of its result, or `None` if it failed.
     pub fn finish(&mut self, execution: ExecutionId, output: Option<&str>) {
         let Some(execution) = self.executions.remove(&execution) else { return };
+        self.check_rules_after(&execution);
         if execution.start == Start::PersistentShell && execution.has_started() {
             // A reset shell is back in the workspace, but a command can print that notice too.
             let completed = output.is_some_and(|output| !output.contains(SHELL_RESET));
@@ -59,7 +60,9 @@ impl Engine {
 
     fn try_screen(&mut self, call: Call, session: &Session) -> Screening {
         let id = call.execution;
+        self.note_running_calls();
         let mut execution = Execution::new(call, session, &self.judge);
+        self.tell_of_rules(&execution.reading.context.rules, session);
         let screening = match self.rule_on(&execution, session) {
             CallRuling::Pass => {
                 execution.stage = Stage::Passed;
@@ -103,6 +106,7 @@ impl Engine {
             execution.stage = Stage::Running { approved };
         }
         self.executions.insert(id, execution);
+        self.note_running_calls();
         admission.err()
     }
 

@@ -121,7 +121,8 @@ impl Engine {
     pub fn status(&self, session: &Session, host: &Host) -> String {
         let (audit, rules, card) = (self.audit_health(), self.rules_health(session), host.card());
         // Nothing is allowed automatically unless both work.
-        let halted = audit.passed_on("audit").or_else(|| rules.passed_on("rules"));
+        let halted =
+            audit.passed_on("audit").or_else(|| rules.passed_on("rules").filter(|_| self.are_rules_broken(session)));
         let tier = self.tier_health(session, host, halted.clone());
         let features = [
             ("Auto tier", &tier),
@@ -176,18 +177,6 @@ impl Engine {
                     Health::working(if is_given { "This turn has one." } else { "This turn has none." })
                 })
             }
-        }
-    }
-
-    fn rules_health(&self, session: &Session) -> Health {
-        let rules = self.judge.rule_book.in_force(&session.workspace);
-        let faults: Vec<_> = rules.faults().iter().map(|fault| code(fault)).collect();
-        match rules.iter().len() {
-            count if faults.is_empty() => Health::working(format!("Yours and the project's: {count} in force.")),
-            _ => Health::unavailable(
-                format!("Nothing is allowed automatically, as a file is broken: {}.", faults.join("; ")),
-                "Mend it, and see `dsh-warrant rules check`. Until then its last good deny and ask rules hold.",
-            ),
         }
     }
 

@@ -36,7 +36,7 @@ pub struct AuditRecord {
     pub risk: String,
     pub rules: Vec<String>,
     #[napi(
-        ts_type = "'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable' | 'timed-out' | 'pruned'"
+        ts_type = "'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable' | 'timed-out' | 'warned' | 'pruned'"
     )]
     pub outcome: String,
     /// For `asked`, who sent the call to the person. Null where nobody answered.

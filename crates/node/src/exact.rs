@@ -69,17 +69,19 @@ impl ExactApprovals {
         Self(SharedApprovals::new(engine::ExactApprovals::new(Path::new(&home), Path::new(&dsh_home))))
     }
 
-    /// `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and changes nothing.
+    /// `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and lifts nothing.
     #[napi(catch_unwind)]
     pub fn configure(&self, env: Env, config: Option<Unknown>, has_gates: bool) -> napi::Result<()> {
         let config = json::copy_config(&env, config)?;
         self.0.get().configure(&config, has_gates).map_err(js_error)
     }
 
-    /// Throws as `configure` would, and touches no file.
+    /// Throws for a config that `configure` would refuse or warn of, and touches no file.
     #[napi(catch_unwind)]
     pub fn check_config(env: Env, config: Unknown) -> napi::Result<()> {
-        ExactConfig::parse(&json::copy_config(&env, Some(config))?, true).map(drop).map_err(js_error)
+        let config = ExactConfig::parse(&json::copy_config(&env, Some(config))?, true).map_err(js_error)?;
+        let fault = config.protection.as_deref().and_then(engine::Protection::fault);
+        fault.map_or(Ok(()), |fault| Err(napi::Error::from_reason(fault)))
     }
 
     #[napi(catch_unwind)]

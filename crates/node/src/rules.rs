@@ -1,13 +1,17 @@
 //! The user's and the project's rules files, for the command line.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use napi::Env;
+use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde_json::json;
+use warrant_engine::bindings::ExactConfig;
 use warrant_engine::{self as engine, Assessor, Author, Context, RuleBook, Rules, Settings, usual_temp_folders};
 
 use crate::assessment::{Assessment, Span};
-use crate::js_error;
+use crate::{js_error, json};
 
 /// A rules file, as it is now.
 #[napi(object, object_from_js = false)]
@@ -21,8 +25,10 @@ pub struct RuleFile {
     pub rules: u32,
     /// How many examples were run.
     pub examples: u32,
-    /// Such as "line 3: the rule needs `why`". With any, the file is broken.
+    /// Such as "line 3: the rule needs `id`".
     pub problems: Vec<String>,
+    /// The ids of the rules that it has lost or loosened, and that ask until the user accepts that.
+    pub removed: Vec<String>,
 }
 
 /// A rule that bears on a command.
@@ -59,29 +65,60 @@ pub struct RuledAssessment {
     pub rules: RuleOutcome,
 }
 
-/// The rules that hold in one workspace. It writes nothing.
+/// The rules that hold in one workspace. Only `accept` writes.
 #[napi]
 #[derive(Debug)]
 pub struct WorkspaceRules {
     book: RuleBook,
     assessor: Assessor,
     context: Context,
+    relaxed: Vec<String>,
 }
 
 #[napi]
 impl WorkspaceRules {
+    /// `relaxed` is the config's `relaxedRules`, which decide whether an allow rule can ever apply.
     #[napi(constructor, catch_unwind)]
-    pub fn new(home: String, dsh_home: String, workspace: String) -> napi::Result<Self> {
+    pub fn new(home: String, dsh_home: String, workspace: String, relaxed: Vec<String>) -> napi::Result<Self> {
         let book = RuleBook::new(&home, &dsh_home);
         let (rules, temp) = (book.in_force(&workspace), Some(usual_temp_folders()));
         let context = Context { workspace, home, dsh_home: Some(dsh_home), temp, rules, ..Context::default() };
-        Ok(Self { book, assessor: Assessor::new(&Settings::default()).map_err(js_error)?, context })
+        Ok(Self { book, assessor: Assessor::new(&Settings::default()).map_err(js_error)?, context, relaxed })
     }
 
-    /// The user's file, then the project's.
+    /// The user's file, the workspace's, and those in the folders above it.
     #[napi(catch_unwind)]
     pub fn files(&self) -> Vec<RuleFile> {
-        self.book.paths(&self.context.workspace).iter().map(|(path, author)| self.describe(path, *author)).collect()
+        let describe = |(path, author): &(PathBuf, Author)| {
+            let removed = self.context.rules.removed().filter(|rule| Path::new(&rule.file) == path);
+            let mut file = self.describe(path, *author);
+            file.removed = removed.map(|rule| rule.id.clone()).collect();
+            // The book has faults of its own, such as a damaged record of this file.
+            let prefix = format!("{}: ", file.path);
+            let faults = self.context.rules.faults().iter().filter_map(|fault| fault.strip_prefix(&prefix));
+            let others: Vec<_> = faults.map(str::to_owned).filter(|fault| !file.problems.contains(fault)).collect();
+            file.problems.extend(others);
+            file
+        };
+        self.book.paths(&self.context.workspace).iter().map(describe).collect()
+    }
+
+    /// Takes the project's files as they are now, which lifts the rules that `files` lists as removed.
+    #[napi(catch_unwind)]
+    pub fn accept(&self) -> napi::Result<()> {
+        self.book.accept(&self.context.workspace).map_err(js_error)
+    }
+
+    /// Adds what a config of the `hook-dsh-workspace-approve` row protects. Returns what is wrong with it, if anything.
+    #[napi(catch_unwind)]
+    pub fn protect(&mut self, env: Env, config: Unknown) -> napi::Result<Option<String>> {
+        let (protection, fault) = ExactConfig::protection_of(&json::copy_config(&env, Some(config))?);
+        if let Some(protection) = protection {
+            let before = self.context.protection.take();
+            let all = before.iter().fold(protection, |all, before| all.with(before));
+            self.context.protection = Some(Arc::new(all));
+        }
+        Ok(fault)
     }
 
     /// A draft, read as the user's file unless it lies where a project's would.
@@ -114,7 +151,8 @@ impl WorkspaceRules {
             exists: file.is_some(),
             rules: count(|file| file.rules.iter().len()),
             examples: count(|file| file.examples),
-            problems: file.map(|file| file.problems).unwrap_or_default(),
+            problems: file.map(|file| file.all_problems(&self.relaxed)).unwrap_or_default(),
+            removed: Vec::new(),
         }
     }
 }

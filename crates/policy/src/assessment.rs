@@ -52,6 +52,11 @@ pub enum EffectKind {
 }
 
 impl EffectKind {
+    /// False for what only looks.
+    pub fn may_change(self) -> bool {
+        !matches!(self, Self::Read | Self::Network | Self::Program)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Read => "read",
@@ -185,6 +190,11 @@ impl Assessment {
     pub fn reviews_task(&self) -> bool {
         let verdicts = ["dsh-warrant task accept", "dsh-warrant task return"];
         self.reasons.iter().any(|it| it.rule == "warrant.command" && verdicts.contains(&it.subject.as_str()))
+    }
+
+    /// The call accepts a project's looser rules, which only the user may do.
+    pub fn accepts_rules(&self) -> bool {
+        self.reasons.iter().any(|it| it.rule == "warrant.command" && it.subject == "dsh-warrant rules accept")
     }
 
     fn reason(&self, rules: &[&str]) -> Option<&Reason> {

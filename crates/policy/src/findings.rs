@@ -83,6 +83,10 @@ impl<'a> Findings<'a> {
         }
     }
 
+    pub fn touches_protected_path(&self) -> bool {
+        self.reasons.iter().any(|reason| [rules::PROTECT_PATH.id, rules::PROTECT_POSSIBLE.id].contains(&reason.rule))
+    }
+
     /// `command` is the text that the spans index.
     pub fn finish(mut self, command: &str, ends_in: Option<String>) -> Assessment {
         self.reasons.sort_by_key(|reason| Reverse(reason.risk));

@@ -15,6 +15,7 @@ mod protection;
 mod rules;
 mod scope;
 mod tools;
+mod typing;
 mod user_rules;
 mod value;
 mod violations;
@@ -29,7 +30,7 @@ pub use globs::Globs;
 pub use protection::Protection;
 pub use scope::Scope;
 use serde_json::Value as Json;
-pub use user_rules::{Author, Parsed, RuleEffect, RuleError, RuleMatch, RuleOutcome, Rules, UserRule};
+pub use user_rules::{Author, Caveat, Parsed, RuleEffect, RuleError, RuleMatch, RuleOutcome, Rules, UserRule};
 
 use crate::findings::Findings;
 use crate::paths::{Disk, RecentRoots};
@@ -97,6 +98,7 @@ impl Policy {
         }
         if context.protection.is_some() {
             walker.findings.protect_by_reasons();
+            walker.name_fault_of_protection();
         }
         if context.scope.is_some() {
             walker.findings.violate_by_reasons();

@@ -152,8 +152,13 @@ fn windows_spellings_hide_nothing() {
 
 #[test]
 fn a_glob_that_would_protect_nothing_is_refused() {
-    for glob in ["", " migrations/**", "src/[", "/etc/**", "../x"] {
+    for glob in
+        ["", " migrations/**", "src/[", "/etc/**", "../x", "‘a/**’", "a，b", "a/**, b/**", "a\u{200b}", "$HOME/a"]
+    {
         assert!(Protection::new(&[glob.to_owned()]).is_err(), "{glob:?}");
+    }
+    for glob in ["{a,b}/**", "a[,]b", "My Documents/**", "it’s.md", "文档/**"] {
+        assert!(Protection::new(&[glob.to_owned()]).is_ok(), "{glob:?}");
     }
 }
 

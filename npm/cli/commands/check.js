@@ -1,5 +1,3 @@
-import { homedir } from 'node:os'
-import { resolve } from 'node:path'
 import { dshHome } from '../home.js'
 import { Status } from '../status.js'
 import { readStandardInput } from '../stdin.js'
@@ -16,7 +14,7 @@ const HELP = `Usage: dsh-warrant check [options] [--] '<command>'
        dsh-warrant check [options] --lines < commands.txt
 
 Says what a shell command would do, how risky that is, and which of your rules match it.
-It never runs the command.
+A change to a path that \`protect\` lists is dangerous. It never runs the command.
 
 Options:
       --shell <name>     bash (the default), or pwsh for PowerShell
@@ -27,6 +25,7 @@ Options:
 
 Exit status, for the riskiest command:
   ${Status.routine} routine, ${Status.unknown} unknown, ${Status.dangerous} dangerous or stopped by a rule; ${Status.failure} failure, ${Status.usage} bad usage
+While a rules file or \`protect\` has a fault, it is at least ${Status.unknown}.
 `
 
 /** @param {string[]} args */
@@ -52,16 +51,19 @@ export async function run(args) {
   const commands = await readCommands(positionals, values.lines)
   if (commands.length === 0) throw new UsageError('there is no command to check')
 
-  const { WorkspaceRules } = await import('../../native/index.js')
-  const workspace = new WorkspaceRules(homedir(), dshHome(), resolve(values.workspace))
+  const native = await import('../../native/index.js')
+  const { readLimits } = await import('../limits.js')
+  const { rules: workspace, protect } = readLimits(native, dshHome(), values.workspace)
+  const configFaults = protect.flatMap(({ file, problem }) => (problem ? [`${file}: ${problem}`] : []))
 
   /** @type {number} */
   let status = Status.routine
   for (const [index, command] of commands.entries()) {
     const { assessment, rules } = workspace.assess(values.shell, command)
+    rules.faults.push(...configFaults)
     const { risk, effects, reasons } = assessment
     const isStopped = rules.effect === 'deny' || rules.effect === 'ask'
-    status = Math.max(status, Status[isStopped ? 'dangerous' : risk])
+    status = Math.max(status, Status[isStopped ? 'dangerous' : risk], rules.faults.length > 0 ? Status.unknown : 0)
     if (values.json) process.stdout.write(`${visibleJson({ command, risk, effects, reasons, rules })}\n`)
     else process.stdout.write(`${index > 0 ? '\n' : ''}${describe(command, assessment, rules)}\n`)
   }

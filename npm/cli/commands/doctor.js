@@ -48,7 +48,7 @@ export async function run(args) {
   const checks = [
     ['addon', [addon]],
     ['store', checkStore(home, native)],
-    ['rules', checkRules(home, values.workspace, native)],
+    ['rules', await checkRules(home, values.workspace, native)],
     ...(await checkProfiles(home, native)),
   ]
 

@@ -33,7 +33,7 @@ export function describe(command, { risk, reasons, effects }, rules) {
  */
 function describeRules(command, { effect, matches, faults }) {
   return [
-    ...faults.map((fault) => `a rules file is broken, so nothing is allowed automatically: ${visible(fault)}`),
+    ...faults.map((fault) => `a rules file is broken, or \`protect\` is: ${visible(fault)}`),
     ...matches.flatMap((match) => describeReason(command, { ...match, risk: match.effect, rule: match.id })),
     ...(matches.length > 0 && !effect ? ['the rules do not allow this command as a whole'] : []),
   ]

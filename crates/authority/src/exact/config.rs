@@ -20,7 +20,7 @@ pub struct ExactConfig {
     pub domain: String,
     pub max_bindings: u32,
     pub require_constraints: bool,
-    /// `None` if no glob is listed.
+    /// `None` if no glob is listed. A list with a fault is not refused: it protects all that it may have meant.
     pub protection: Option<Arc<Protection>>,
 }
 
@@ -57,10 +57,7 @@ impl ExactConfig {
                     let count: NonZeroU32 = read(key, value, "must be a whole number from 1 to 4294967295")?;
                     parsed.max_bindings = count.get();
                 }
-                "protect" => {
-                    let globs: Vec<String> = read(key, value, "must be a list of globs")?;
-                    parsed.protection = Protection::new(&globs)?.map(Arc::new);
-                }
+                "protect" => parsed.protection = protection(value).map(Arc::new),
                 // It tells other plugins which operations want an approval, and refuses nothing.
                 "policy" => _ = read::<BTreeMap<String, String>>(key, value, "must give each operation a mode")?,
                 _ => return Err(error(key, "is not a known key")),
@@ -70,6 +67,43 @@ impl ExactConfig {
             return Err(error("protect", "needs the warrant row, and would protect nothing without it"));
         }
         Ok(parsed)
+    }
+
+    /// What a config protects, whether or not it would be refused, and what is wrong with it.
+    pub fn protection_of(config: &Value) -> (Option<Protection>, Option<String>) {
+        match Self::parse(config, true) {
+            Ok(parsed) => {
+                let protection = parsed.protection.and_then(Arc::into_inner);
+                let fault = protection.as_ref().and_then(Protection::fault).map(str::to_owned);
+                (protection, fault)
+            }
+            Err(error) => (Self::protection_despite(config, &error), Some(error.to_string())),
+        }
+    }
+
+    /// What a config that was refused with `error` may have been meant to protect.
+    pub fn protection_despite(config: &Value, error: &ConfigError) -> Option<Protection> {
+        let Some(keys) = config.as_object() else { return Protection::despite(error.to_string(), None) };
+        // `protect` is the only key that takes a list.
+        let meant = keys.iter().filter(|(key, value)| value.is_array() || key.to_lowercase().contains("prot"));
+        let lists: Option<Vec<_>> = meant.map(|(_, value)| globs(value)).collect();
+        Protection::despite(error.to_string(), lists.map(|lists| lists.concat()).as_deref())
+    }
+}
+
+fn protection(value: &Value) -> Option<Protection> {
+    let Some(globs) = globs(value) else {
+        return Protection::despite(error("protect", "must be a list of globs").to_string(), None);
+    };
+    Protection::new(&globs).unwrap_or_else(|error| Protection::despite(error.to_string(), Some(&globs)))
+}
+
+/// One string may stand for a list of one, unless it is a list that YAML did not take for one.
+fn globs(value: &Value) -> Option<Vec<String>> {
+    match value {
+        Value::Null => Some(Vec::new()),
+        Value::String(glob) => (!glob.trim_start().starts_with(['[', '［', '【', '-'])).then(|| vec![glob.clone()]),
+        _ => Vec::deserialize(value).ok(),
     }
 }
 

@@ -22,7 +22,14 @@ impl Judge {
                 return Health::off("No path is listed.", format!("Set `protect` on the `{ROW}` row."));
             };
             let fate = if session.can_ask { "put to you" } else { "denied, as this session cannot ask" };
-            Health::working(format!("A change to {} is {fate}.", code(&protection.entries().join(", "))))
+            let in_force = format!("A change to {} is {fate}.", code(&protection.entries().join(", ")));
+            match protection.fault() {
+                None => Health::working(in_force),
+                Some(fault) => Health::unavailable(
+                    format!("The list has a fault, so what it means is guessed: {}. {in_force}", code(fault)),
+                    format!("Mend `protect` on the `{ROW}` row, or in DSH's settings."),
+                ),
+            }
         })
     }
 

@@ -3,9 +3,11 @@
 use std::cell::{RefCell, RefMut};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value;
 use warrant_authority::exact::{ABSENT, Binding, Candidate, Check, Decision, Event, ExactConfig, Identity, Verdict};
+use warrant_authority::wording;
 use warrant_policy::ConfigError;
 use warrant_store::{Error, Store};
 
@@ -16,6 +18,7 @@ use super::shelf::Shelf;
 const NO_PATH: &str = "unknown";
 /// The sequence of a binding that could not be stored. Its id names nothing.
 const UNSTORED: i64 = 0;
+const MAX_WARNING_CHARS: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Statistics {
@@ -74,11 +77,23 @@ impl ExactApprovals {
         &self.config
     }
 
-    /// Bindings stay as they are, unless `enabled` or `domain` changes. Bad config changes nothing.
+    /// Bindings stay as they are, unless `enabled` or `domain` changes. Bad config only adds to what is protected.
     pub fn configure(&mut self, config: &Value, has_gates: bool) -> Result<(), ConfigError> {
         let parsed = ExactConfig::parse(config, has_gates);
         self.refused_config = parsed.as_ref().err().map(ToString::to_string);
-        let config = parsed?;
+        let config = parsed.inspect_err(|error| {
+            if let Some(meant) = ExactConfig::protection_despite(config, error) {
+                let before = self.config.protection.take();
+                self.config.protection = Some(Arc::new(before.iter().fold(meant, |all, before| all.with(before))));
+            }
+        })?;
+        if let Some(protection) = config.protection.as_deref()
+            && let Some(fault) = protection.fault().filter(|it| Some(*it) != self.fault_of_protection())
+        {
+            let guess = protection.entries().join(", ");
+            let warning = format!("{fault}. Until that is mended, these paths are protected: {guess}");
+            self.ledger.output.warnings.push(wording::visible(&warning, MAX_WARNING_CHARS));
+        }
         self.settle();
         self.ledger.file = config.log.then(|| match Path::new(&config.log_file).strip_prefix("~") {
             Ok(relative) => self.home.join(relative),
@@ -198,6 +213,10 @@ impl ExactApprovals {
 
     pub(super) fn refused_config(&self) -> Option<&str> {
         self.refused_config.as_deref()
+    }
+
+    pub(super) fn fault_of_protection(&self) -> Option<&str> {
+        self.config.protection.as_deref()?.fault()
     }
 
     /// Why no approval can be given now.

@@ -128,8 +128,7 @@ impl Replay {
         self.today.begin(in_force);
         if let Some((draft, rehearsal)) = &mut self.draft {
             let mut rules = draft.clone();
-            let files = self.rule_book.files(workspace);
-            files.iter().filter(|file| file.author == Author::Project).for_each(|file| rules.extend(&file.rules));
+            rules.extend(&self.rule_book.of_project(workspace));
             rehearsal.begin(rules);
         }
     }

@@ -94,3 +94,27 @@ fn git_is_asked_about_only_if_the_commits_differ_in_a_protected_path() {
     assert!(asks("git branch -f spares touches && git merge spares"));
     assert!(asks("git fetch && git merge spares"));
 }
+
+#[test]
+fn a_faulty_list_protects_all_that_it_may_have_meant() {
+    for (config, cause, spares_others) in [
+        (json!({ "protect": ["‘LICENSE’"] }), "a curly quote", true),
+        (json!({ "protect": ["docs/**，LICENSE"] }), "a full-width comma", true),
+        (json!({ "protect": "docs/**, LICENSE" }), "several paths", true),
+        (json!({ "protected": ["LICENSE"] }), "not a known key", true),
+        (json!({ "protect": ["LICENSE"], "maxBindings": 0 }), "maxBindings", true),
+        (json!({ "protect": ["/LICENSE"] }), "not a path inside", false),
+        (json!({ "protect": { "LICENSE": true } }), "must be a list", false),
+        (json!("protect:[LICENSE]"), "must be an object", false),
+    ] {
+        let (mut host, approvals) = protecting(json!({}));
+        let refusal = approvals.get().configure(&config, true).err().map(|error| error.to_string());
+        let told = refusal.unwrap_or_else(|| approvals.get().take_output().warnings.concat());
+        let status = host.engine.status(&host.session, &Default::default());
+        assert!(told.contains(cause) && status.contains("Protected paths: unavailable"), "{config}: {told}");
+
+        let [license, other] = ["touch LICENSE", "touch other"].map(|command| host.bash(command));
+        assert!(matches!(host.screen(&license), Screening::Ask(question) if question.contains(cause)), "{config}");
+        assert_eq!(host.screen(&other) == Screening::Pass, spares_others, "{config}");
+    }
+}

@@ -6,15 +6,19 @@ mod paths;
 
 use crate::paths::{components, fold};
 use crate::rules::{self, Rule};
+use crate::walk::Walker;
 use crate::wildcard::has_wildcard;
-use crate::{ConfigError, Globs, Reason};
+use crate::{ConfigError, Globs, Reason, typing};
 
 const KEY: &str = "protect";
+const EVERYTHING: &str = "**";
 
 #[derive(Debug)]
 pub struct Protection {
     entries: Vec<String>,
     globs: Vec<Glob>,
+    /// What is wrong with the list. The globs then cover all that it may have meant.
+    fault: Option<String>,
 }
 
 /// A glob, cut before its first wildcard. The part before can be looked up on the disk, links and all.
@@ -30,14 +34,41 @@ struct Glob {
 impl Protection {
     /// Globs are written as a task's `allowedPaths` are. `None` if there are none.
     pub fn new(globs: &[String]) -> Result<Option<Self>, ConfigError> {
-        // It would match nothing, and so protect nothing.
-        if let Some(index) = globs.iter().position(|glob| glob.trim() != glob) {
-            let problem = "starts or ends with white space".to_owned();
-            return Err(ConfigError { key: format!("{KEY}[{index}]"), problem });
+        let mut problems = globs.iter().enumerate().filter_map(|(index, glob)| Some((index, glob, problem_of(glob)?)));
+        if let Some((index, glob, problem)) = problems.next() {
+            return Err(ConfigError { key: format!("{KEY}[{index}]"), problem: format!("{glob:?} {problem}") });
         }
         let entries = Globs::new(KEY, globs)?.entries;
         let globs: Vec<_> = entries.iter().map(|entry| Glob::new(entry)).collect::<Result<_, _>>()?;
-        Ok((!globs.is_empty()).then_some(Self { entries, globs }))
+        Ok((!globs.is_empty()).then_some(Self { entries, globs, fault: None }))
+    }
+
+    /// For a list with a fault: what its globs look like, or the whole workspace if one cannot be made out.
+    /// `globs` is `None` if the list itself cannot.
+    pub fn despite(fault: String, globs: Option<&[String]>) -> Option<Self> {
+        let guess = |glob: &String| match problem_of(glob) {
+            None => vec![glob.clone()],
+            Some(_) => Some(typing::items(glob)).filter(|items| !items.is_empty()).unwrap_or(vec![glob.clone()]),
+        };
+        let guessed = globs.map(|globs| Self::new(&globs.iter().flat_map(guess).collect::<Vec<_>>()));
+        let protection = guessed.and_then(Result::ok).or_else(|| Self::new(&[EVERYTHING.to_owned()]).ok());
+        protection.flatten().map(|protection| Self { fault: Some(fault), ..protection })
+    }
+
+    /// All that either protects.
+    pub fn with(self, other: &Self) -> Self {
+        let Self { mut entries, mut globs, fault } = self;
+        for entry in &other.entries {
+            if !entries.contains(entry) {
+                globs.extend(Glob::new(entry));
+                entries.push(entry.clone());
+            }
+        }
+        Self { entries, globs, fault }
+    }
+
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.as_deref()
     }
 
     /// As they were written, with `/` between names.
@@ -49,6 +80,27 @@ impl Protection {
     pub fn against_unread(tool: &str) -> Reason {
         let Rule { id, risk, why, instead, .. } = rules::PROTECT_POSSIBLE;
         Reason { rule: id, risk, message: why.replace("{}", tool), subject: tool.to_owned(), instead, span: None }
+    }
+}
+
+impl Walker<'_> {
+    /// A question about a path that was guessed at must say why.
+    pub fn name_fault_of_protection(&mut self) {
+        let fault = self.context.protection.as_deref().and_then(Protection::fault);
+        if let Some(fault) = fault.filter(|_| self.findings.touches_protected_path()) {
+            self.findings.report(&rules::PROTECT_FAULTY, fault, Default::default());
+        }
+    }
+}
+
+/// Why a valid glob would match nothing that was meant, and so protect nothing.
+fn problem_of(glob: &str) -> Option<String> {
+    if glob.trim() != glob {
+        Some("starts or ends with white space".to_owned())
+    } else if glob.starts_with(['$', '%', '^']) || glob.starts_with("- ") {
+        Some("is not a glob from the workspace".to_owned())
+    } else {
+        typing::path_problem(glob)
     }
 }
 

@@ -87,7 +87,7 @@ impl Walker<'_> {
         let given = Arguments::of(&program, rest);
         let fit_with = |flag: Option<&String>| {
             let wanted: Vec<Value> = wanted.iter().chain(flag).map(|word| Value::new(word, first.span)).collect();
-            self.fit_arguments(&Arguments::of(&program, &wanted), &given, state)
+            self.fit_arguments(&Arguments::of(&program, &wanted), &given, &rule.base, state)
         };
         let flagged = rule.any_flag.iter().map(|flag| fit_with(Some(flag))).max();
         named.min(flagged.unwrap_or_else(|| fit_with(None)))
@@ -108,7 +108,7 @@ impl Walker<'_> {
             }
             None => Fit::best(words.iter().chain(&self.stdin.objects).map(|word| {
                 let lowered = Fit::of(&wanted.to_lowercase(), &word.text.to_lowercase(), word.pattern);
-                self.fit_word(wanted, word, state).max(lowered)
+                self.fit_word(wanted, word, &rule.base, state).max(lowered)
             })),
         };
         let flagged = rule.any_flag.iter().map(fit).max().unwrap_or(Fit::Sure);
@@ -116,22 +116,22 @@ impl Walker<'_> {
     }
 
     /// The rule's words up to its first flag must lead. Its flags, and the words after them, may stand anywhere.
-    fn fit_arguments(&self, wanted: &Arguments, given: &Arguments, state: &State) -> Fit {
+    fn fit_arguments(&self, wanted: &Arguments, given: &Arguments, base: &str, state: &State) -> Fit {
         let leading = wanted.call.words.iter().take_while(|word| !is_flag(&word.text)).count();
         let (leading, later) = wanted.positional.split_at(leading.min(wanted.positional.len()));
         let anywhere = later.iter().chain(wanted.values()).map(|wanted| {
             let words = given.positional.iter().chain(given.values());
             let attached = given.call.operands.iter().filter_map(|word| word.text.split_once('='));
-            Fit::best(words.map(|word| self.fit_word(&wanted.text, word, state)))
+            Fit::best(words.map(|word| self.fit_word(&wanted.text, word, base, state)))
                 .max(Fit::best(attached.map(|(_, value)| Fit::of(&wanted.text, value, false))))
         });
         let flags = wanted.call.flags.iter().map(|flag| &flag.spelled).chain(&wanted.call.operands);
         let names = flags.filter(|word| is_flag(&word.text)).filter_map(|word| word.text.split('=').next());
         let fits = names.map(|name| given.has_flag(name)).chain(anywhere);
-        fits.fold(self.fit_leading(leading, wanted.call.has_same_entry(&given.call), given, state), Fit::min)
+        fits.fold(self.fit_leading(leading, wanted.call.has_same_entry(&given.call), given, base, state), Fit::min)
     }
 
-    fn fit_leading(&self, wanted: &[Value], has_same_entry: bool, given: &Arguments, state: &State) -> Fit {
+    fn fit_leading(&self, wanted: &[Value], has_same_entry: bool, given: &Arguments, base: &str, state: &State) -> Fit {
         // How well the words so far fit the first 0, 1, 2… of the wanted words.
         let mut reached = vec![Fit::No; wanted.len() + 1];
         reached.iter_mut().take(1).for_each(|start| *start = Fit::Sure);
@@ -149,7 +149,7 @@ impl Walker<'_> {
                 *here = carried.min(Fit::Maybe).when(is_many).max(*here);
                 let moves = wanted.get(index).filter(|_| *here != Fit::No).map_or(Fit::No, |wanted| {
                     let alias = abbreviation(&wanted.text, &word.text).when(has_other_names);
-                    self.fit_word(&wanted.text, word, state).max(alias).min(*here)
+                    self.fit_word(&wanted.text, word, base, state).max(alias).min(*here)
                 });
                 *here = Fit::Maybe.min(*here).when(may_be_skipped).max(std::mem::replace(&mut carried, moves));
             }
@@ -160,9 +160,11 @@ impl Walker<'_> {
         best.max(Fit::Maybe.when(is_hidden))
     }
 
-    fn fit_word(&self, wanted: &str, word: &Value, state: &State) -> Fit {
-        let is_path = wanted.contains('/') || wanted == "~" || word.text.contains('/');
-        Fit::of(wanted, &word.text, word.pattern).max(Fit::Sure.when(is_path && self.is_same_file(wanted, word, state)))
+    /// `base` is where the rule's relative paths start.
+    fn fit_word(&self, wanted: &str, word: &Value, base: &str, state: &State) -> Fit {
+        let is_path = wanted.contains('/') || wanted == "~" || word.text.contains('/') || !base.is_empty();
+        Fit::of(wanted, &word.text, word.pattern)
+            .max(Fit::Sure.when(is_path && self.is_same_file(wanted, word, base, state)))
     }
 
     /// For an allow rule: the command starts with the rule's very words.
@@ -204,12 +206,14 @@ impl Walker<'_> {
         }
         // `./npm` is not `npm`, and a script that this very call writes is not the one that the user meant.
         (!is_program || wanted.contains(['/', '\\']))
-            && self.is_same_file(wanted, word, state)
+            && self.is_same_file(wanted, word, "", state)
             && targets().iter().all(|target| self.disk.changes(&target.path).next().is_none())
     }
 
-    fn is_same_file(&self, wanted: &str, word: &Value, state: &State) -> bool {
-        let ours = Place::new(wanted).anchor(&self.disk).filter(|_| !wanted.contains('*'));
+    fn is_same_file(&self, wanted: &str, word: &Value, base: &str, state: &State) -> bool {
+        let mut ours = Place::new(wanted);
+        ours.start_in(base);
+        let ours = ours.anchor(&self.disk).filter(|_| !wanted.contains('*'));
         ours.is_some_and(|ours| self.targets(word, true, state).iter().all(|target| target.path == ours.path))
     }
 }

@@ -1,15 +1,15 @@
 //! Tries a rule on its own `match` and `not_match`. Nothing is run, and the disk plays no part.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
-use toml::Spanned;
 
-use super::parse::Fault;
-use super::{Rules, UserRule};
-use crate::{Context, NoFiles, Policy, rules};
+use super::places::Place;
+use super::table::Fault;
+use super::values::guess_command;
+use super::{Caveat, Rules, UserRule};
+use crate::{Context, NoFiles, Policy, Risk, rules};
 
 /// For all of a file's examples. A project's file is a stranger's text, and is read on the host's event loop.
 const MAX_TIME: Duration = Duration::from_secs(1);
@@ -18,7 +18,22 @@ pub struct Example {
     /// A shell command, or a table of `tool` and that tool's arguments.
     pub call: Json,
     pub must_match: bool,
-    pub span: Range<usize>,
+    pub at: usize,
+}
+
+impl Example {
+    /// The user meant `rule` to cover this call, and it does not. This asks about such calls instead.
+    pub fn as_rule(&self, rule: &UserRule, fault: String) -> UserRule {
+        UserRule {
+            id: rule.id.clone(),
+            why: rule.why.clone(),
+            caveat: Some(Caveat::Guessed(fault)),
+            command: self.call.as_str().map(guess_command).unwrap_or_default(),
+            tools: self.call.get("tool").and_then(Json::as_str).map(str::to_owned).into_iter().collect(),
+            workspace: rule.workspace.clone(),
+            ..UserRule::on_every_change(rule.author, rule.effect)
+        }
+    }
 }
 
 pub struct Trial<'h> {
@@ -34,23 +49,17 @@ impl<'h> Trial<'h> {
 
     pub fn run(&self, rule: &Arc<UserRule>, example: &Example) -> Result<(), Fault> {
         let fail =
-            |problem: &str| Err(Spanned::new(example.span.clone(), format!("the example {} {problem}", example.call)));
+            |problem: &str| Err(Fault { at: example.at, problem: format!("the example {} {problem}", example.call) });
         let (tool, arguments) = match (&example.call, example.call.get("tool").and_then(Json::as_str)) {
-            (Json::String(command), _) => {
-                (if rule.tools == ["pwsh"] { "pwsh" } else { "bash" }, json!({ "command": command }))
-            }
+            (Json::String(command), _) => shell_call(rule, command),
             (arguments, Some(tool)) => (tool, arguments.clone()),
             _ => return fail("must be a command, or a table with a `tool`"),
         };
         if Instant::now() > self.deadline {
             return fail("is past the limit of one second for a file's examples");
         }
-        let context = Context {
-            workspace: rule.workspace.as_ref().map_or(format!("{}/project", self.home), |it| it.spelled(self.home)),
-            home: self.home.to_owned(),
-            rules: Rules { rules: vec![Arc::clone(rule)], ..Rules::default() },
-            ..Context::default()
-        };
+        let context =
+            Context { rules: Rules { rules: vec![Arc::clone(rule)], ..Rules::default() }, ..self.context(rule) };
         let assess = || self.policy.assess(tool, &arguments, &context, &NoFiles);
         // One stall of the machine must not break a file until its next edit.
         let first = Some(assess()).filter(|it| it.reasons.iter().all(|reason| reason.rule != rules::LIMIT_EXCEEDED.id));
@@ -68,4 +77,50 @@ impl<'h> Trial<'h> {
             _ => Ok(()),
         }
     }
+
+    /// The ids of the dangers that keep an allow rule from ever applying. Empty if some call that it matches has none.
+    pub fn dangers_of_allowing(&self, rule: &UserRule) -> Vec<&'static str> {
+        if !rule.allows() || Instant::now() > self.deadline {
+            return Vec::new();
+        }
+        let (context, mut found) = (self.context(rule), Vec::new());
+        for (tool, arguments) in self.typical_calls(rule) {
+            let reasons = self.policy.assess(tool, &arguments, &context, &NoFiles).reasons;
+            let dangers = reasons.iter().filter(|it| it.risk == Risk::Dangerous && !it.is_limit());
+            let dangers: Vec<_> = dangers.map(|reason| reason.rule).collect();
+            if dangers.is_empty() {
+                return dangers;
+            }
+            if found.is_empty() {
+                found = dangers;
+            }
+        }
+        found
+    }
+
+    fn typical_calls(&self, rule: &UserRule) -> Vec<(&'static str, Json)> {
+        if rule.command.is_empty() {
+            let on = |tool, places: &[Place]| -> Vec<_> {
+                let paths = places.iter().map(|place| place.sample(self.home));
+                let paths = paths.flat_map(|path| [format!("{path}/x"), path]);
+                paths.map(|path| (tool, json!({ "file_path": path, "content": "" }))).collect()
+            };
+            let calls = [on("write", &rule.writes), on("read", &rule.reads)].concat();
+            return if rule.hosts.is_empty() { calls } else { Vec::new() };
+        }
+        let words = rule.command.join(" ").replace('*', "x");
+        let flags = rule.any_flag.iter().map(String::as_str).chain(rule.any_flag.is_empty().then_some(""));
+        // Operands can take a danger away, as a branch does from a bare `git push`.
+        let lines = flags.flat_map(|flag| ["", "origin topic"].map(|operands| format!("{words} {flag} {operands}")));
+        lines.map(|line| shell_call(rule, &line)).collect()
+    }
+
+    fn context(&self, rule: &UserRule) -> Context {
+        let workspace = rule.workspace.as_ref().map_or(format!("{}/project", self.home), |it| it.spelled(self.home));
+        Context { workspace, home: self.home.to_owned(), ..Context::default() }
+    }
+}
+
+fn shell_call(rule: &UserRule, command: &str) -> (&'static str, Json) {
+    (if rule.tools == ["pwsh"] { "pwsh" } else { "bash" }, json!({ "command": command }))
 }

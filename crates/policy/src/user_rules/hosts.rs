@@ -18,6 +18,10 @@ fn host(authority: &str) -> String {
     name.unwrap_or_default().trim_end_matches('.').to_lowercase()
 }
 
+pub fn name_in(address: &str) -> String {
+    host(authority(address))
+}
+
 /// For a deny or ask rule, a host stands for its subdomains too.
 pub fn may_name(hosts: &[String], address: &str) -> Fit {
     // Clients disagree on whether a backslash ends the host.

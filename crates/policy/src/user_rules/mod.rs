@@ -5,12 +5,17 @@
 
 mod commands;
 mod examples;
+mod fields;
 mod fit;
 mod hooks;
 mod hosts;
 mod parse;
 mod places;
+mod salvage;
+mod table;
 mod tracker;
+mod values;
+mod versions;
 
 use std::sync::Arc;
 
@@ -38,15 +43,34 @@ impl RuleEffect {
     }
 }
 
+/// Why a rule is not simply what its file says. A fault reads like "line 3: the rule needs `id`".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    /// It has a fault that leaves its meaning clear, so it holds in full.
+    Flawed(String),
+    /// It has a fault that does not. It stands for what may have been meant, and asks.
+    Guessed(String),
+    /// Its file no longer has it, and the user has not accepted that. It asks.
+    Removed,
+}
+
 /// One `[[rule]]`. Each condition that it gives must hold, except that `writes`, `reads` and `hosts` are alternatives.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UserRule {
     pub id: String,
     pub author: Author,
     pub effect: RuleEffect,
+    /// This and `instead` are empty if the rule gives none.
     pub why: String,
-    /// Empty if the rule gives none.
     pub instead: String,
+    pub caveat: Option<Caveat>,
+    /// Empty until [`Rules::kept_in`] has named it.
+    pub file: String,
+    line: usize,
+    /// The way from the workspace to the folder that relative paths start in, such as `../`.
+    base: String,
+    /// For an allow rule, the ids of the dangers that every call it matches has.
+    dangers: Vec<&'static str>,
     command: Vec<String>,
     any_flag: Vec<String>,
     tools: Vec<String>,
@@ -57,6 +81,58 @@ pub struct UserRule {
 }
 
 impl UserRule {
+    /// A rule with no condition, which is what is left of one that cannot be made out.
+    fn on_every_change(author: Author, effect: RuleEffect) -> Self {
+        let (id, why, instead, caveat, file, line, base, dangers) = Default::default();
+        let (command, any_flag, tools, writes, reads, hosts, workspace) = Default::default();
+        Self {
+            id,
+            author,
+            effect,
+            why,
+            instead,
+            caveat,
+            file,
+            line,
+            base,
+            dangers,
+            command,
+            any_flag,
+            tools,
+            writes,
+            reads,
+            hosts,
+            workspace,
+        }
+    }
+
+    fn is_on_every_change(&self) -> bool {
+        self.command.is_empty() && self.tools.is_empty() && !self.names_places()
+    }
+
+    fn only_asks(&self) -> bool {
+        matches!(self.caveat, Some(Caveat::Guessed(_) | Caveat::Removed))
+    }
+
+    fn effect_now(&self) -> RuleEffect {
+        if self.only_asks() { RuleEffect::Ask } else { self.effect }
+    }
+
+    pub fn is_guessed(&self) -> bool {
+        matches!(self.caveat, Some(Caveat::Guessed(_)))
+    }
+
+    /// Its caveat, for a person.
+    pub fn remark(&self) -> Option<String> {
+        Some(match self.caveat.as_ref()? {
+            Caveat::Flawed(fault) | Caveat::Guessed(fault) => format!("{}: {fault}", self.file),
+            Caveat::Removed => format!(
+                "{}: the rule `{}` was removed or loosened, and asks until the user runs `dsh-warrant rules accept`",
+                self.file, self.id
+            ),
+        })
+    }
+
     fn allows(&self) -> bool {
         self.effect == RuleEffect::Allow
     }
@@ -84,18 +160,20 @@ pub struct Rules {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Parsed {
-    /// With an error in the file, only those that could be read, and that deny or ask.
+    /// With an error in the file, only those that deny or ask, as far as they can be made out.
     pub rules: Rules,
     /// In the order of their lines.
     pub errors: Vec<RuleError>,
     /// How many examples were run.
     pub examples: usize,
+    /// It has nothing that looks like a rule.
+    pub is_blank: bool,
 }
 
 impl Rules {
     /// Under `$DSH_HOME`.
     pub const USER_FILE: &str = "warrant/rules.toml";
-    /// Under the workspace.
+    /// Under the workspace, or a folder above it.
     pub const PROJECT_FILE: &str = ".dsh/warrant.toml";
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &UserRule> {
@@ -112,17 +190,44 @@ impl Rules {
         self.sources.extend(other.sources.iter().cloned());
     }
 
-    /// Adds the deny and ask rules of an earlier version of the same file.
-    pub fn fall_back_on(&mut self, earlier: &Self) {
-        let lost: Vec<_> =
-            earlier.rules.iter().filter(|it| !it.allows() && !self.rules.contains(it)).cloned().collect();
-        self.rules.extend(lost);
-    }
-
     /// Notes the file that they come from.
     pub fn kept_in(mut self, path: &str) -> Self {
+        self.rules.iter_mut().for_each(|rule| path.clone_into(&mut Arc::make_mut(rule).file));
         self.sources.push(path.to_owned());
         self
+    }
+
+    /// Makes their relative paths start this many folders above the workspace.
+    pub fn starting_above(mut self, levels: usize) -> Self {
+        for rule in self.rules.iter_mut().map(Arc::make_mut) {
+            rule.base = "../".repeat(levels);
+            rule.writes.iter_mut().chain(&mut rule.reads).for_each(|place| place.start_in(&rule.base));
+        }
+        self
+    }
+
+    /// A part of the file could not be read, for this reason. It may hold any rule, so every change is asked about.
+    pub fn with_unread_part(mut self, author: Author, fault: String) -> Self {
+        let (id, caveat) = ("unreadable".to_owned(), Some(Caveat::Guessed(fault)));
+        self.rules.retain(|rule| !rule.is_on_every_change());
+        self.rules.push(Arc::new(UserRule { id, caveat, ..UserRule::on_every_change(author, RuleEffect::Ask) }));
+        self
+    }
+
+    /// The file and the error of each allow rule that can never apply. `relaxed` is the config's `relaxedRules`.
+    pub fn never_applying(&self, relaxed: &[String]) -> Vec<(&str, RuleError)> {
+        let errors = self.iter().filter_map(|rule| {
+            let danger = rule.dangers.iter().find(|id| !relaxed.iter().any(|it| it == *id))?;
+            let problem =
+                format!("the allow rule `{}` can never apply, as what it allows is dangerous [{danger}]", rule.id);
+            Some((rule.file.as_str(), RuleError { line: rule.line, problem }))
+        });
+        errors.collect()
+    }
+
+    /// Those with the caveat [`Caveat::Removed`].
+    pub fn removed(&self) -> impl Iterator<Item = &UserRule> {
+        self.iter().filter(|rule| rule.caveat == Some(Caveat::Removed))
     }
 
     /// For a call that could not be read, and so may match any rule.
@@ -150,16 +255,21 @@ pub struct RuleMatch {
 }
 
 impl RuleMatch {
-    /// A deny rule that only may match asks.
+    /// A deny rule asks if it only may match, was guessed at or was removed.
     pub fn effect(&self) -> RuleEffect {
-        if self.is_certain { self.rule.effect } else { RuleEffect::Ask }
+        if self.is_certain { self.rule.effect_now() } else { RuleEffect::Ask }
     }
 
     /// Completes "this call…".
     pub fn message(&self) -> String {
-        let verb = if self.is_certain { "matches" } else { "may match" };
         let UserRule { author, effect, why, .. } = &*self.rule;
-        format!("{verb} the {}'s {} rule: {}", author.as_str(), effect.as_str(), why.trim_end_matches('.'))
+        let remark = self.rule.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
+        let why = if why.is_empty() { String::new() } else { format!(": {}", why.trim_end_matches('.')) };
+        match (author.as_str(), effect.as_str()) {
+            (author, _) if self.rule.is_guessed() => format!("may match a damaged rule of the {author}'s{remark}{why}"),
+            (author, effect) if self.is_certain => format!("matches the {author}'s {effect} rule{remark}{why}"),
+            (author, effect) => format!("may match the {author}'s {effect} rule{remark}{why}"),
+        }
     }
 }
 

@@ -11,6 +11,8 @@ pub struct Place {
     /// What comes before the first name with a wildcard.
     fixed: String,
     wild: Vec<String>,
+    /// The way from the workspace to where a relative path starts.
+    base: String,
 }
 
 impl Place {
@@ -20,7 +22,11 @@ impl Place {
         let (fixed, wild) = text.split_at_checked(start).unwrap_or((&text, ""));
         let mut wild: Vec<String> = components(wild).map(str::to_owned).collect();
         wild.pop_if(|last| last == "**");
-        Self { fixed: fixed.to_owned(), wild }
+        Self { fixed: fixed.to_owned(), wild, base: String::new() }
+    }
+
+    pub fn start_in(&mut self, base: &str) {
+        base.clone_into(&mut self.base);
     }
 
     pub fn spelled(&self, home: &str) -> String {
@@ -30,9 +36,16 @@ impl Place {
         }
     }
 
-    /// Where the fixed part leads. A relative one starts at the workspace.
+    /// One path that it stands for.
+    pub fn sample(&self, home: &str) -> String {
+        format!("{}{}", self.spelled(home), self.wild.join("/").replace("**", "x").replace('*', "x"))
+    }
+
+    /// Where the fixed part leads. A relative one starts at the base.
     pub fn anchor(&self, disk: &Disk) -> Option<Target> {
-        let path = Value::new(self.spelled(&disk.home), Default::default());
+        let path = self.spelled(&disk.home);
+        let base = if path.starts_with('/') || disk.is_absolute(&path) { "" } else { &self.base };
+        let path = Value::new(format!("{base}{path}"), Default::default());
         disk.targets(Some(&disk.workspace), &path, true).pop()
     }
 
@@ -42,6 +55,24 @@ impl Place {
 
     /// For a deny or ask rule: in either case, and by any link on either side.
     pub fn may_hold(&self, target: &Target, access: Access, disk: &Disk) -> Fit {
+        self.may_hold_as_written(target, access, disk).max(self.may_hold_in_project(target, access, disk))
+    }
+
+    /// A `.gitignore` writes the project's `db` as `/db`. That is what is meant if the machine has no `/db`.
+    fn may_hold_in_project(&self, target: &Target, access: Access, disk: &Disk) -> Fit {
+        let Some(relative) = self.fixed.strip_prefix('/').filter(|rest| !rest.starts_with('/')) else { return Fit::No };
+        let at = |fixed: &str| Self { fixed: fixed.to_owned(), ..self.clone() };
+        let is_there = |fixed: &str| at(fixed).anchor(disk).is_some_and(|it| disk.kind(&it.path).is_some());
+        let fit = at(relative).may_hold_as_written(target, access, disk);
+        match components(relative).next() {
+            _ if fit == Fit::No => fit,
+            None => fit.when(!self.wild.is_empty()).min(Fit::Maybe),
+            Some(top) if !is_there(&format!("/{top}")) => fit.when(fit == Fit::Sure || is_there(top)),
+            Some(_) => fit.min(Fit::Maybe).when(is_there(relative) && !is_there(&self.fixed)),
+        }
+    }
+
+    fn may_hold_as_written(&self, target: &Target, access: Access, disk: &Disk) -> Fit {
         let Some(anchor) = self.anchor(disk).filter(|_| target.zone != Zone::Remote) else { return Fit::No };
         let pairs = [&anchor.path, &anchor.spelled].map(|ours| [(ours, &target.path), (ours, &target.spelled)]);
         let wild: Vec<String> = self.wild.iter().map(|name| name.to_lowercase()).collect();

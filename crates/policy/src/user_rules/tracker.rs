@@ -36,6 +36,7 @@ pub struct Tracker<'a> {
     matches: Vec<RuleMatch>,
     has_gap: bool,
     is_broken: bool,
+    may_change: bool,
 }
 
 /// One command, less its redirects, its substitutions and the commands that it starts.
@@ -66,12 +67,22 @@ impl<'a> Tracker<'a> {
             return None;
         }
         let (frame, matches) = Default::default();
-        let mut tracker =
-            Self { rules: rules.clone(), frame, is_path_allowed: false, matches, has_gap: false, is_broken };
-        for rule in rules.into_iter().filter(|rule| rule.command.is_empty() && !rule.names_places()) {
+        let mut tracker = Self {
+            rules: rules.clone(),
+            frame,
+            is_path_allowed: false,
+            matches,
+            has_gap: false,
+            is_broken,
+            may_change: false,
+        };
+        for rule in rules
+            .into_iter()
+            .filter(|rule| rule.command.is_empty() && !rule.names_places() && !rule.is_on_every_change())
+        {
             tracker.note(rule, Fit::Sure, None);
             // A shell's commands are allowed one by one.
-            if rule.allows() && !super::parse::SHELLS.contains(&tool) {
+            if rule.allows() && !super::fields::SHELLS.contains(&tool) {
                 tracker.frame.allowed_by.push(rule);
             }
         }
@@ -107,6 +118,7 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn effect(&mut self, kind: EffectKind) {
+        self.may_change |= kind.may_change();
         self.frame.uses_network |= matches!(kind, EffectKind::Network | EffectKind::Upload);
     }
 
@@ -116,6 +128,7 @@ impl<'a> Tracker<'a> {
         self.frame.is_opaque |= is_among(OPAQUE);
         self.frame.uses_network |= is_among(&[&rules::CODE_REMOTE]);
         let Some(risk) = risk else { return };
+        self.may_change = true;
         if is_among(UNREAD) {
             self.lose_sight(span);
         }
@@ -137,6 +150,9 @@ impl<'a> Tracker<'a> {
 
     pub fn finish(mut self) -> RuleOutcome {
         self.leave(Frame::default());
+        for rule in std::mem::take(&mut self.rules).into_iter().filter(|rule| rule.is_on_every_change()) {
+            self.note(rule, Fit::Maybe.when(self.may_change), None);
+        }
         let Self { mut matches, has_gap, is_broken, .. } = self;
         matches.sort_by_cached_key(|found| (Reverse(found.effect()), found.rule.id.clone()));
         RuleOutcome { is_covered: !has_gap && matches.iter().any(|found| found.rule.allows()), matches, is_broken }

@@ -46,7 +46,12 @@ proptest! {
         let strictest = rules.iter().map(|rule| assess(&command, rule).rules.effect()).max().flatten();
         prop_assert_eq!(outcome.effect().max(ALLOW), strictest.max(ALLOW));
         rules.sort();
-        prop_assert_eq!(assess(&command, &rules.concat()).rules, outcome);
+        // A rule knows its line, which the order changes.
+        let said = |it: RuleOutcome| {
+            let matches: Vec<_> = it.matches.iter().map(|it| (it.rule.id.clone(), it.message(), it.span)).collect();
+            (matches, it.is_covered, it.is_broken)
+        };
+        prop_assert_eq!(said(assess(&command, &rules.concat()).rules), said(outcome));
     }
 
     #[test]

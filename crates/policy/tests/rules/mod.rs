@@ -1,5 +1,6 @@
 //! The user's own rules. No command here is ever run.
 
+mod damaged;
 mod laws;
 mod matching;
 mod parsing;

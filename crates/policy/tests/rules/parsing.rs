@@ -33,7 +33,7 @@ fn each_mistake_names_its_line() {
         (rule("a", "allow", "command = 'rm'\nmatch = 'rm -rf ~'"), 6, "is dangerous"),
         (rule("a", "deny", "command = 'ls'").repeat(2), 7, "another rule has the id"),
         (rule("a", "deny", "command = 'ls'").replace("[[rule]]", "[[rules]]"), 1, "expected `[[rule]]`"),
-        (rule("a", "deny", "command = 'ls'").replace("why", "#"), 1, "needs `why`"),
+        (rule("a", "deny", "command = 'ls'").replace("id", "#"), 1, "needs `id`"),
     ] {
         let errors = parse(&text).errors;
         assert!(matches!(&errors[..], [it] if it.line == line && it.problem.contains(problem)), "{text}{errors:?}");
@@ -45,7 +45,8 @@ fn a_file_with_a_mistake_keeps_only_what_denies_or_asks() {
     let rules = [rule("a", "allow", "command = 'a'"), rule("b", "deny", "command = 'b'\nmatch = 'c'")];
     let parsed = parse(&(rules.concat() + &rule("c", "ask", "command = 'c'")));
 
-    assert_eq!(parsed.rules.iter().map(|rule| &*rule.id).collect::<Vec<_>>(), ["b", "c"]);
+    let sure = parsed.rules.iter().filter(|rule| !rule.is_guessed());
+    assert_eq!(sure.map(|rule| &*rule.id).collect::<Vec<_>>(), ["b", "c"]);
 }
 
 #[test]

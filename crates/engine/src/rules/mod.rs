@@ -1,0 +1,10 @@
+//! The user's and the project's rules files: finding them, keeping them current, and saying what is wrong with them.
+
+mod book;
+mod file;
+mod history;
+mod notices;
+mod source;
+
+pub use book::RuleBook;
+pub use file::RuleFile;

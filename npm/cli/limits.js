@@ -1,0 +1,77 @@
+// The limits that the user has set: the rules files, and what DSH's config adds to them.
+import { existsSync, readdirSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { Expression, isMapping, readSettings, Unreadable } from './doctor/files.js'
+import { PACKAGE, readProfile, rowOf } from './doctor/profile.js'
+import { isOff } from './doctor/rows.js'
+
+/**
+ * @typedef {object} ProtectSource A file that configures the row which has `protect`.
+ * @property {'settings' | 'patch' | 'unreadable'} kind
+ * @property {string} file
+ * @property {string[]} globs
+ * @property {string} [problem]
+ */
+
+const ROW = 'hook-dsh-workspace-approve'
+
+/**
+ * A command may be run in any profile, so what one of them protects counts.
+ * @param {typeof import('../native/index.js')} native
+ * @param {string} dshHome
+ * @param {string} workspace
+ */
+export function readLimits(native, dshHome, workspace) {
+  /** @type {ProtectSource[]} */
+  const sources = []
+  /** @type {<T>(read: () => T) => T[]} */
+  const readable = (read) => {
+    try {
+      return [read()]
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error
+      sources.push({ kind: 'unreadable', file: error.finding.file ?? dshHome, globs: [], problem: error.message })
+      return []
+    }
+  }
+  const settingsFile = join(dshHome, 'settings.yaml')
+  const [settings = {}] = readable(() => readSettings(settingsFile))
+  const profiles = profileNames(dshHome).flatMap((name) => readable(() => readProfile(dshHome, name)))
+  const guarded = profiles.filter(({ bundles }) => bundles.has(PACKAGE))
+  const relaxed = guarded.flatMap((profile) => rowOf(profile, 'auto-approve')?.config?.relaxedRules ?? []).map(String)
+  const rules = new native.WorkspaceRules(homedir(), dshHome, resolve(workspace), relaxed)
+
+  /** @type {(kind: ProtectSource['kind'], file: string, config: any) => void} */
+  const add = (kind, file, config) => {
+    const problem = rules.protect(config) ?? undefined
+    sources.push({ kind, file, globs: [config.protect ?? []].flat().map(String), problem })
+  }
+  const section = settings[ROW] ?? {}
+  const rows = guarded.flatMap((profile) => rowOf(profile, ROW) ?? [])
+  if (rows.length === 0 || !rows.every(isOff)) add('settings', settingsFile, section)
+  for (const { config, setBy, from } of rows.filter((row) => !isOff(row) && isMapping(row.config))) {
+    // The settings win over the patch, and only DSH can work out an expression.
+    const holds = (/** @type {[string, unknown]} */ [key, value]) =>
+      !Object.hasOwn(section, key) && ![value].flat().some((it) => it instanceof Expression)
+    add('patch', (setBy.config ?? from).file, Object.fromEntries(Object.entries(config).filter(holds)))
+  }
+  for (const name of misplaced(settings)) {
+    const problem = `${name}: \`protect\` is read only in the section \`${ROW}\`, so this protects nothing`
+    sources.push({ kind: 'settings', file: settingsFile, globs: [], problem })
+  }
+  // Profiles can share a file.
+  return { rules, protect: [...new Map(sources.map((source) => [JSON.stringify(source), source])).values()] }
+}
+
+/** @param {string} dshHome */
+function profileNames(dshHome) {
+  const folder = join(dshHome, 'profiles')
+  return existsSync(folder) ? readdirSync(folder).filter((name) => existsSync(join(folder, name, 'package.json'))) : []
+}
+
+/** @param {Record<string, any>} settings */
+function misplaced(settings) {
+  const isMeantForUs = (/** @type {string} */ name) => /warrant|workspace.?ap/i.test(name) && settings[name]?.protect
+  return Object.keys(settings).filter((name) => name === 'protect' || (name !== ROW && isMeantForUs(name)))
+}
