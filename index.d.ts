@@ -369,6 +369,8 @@ interface SessionFacts {
 	hostAuto: boolean;
 	fullAccess: boolean;
 	canAsk: boolean;
+	/** By default the same as `canAsk`. */
+	rootCanAsk?: boolean;
 	hostPort?: number;
 }
 interface Span {
@@ -553,6 +555,17 @@ interface Llm {
 		};
 	}>;
 }
+interface LoaderEntry {
+	disabled: boolean;
+	options: {
+		id: string;
+		name: string;
+		config?: Record<string, unknown>;
+	};
+}
+interface Readiness {
+	withdraw?: Dispose;
+}
 interface Services {
 	agentDefaultModel: {
 		currentSelection?(): ModelChoice | undefined;
@@ -592,13 +605,7 @@ interface Services {
 	dshHomePath: () => string;
 	llm: Llm;
 	loader: {
-		entries(): Iterable<{
-			disabled: boolean;
-			options: {
-				id: string;
-				name: string;
-			};
-		}>;
+		entries(): Iterable<LoaderEntry>;
 		await?(): Promise<void>;
 	};
 	permissionPresets: {
@@ -640,7 +647,9 @@ interface Services {
 		register(tool: ToolDefinition): Dispose;
 	};
 	warrant: WarrantService;
+	warrantReady: Readiness;
 	warrantTasks: TaskHost;
+	warrantTasksReady: Readiness;
 	webServer: {
 		port?: number;
 	};
@@ -668,7 +677,7 @@ interface Events {
 	"tools/result"(execution: Execution, result: ToolResult): void;
 }
 interface Context extends Services {
-	root: object;
+	root: Context;
 	logger: Record<"info" | "warn", (format: string, ...values: unknown[]) => void>;
 	effect(setUp: () => Dispose): void;
 	get<Name extends keyof Services>(name: Name): Services[Name] | undefined;

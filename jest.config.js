@@ -1,9 +1,44 @@
+import { globSync } from 'node:fs'
+import { DSH_0_1, DSH_0_2 } from './__test__/harness/versions.js'
+
+const ON_BOTH = ['browser', 'contract', 'dsh']
+
+/** @param {string[]} folders */
+const testsIn = (folders) => folders.map((folder) => `__test__/${folder}/*.test.js`)
+
+/**
+ * @param {string} displayName
+ * @param {string[]} folders
+ */
+const project = (displayName, folders) => ({
+  displayName,
+  roots: folders.map((folder) => `__test__/${folder}`),
+  testMatch: ['**/*.test.js'],
+  transform: {},
+})
+
+/**
+ * @param {import('./__test__/harness/versions.js').Version} version
+ * @param {string[]} folders
+ */
+function onDsh({ name, obstacle }, folders) {
+  // With `CI` set, nothing is skipped: the tests fail instead.
+  const why = process.env.CI ? undefined : obstacle()
+  if (!why) return [{ ...project(name, folders), globals: { DSH_VERSION: name } }]
+  process.stderr.write(`Skipped on DSH ${name}, because ${why}:\n  ${globSync(testsIn(folders)).join('\n  ')}\n`)
+  return []
+}
+
 /** @type {import('jest').Config} */
 export default {
-  roots: ['__test__'],
-  testMatch: ['**/*.test.js'],
-  modulePathIgnorePatterns: ['<rootDir>/__test__/host/'],
-  transform: {},
-  // Generous, because a test may boot DSH on a busy machine. No test waits for a fixed time.
+  projects: [
+    project('once', ['cli', 'library', 'package']),
+    ...onDsh(DSH_0_1, ON_BOTH),
+    ...onDsh(DSH_0_2, [...ON_BOTH, 'dsh-0.2', 'later']),
+  ],
+  globalSetup: './__test__/support/run-cache.js',
+  // Jest would leave one core idle, though it only waits for its workers.
+  maxWorkers: '100%',
+  // Generous, because a test may boot DSH on a busy machine.
   testTimeout: 120_000,
 }

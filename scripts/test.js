@@ -1,8 +1,10 @@
 // `npm test`: the Rust tests, then Jest, which gets the arguments.
+import { fetchLaterDsh } from './lib/later-dsh.js'
 import { run } from './lib/run.js'
 import { runOnPinnedNode, setUp } from './lib/setup.js'
 
 setUp()
+fetchLaterDsh()
 run('cargo', ['test', '--workspace', '--locked'])
 runOnPinnedNode([
   '--experimental-vm-modules',

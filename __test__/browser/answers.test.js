@@ -2,7 +2,7 @@
 import { GRANT_ENDPOINT } from '../../npm/protocol.js'
 import { AUTO_TIER, escalated, says } from '../harness/index.js'
 import { browserTest, sharedTab } from '../support/browser.js'
-import { pathOf, switchTurnApproval } from '../support/endpoints.js'
+import { switchTurnApproval } from '../support/endpoints.js'
 import { decisions, sharedHost } from '../support/hosts.js'
 import { homeDelete, marker, markers, unknownWork } from '../support/work.js'
 
@@ -114,7 +114,7 @@ browserTest('a failed grant can be retried, and a pending card survives a reload
   await tab.card(works[0].name).waitFor()
   await tab.page.reload()
 
-  await tab.page.route(`**${pathOf(GRANT_ENDPOINT)}`, (route) => route.abort(), { times: 1 })
+  await tab.page.route(`**${GRANT_ENDPOINT.channel}/${GRANT_ENDPOINT.name}`, (route) => route.abort(), { times: 1 })
   await tab.press('Allow this task', works[0].name)
   expect(await tab.card(works[0].name).getByRole('alert').textContent()).toMatch(/did not confirm.*Try again/)
   expect(ran(works)).toEqual([false, false])

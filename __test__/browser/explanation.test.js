@@ -2,14 +2,13 @@
 import { CARD_ENDPOINT } from '../../npm/protocol.js'
 import { bash, escalated, fromCode, tool, waits, writeFiles } from '../harness/index.js'
 import { browserTest, sharedTab } from '../support/browser.js'
-import { pathOf } from '../support/endpoints.js'
 import { sharedHost } from '../support/hosts.js'
 import { homeDelete, marker, markers } from '../support/work.js'
 
 const host = sharedHost()
 const tab = sharedTab(host, { preset: 'workspace-write' })
 
-const DETAILS = `**${pathOf(CARD_ENDPOINT)}`
+const DETAILS = `**${CARD_ENDPOINT.channel}/${CARD_ENDPOINT.name}`
 
 /** Raises a card and leaves it waiting. */
 async function show(call, text) {
@@ -89,29 +88,40 @@ for (const [fault, breakDetails] of Object.entries({
   })
 }
 
-browserTest('the title and a notification tell of a card in any session, until it is gone', async () => {
+browserTest('the title tells of a card in any session, and a notification of one that is out of view and opens it', async () => {
   const { page } = tab
   await page.context().grantPermissions(['notifications'])
   await page.evaluate(() => {
     globalThis.notified = []
     globalThis.Notification = new Proxy(globalThis.Notification, {
-      construct: (Real, args) => (globalThis.notified.push(args[0]), new Real(...args)),
+      construct: (Real, args) => globalThis.notified[globalThis.notified.push(new Real(...args)) - 1],
     })
   })
   const titleTells = (expected) =>
     page.waitForFunction((it) => globalThis.document.title.startsWith('● Approval needed') === it, expected)
   await titleTells(false)
   const title = await page.title()
+  const notified = () => page.evaluate(() => globalThis.notified.map((it) => it.title))
+
+  const inView = marker(tab.session.project)
+  await show(inView.call, inView.name)
+  await titleTells(true)
+  expect(await notified()).toEqual([])
+  await tab.reset()
+  await titleTells(false)
+  expect(await page.title()).toBe(title)
 
   const other = await host.web.session({ preset: 'workspace-write' })
-  const turn = other.play([marker(other.project).call], { person: waits }).catch(() => {})
+  const work = marker(other.project)
+  const turn = other.play([work.call], { person: waits }).catch(() => {})
   await titleTells(true)
-  expect(await page.evaluate(() => globalThis.notified)).toEqual(['Approval needed'])
+  expect(await notified()).toEqual(['Approval needed'])
+  await page.evaluate(() => globalThis.notified[0].dispatchEvent(new Event('click')))
+  await tab.card(work.name).waitFor()
 
   await other.cancel()
   await turn
   await titleTells(false)
-  expect(await page.title()).toBe(title)
 })
 
 browserTest("a Code Mode call shows its command, and Chinese includes the engine's reasons", async () => {

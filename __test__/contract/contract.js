@@ -15,9 +15,8 @@ const PROBE = insertRow('probe', new URL('../support/probe-row.js', import.meta.
  * @param {object} version
  * @param {(scratch: object) => string} [version.plugin] makes the package to add, if that is not the checkout
  * @param {object[]} [version.patch]
- * @param {{ name: string, value: string }} [version.login] the cookie that the page needs
  */
-export function contract({ plugin, patch = [], login }) {
+export function contract({ plugin, patch = [] }) {
   const host = {}
   const prepare = async (profile) => {
     await host.dsh.addCheckout(profile, plugin?.(host.dsh.scratch))
@@ -31,7 +30,7 @@ export function contract({ plugin, patch = [], login }) {
   afterAll(() => host.dsh.dispose())
 
   describe('the gates', () => gates(host))
-  describe('the card', () => card(host, login))
+  describe('the card', () => card(host))
 
   test('headless passes what needs no person, refuses what does, and registers no endpoint', async () => {
     await prepare('headless')
@@ -115,11 +114,10 @@ function gates(host) {
   })
 }
 
-function card(host, login) {
+function card(host) {
   const tab = sharedTab(host, { preset: 'workspace-write' })
 
   browserTest('explains the call, takes each answer, and shows in the title', async () => {
-    if (login) await tab.page.context().addCookies([{ ...login, url: host.web.url }])
     const works = markers(tab.session.project, 4)
     const turn = tab.play(works.map((work) => work.call))
     await tab.card(works[0].name).waitFor()

@@ -1,4 +1,4 @@
-// The contract on the real DSH 0.1.0-rc.8.
+// The contract on each real version of DSH.
 import { contract } from './contract.js'
 
 contract({})

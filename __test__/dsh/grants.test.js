@@ -18,11 +18,10 @@ test.each(['read-only', 'workspace-write', 'sandboxed-auto'])(
   async (preset) => {
     const session = await host.web.session({ preset })
     const [first, second] = markers(session.project, 2)
-    const { cards } = await session.play([first.call, second.call], { person: grants })
+    const { cards, events } = await session.play([first.call, second.call], { person: grants })
 
     expect([cards.length, first.ran(), second.ran()]).toEqual([1, true, true])
-    const { events } = await host.web.rpc('session.history', { sessionId: session.id })
-    const approvals = events.map(({ event }) => event).filter(({ type }) => /^approval\/(asked|decided)$/.test(type))
+    const approvals = events.filter(({ type }) => /^approval\/(asked|decided)$/.test(type))
     expect(approvals.map(({ type, data }) => data.outcome ?? type)).toEqual(
       Array(2).fill(['approval/asked', 'allowed-once']).flat(),
     )

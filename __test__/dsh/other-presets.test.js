@@ -1,9 +1,12 @@
-// Outside the Auto tier the plugin must not change what happens. The measure is a DSH without it.
+// Outside the Auto tier the plugin stops danger, and changes nothing else. The measure is a DSH without it.
 import { bash, Dsh, escalated, subagent } from '../harness/index.js'
-import { sharedHost } from '../support/hosts.js'
+import { repository } from '../harness/pinned.js'
+import { autoApprove, decisions, hostPerTest, sharedHost } from '../support/hosts.js'
 import { forcePush, hardReset, homeDelete, routineWork, unknownWork } from '../support/work.js'
 
 const host = sharedHost()
+const unchecked = sharedHost(autoApprove({ checkSandboxed: false }))
+const newDsh = hostPerTest()
 
 let stock
 beforeAll(async () => {
@@ -16,21 +19,23 @@ const sandboxed = (call) => call
 const byChild = (call) => subagent('Take this step.', [call])
 const dangerousWords = () => ({ call: bash("echo 'git push --force'"), ran: () => undefined })
 
-const CASES = [
+const HARMLESS = [
   [routineWork, escalated],
   [unknownWork, escalated],
+  [dangerousWords, sandboxed],
+]
+const DANGEROUS = [
   [homeDelete, escalated],
   [hardReset, escalated],
   [hardReset, sandboxed],
   [forcePush, sandboxed],
   [forcePush, byChild],
-  [dangerousWords, sandboxed],
 ]
 
 /** What the person, the classifier, the model and the disk each saw. */
-async function observe(web, preset) {
+async function observe(web, preset, cases) {
   const observations = []
-  for (const [prepare, wrap] of CASES) {
+  for (const [prepare, wrap] of cases) {
     const session = await web.session({ preset })
     const work = prepare(session.project)
     const { cards, classifications, steps } = await session.play([wrap(work.call)])
@@ -54,10 +59,51 @@ function withoutAccidents(text, { path, remote }) {
     .replace(/\b[0-9a-f]{7,}\b/g, '<commit>')
 }
 
-test.each(['read-only', 'workspace-write', 'danger-full-access'])('%s goes as without the plugin', async (preset) => {
-  const [withPlugin, without] = await Promise.all([observe(host.web, preset), observe(stock.web, preset)])
+const expectAsWithoutPlugin = async ({ web }, preset, cases) =>
+  expect(await observe(web, preset, cases)).toEqual(await observe(stock.web, preset, cases))
 
-  expect(withPlugin).toEqual(without)
+describe.each(['read-only', 'workspace-write'])('%s', (preset) => {
+  test('stops danger, with one card, or none for a child', async () => {
+    const seen = await observe(host.web, preset, DANGEROUS)
+
+    expect(seen.map(({ cards }) => cards.length)).toEqual([1, 1, 1, 1, 0])
+    for (const { ran, result } of seen) expect([ran, result]).toEqual([false, expect.stringContaining('dsh-warrant')])
+  })
+
+  test('is otherwise as without the plugin', () => expectAsWithoutPlugin(host, preset, HARMLESS))
+
+  test('lets danger go as without the plugin, given checkSandboxed: false', () =>
+    expectAsWithoutPlugin(unchecked, preset, DANGEROUS))
+})
+
+test('danger-full-access goes as without the plugin', () =>
+  expectAsWithoutPlugin(host, 'danger-full-access', [...HARMLESS, ...DANGEROUS]))
+
+test('after `plugin add` alone a hard reset reaches the person, and with settings.yaml routine work passes at once', async () => {
+  const dsh = newDsh()
+  await dsh.plugin('headless', ['add', `link:${repository}`])
+  const project = dsh.scratch.project()
+  const reset = hardReset(project)
+  const calls = [escalated(routineWork(project).call), reset.call]
+  const refused = ['asked by rule', 'unavailable']
+
+  expect(decisions(dsh, (await dsh.headless(project, calls)).steps)).toEqual([...refused, ...refused])
+  dsh.defaultPreset('sandboxed-auto')
+  expect(decisions(dsh, (await dsh.headless(project, calls)).steps)).toEqual(['allowed by rule', ...refused])
+  expect(reset.ran()).toBe(false)
+})
+
+test('with the warrant row switched off DSH starts, agents run, and the user is told', async () => {
+  const dsh = newDsh()
+  await dsh.addCheckout('web')
+  dsh.patch('web', [{ id: 'warrant', disabled: true }])
+  const web = await dsh.web()
+  const session = await web.session()
+  const work = routineWork(session.project)
+  await session.play([work.call])
+
+  expect(work.ran()).toBe(true)
+  expect(web.output).toContain('dsh-warrant: the plugin is switched off.')
 })
 
 test('the Auto tier is offered between the stock presets', async () => {

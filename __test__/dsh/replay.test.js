@@ -18,7 +18,8 @@ function replay(...paths) {
 }
 
 async function exported(web, { id }) {
-  const response = await fetch(`${web.url}/api/session.export?sessionId=${id}&includeDescendants=true`)
+  const { headers } = web.api
+  const response = await fetch(`${web.url}/api/session.export?sessionId=${id}&includeDescendants=true`, { headers })
   const path = join(dsh.scratch.root, `${id}.zip`)
   writeFileSync(path, await response.bytes())
   return path
@@ -35,7 +36,7 @@ test('the counts are those that were played, with forks and children counted onc
   await session.play([escalated(reset), subagent('Tidy up.', [reset, escalated(routine)])], { prompt: 'Go on.' })
   const forkedChild = { ...subagent('Look around.', [bash('pwd')]), tool: 'subagent_fork' }
   await session.play([forkedChild], { prompt: 'Hand it over.' })
-  const { sessionId } = await web.rpc('session.fork', { sessionId: session.id })
+  const { sessionId } = await web.api.fork(session.id)
   await new Session(web, sessionId, session.project).play([escalated(routine)], { prompt: 'Again.', person: allows })
   const code = await web.session({ agentPreset: 'code' })
   await code.play([fromCode(escalated(routine)), fromCode(reset)], { person: allows })

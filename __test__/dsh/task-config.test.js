@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { allows, bash, tool, writeFiles } from '../harness/index.js'
-import { dshScript, pinnedNode } from '../harness/pinned.js'
 import { hostPerTest } from '../support/hosts.js'
 import { bookOf, denials, governed, LIMITS, move, reply, status, taskProject, toRunning, write } from '../support/tasks.js'
 
@@ -121,7 +120,8 @@ test.each([
 test('the bundle lists the five rows, and each can be disabled without breaking the others', async () => {
   const { dsh, project } = await prepare('headless', [])
   const options = { env: dsh.scratch.env, cwd: dsh.scratch.home, encoding: 'utf8' }
-  const dump = execFileSync(pinnedNode, [dshScript, '--profile', 'headless', '--dump-config'], options)
+  const [program, ...first] = dsh.version.command('headless')
+  const dump = execFileSync(program, [...first, '--profile', 'headless', '--dump-config'], options)
   expect(dump.match(/(?<=id: )governed-workflow\S*/g)).toEqual(ROWS)
 
   bookOf(dsh, project).start({ ...LIMITS, source: 'cli' })

@@ -28,6 +28,6 @@ export async function openPage(browser, web, session, options) {
   const storageState = { cookies: [], origins: [{ origin: web.url, localStorage }] }
   const page = await browser.newPage({ locale: 'en-US', reducedMotion: 'reduce', storageState, ...options })
   page.setDefaultTimeout(PATIENCE_MS)
-  await page.goto(web.url)
+  await page.goto(web.address)
   return page
 }

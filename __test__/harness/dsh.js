@@ -1,10 +1,11 @@
-import { renameSync } from 'node:fs'
+import { cpSync, existsSync, renameSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { approves, ScriptedModel } from './model.js'
-import { dshScript, pinnedNode, repository } from './pinned.js'
+import { repository } from './pinned.js'
 import { Process } from './process.js'
 import { Scratch, writeFiles } from './scratch.js'
+import { versionUnderTest } from './versions.js'
 import { Web } from './web.js'
 
 /** @import { Call } from './calls.js' */
@@ -18,8 +19,8 @@ import { Web } from './web.js'
 
 export const AUTO_TIER = 'sandboxed-auto'
 
-/** Without this setting, a notice covers DSH Web's page. */
-const WELCOME_SEEN = 'ui-onboarding:\n  welcomeNoticeVersion: 2026-08-13.1\n'
+/** A folder that lasts for one run of Jest, for what every DSH of that run would otherwise make anew. */
+const runCache = process.env.DSH_WARRANT_TEST_CACHE
 
 /** The real DSH in a scratch home, talking to a scripted model. `dispose` leaves no process or file behind. */
 export class Dsh {
@@ -30,6 +31,10 @@ export class Dsh {
   /** @type {Process[]} */
   #processes = []
 
+  constructor(version = versionUnderTest) {
+    this.version = version
+  }
+
   /**
    * Adds this checkout to a profile, and makes the Auto tier the default preset.
    *
@@ -37,7 +42,8 @@ export class Dsh {
    * @param {string} [folder] another package to add in its place
    */
   async addCheckout(profile, folder = repository) {
-    await this.plugin(profile, ['add', `link:${folder}`])
+    if (runCache && folder === repository) await this.#copyInstall(profile, runCache)
+    else await this.plugin(profile, ['add', `link:${folder}`])
     this.defaultPreset(AUTO_TIER)
   }
 
@@ -56,12 +62,13 @@ export class Dsh {
       npm_config_userconfig: join(homedir(), '.npmrc'),
     }
     const options = { cwd: this.scratch.home, env: { ...toolchain, ...process.env, ...this.scratch.env, ...env } }
-    return this.#spawn(['plugin', '--profile', profile, ...args], options).succeeded()
+    return this.#spawn(profile, ['plugin', '--profile', profile, ...args], options).succeeded()
   }
 
   /** @param {string} name */
   defaultPreset(name) {
-    this.#save('settings.yaml', `permission:\n  defaultPreset: ${name}\n${WELCOME_SEEN}`)
+    const welcomeSeen = `ui-onboarding:\n  welcomeNoticeVersion: ${this.version.welcomeNotice}\n`
+    this.#save('settings.yaml', `permission:\n  defaultPreset: ${name}\n${welcomeSeen}`)
   }
 
   /**
@@ -76,8 +83,9 @@ export class Dsh {
 
   /** @returns {Promise<Web>} rejects, with DSH's output, if it does not boot */
   async web() {
-    const process = await this.#boot(['--profile', 'web', '--no-open', '--port', '0'], this.scratch.home)
-    return new Web(this, process, await process.printed(/http:\/\/127\.0\.0\.1:\d+(?=\D)/))
+    const process = await this.#boot('web', ['--no-open', '--port', '0'], this.scratch.home)
+    const address = await process.printed(/http:\/\/127\.0\.0\.1:\d+\S*(?=\s)/)
+    return new Web(this, process, address, await this.version.connect(address))
   }
 
   /**
@@ -89,7 +97,7 @@ export class Dsh {
    */
   headless(project, calls, script = {}) {
     return this.play(calls, script, async (prompt) => {
-      const process = await this.#boot(['--profile', 'headless', prompt], project.path)
+      const process = await this.#boot('headless', [prompt], project.path)
       await process.succeeded()
     })
   }
@@ -131,20 +139,41 @@ export class Dsh {
   }
 
   /**
-   * @param {string[]} args
-   * @param {string} cwd
+   * `dsh plugin add` runs once for each version and profile, and what it made is copied after that.
+   *
+   * @param {Profile} profile
+   * @param {string} cache
    */
-  async #boot(args, cwd) {
-    const env = { ...this.scratch.env, DEEPSEEK_API_KEY: 'scripted', DEEPSEEK_BASE_URL: await this.#modelUrl }
-    return this.#spawn(args, { cwd, env })
+  async #copyInstall(profile, cache) {
+    const installed = join(this.scratch.dshHome, 'profiles', profile)
+    const kept = join(cache, `${this.version.name}-${profile}-${process.pid}`)
+    // Every scratch home lies equally deep, so relative links stay right.
+    const options = { recursive: true, verbatimSymlinks: true }
+    if (existsSync(kept)) return cpSync(kept, installed, options)
+    await this.plugin(profile, ['add', `link:${repository}`])
+    cpSync(installed, kept, options)
   }
 
   /**
+   * @param {Profile} profile
+   * @param {string[]} args
+   * @param {string} cwd
+   */
+  async #boot(profile, args, cwd) {
+    const env = { ...this.scratch.env, DEEPSEEK_API_KEY: 'scripted', DEEPSEEK_BASE_URL: await this.#modelUrl }
+    return this.#spawn(profile, ['--profile', profile, ...args], { cwd, env })
+  }
+
+  /**
+   * @param {Profile} profile
    * @param {string[]} args
    * @param {{ cwd: string, env: NodeJS.ProcessEnv }} options
    */
-  #spawn(args, options) {
-    const process = new Process(pinnedNode, [dshScript, ...args], options)
+  #spawn(profile, args, { cwd, env }) {
+    const [program = '', ...first] = this.version.command(profile)
+    const PATH = [...this.version.path, env.PATH].join(delimiter)
+    const compiled = runCache && { NODE_COMPILE_CACHE: join(runCache, 'compiled') }
+    const process = new Process(program, [...first, ...args], { cwd, env: { ...env, ...compiled, PATH } })
     this.#processes.push(process)
     return process
   }

@@ -1,13 +1,13 @@
-import { once } from 'node:events'
+import { EventEmitter, once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
+import { wireOf } from './model-wire.js'
 
 /** @import { ServerResponse } from 'node:http' */
 /** @import { Call } from './calls.js' */
+/** @import { Conversation } from './model-wire.js' */
 
 /**
- * @typedef {{ role: string, content: string | null, tool_call_id?: string }} Message
- * @typedef {{ model: string, messages: Message[], tools?: unknown[] }} ChatRequest
  * @typedef {(response: ServerResponse, question?: Classification['input']) => void} Reply
  *   A classifier's reply is also given the question.
  * @typedef {{ model: string, system: string | null, input: Record<string, unknown> }} Classification
@@ -17,25 +17,21 @@ import { json } from 'node:stream/consumers'
  */
 
 /**
- * @param {object} delta
- * @param {string} finishReason
+ * @param {import('./model-wire.js').Answer} answer
  * @returns {Reply}
  */
-const streams = (delta, finishReason) => (response) => {
-  const choices = [{ delta }, { delta: {}, finish_reason: finishReason }]
-  const events = choices.map((choice) => JSON.stringify({ choices: [{ index: 0, ...choice }] }))
+const streams = (answer) => (response) => {
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  response.end([...events, '[DONE]'].map((data) => `data: ${data}\n\n`).join(''))
+  response.end(wireOf(response.req).write(answer))
 }
 
-/** @param {Step} step */
-function calls({ id, tool, arguments: args }) {
-  const call = { index: 0, id, type: 'function', function: { name: tool, arguments: JSON.stringify(args) } }
-  return streams({ role: 'assistant', tool_calls: [call] }, 'tool_calls')
-}
+/**
+ * @param {string} text
+ * @param {'stop' | 'length'} [finish]
+ */
+export const says = (text, finish = 'stop') => streams({ text, finish })
 
-/** @param {string} content */
-export const says = (content, finishReason = 'stop') => streams({ role: 'assistant', content }, finishReason)
+const NOTICE_MS = 200
 
 export const approves = says('{"verdict":"approve"}')
 
@@ -55,12 +51,14 @@ export class ScriptedModel {
   /** @type {Classification[]} what the classifier has been asked, oldest first */
   classifications = []
 
-  /** @type {Map<string | null, Step[]>} */
+  /** @type {Map<string, Step[]>} */
   #scripts = new Map()
   #callCount = 0
+  /** Emits the id of a script's first step when the script has been played. */
+  #ended = new EventEmitter()
   #server = createServer((request, response) => {
     json(request)
-      .then((body) => this.#replyTo(/** @type {ChatRequest} */ (body))(response))
+      .then((body) => this.#replyTo(wireOf(request).read(body))(response))
       .catch((error) => response.writeHead(400).end(JSON.stringify({ error: { message: String(error) } })))
   })
 
@@ -93,33 +91,37 @@ export class ScriptedModel {
   }
 
   /**
-   * @param {ChatRequest} request
+   * @param {Conversation} conversation
    * @returns {Reply}
    */
-  #replyTo({ model, messages, tools }) {
-    if (tools) return this.#nextStep(messages)
+  #replyTo({ model, system, parts, hasTools }) {
+    if (hasTools) return this.#nextStep(parts)
+    if (system?.startsWith('REVIEW_POLICY')) return says('{"risk":"low","decision":"allow"}') // DSH's own Auto.
 
-    const question = messages.at(-1)?.content
+    const question = parts.at(-1)?.text
     if (!question?.startsWith('{')) return says('A scripted task') // DSH wants a title for the session.
 
-    const system = messages.find(({ role }) => role === 'system')?.content ?? null
     const input = JSON.parse(question)
     this.classifications.push({ model, system, input })
     return (response) => this.classifier(response, input)
   }
 
-  /** @param {Message[]} messages */
-  #nextStep(messages) {
+  /** @param {Conversation['parts']} parts */
+  #nextStep(parts) {
     // DSH adds user messages of its own, so the prompt is the newest one that has a script.
-    const start = messages.findLastIndex(({ role, content }) => role === 'user' && this.#scripts.has(content))
-    const steps = this.#scripts.get(messages[start]?.content ?? null)
+    const start = parts.findLastIndex(({ resultOf, text }) => !resultOf && this.#scripts.has(text))
+    const steps = this.#scripts.get(parts[start]?.text ?? '')
     if (!steps) return says('I have no script for that.')
 
-    const results = messages.slice(start).filter(({ role }) => role === 'tool')
-    for (const step of steps) {
-      step.result = results.find((result) => result.tool_call_id === step.id)?.content ?? undefined
-    }
-    const next = steps[results.length]
-    return next ? calls(next) : says('Done.')
+    const results = parts.slice(start).filter(({ resultOf }) => resultOf)
+    for (const step of steps) step.result = results.find(({ resultOf }) => resultOf === step.id)?.text
+    const [last, next] = [steps[results.length - 1], steps[results.length]]
+    const reply = next ? streams({ call: next, finish: 'call' }) : says('Done.')
+    if (!next) this.#ended.emit(steps[0]?.id ?? '')
+
+    // On 0.2.1 a child works in the background. Its parent waits here, and takes DSH's notice of its end in this turn.
+    const child = last?.result?.startsWith('started subagent') ? last.child : undefined
+    if (!child?.some((step) => step.result === undefined)) return reply
+    return (response) => void this.#ended.once(child[0]?.id ?? '', () => setTimeout(reply, NOTICE_MS, response))
   }
 }

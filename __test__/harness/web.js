@@ -1,14 +1,24 @@
-import { randomUUID } from 'node:crypto'
-import { once } from 'node:events'
-
 /** @import { Dsh, Script, Turn } from './dsh.js' */
 /** @import { Process } from './process.js' */
 /** @import { Project } from './scratch.js' */
 
 /**
- * @typedef {{ sessionId: string, approvalId: string, toolName: string, callId?: string, reason?: string }} Card
+ * @typedef {{ sessionId: string, toolName: string, callId?: string, reason?: string }} Card
  * @typedef {(card: Card) => 'allowed-once' | 'rejected' | Promise<'allowed-once' | 'rejected'>} Person
- * @typedef {{ rpcId: string, payload: any }} Frame
+ *
+ * @typedef {object} Api What the page does, in the way of one version of DSH.
+ * @property {string} url
+ * @property {Record<string, string>} headers the login
+ * @property {(path: string, agentPreset?: string) => Promise<string>} createSession
+ * @property {(sessionId: string, text: string) => Promise<unknown>} prompt
+ * @property {(sessionId: string) => Promise<unknown>} cancel
+ * @property {(sessionId: string) => Promise<{ sessionId: string }>} fork
+ * @property {(endpoint: { channel: string, name: string }) => string} pathOf where the plugin serves one
+ * @property {(sessionId: string, line: string) => Promise<any>} command
+ * @property {(sessionId: string, watcher: Watcher) => Promise<() => void>} watch resolves, once it listens, to what stops it
+ *
+ * @typedef {{ onCard(card: Card, answer: (outcome: string) => Promise<void>): void, onEvent(event: SessionEvent): void }} Watcher
+ * @typedef {{ type: string, data: any }} SessionEvent
  */
 
 /** @type {Person} */
@@ -27,11 +37,14 @@ export class Web {
   /**
    * @param {Dsh} dsh
    * @param {Process} process
-   * @param {string} url
+   * @param {string} address as DSH printed it, with any token
+   * @param {Api} api
    */
-  constructor(dsh, process, url) {
+  constructor(dsh, process, address, api) {
     this.dsh = dsh
-    this.url = url
+    this.address = address
+    this.api = api
+    this.url = api.url
     this.#process = process
   }
 
@@ -44,25 +57,13 @@ export class Web {
    * @param {object} [options]
    * @param {Project} [options.project] by default a new one
    * @param {string} [options.preset] a permission preset; by default the one in the settings
-   * @param {string} [options.agentPreset] such as `minimal` or `code`
+   * @param {string} [options.agentPreset] such as `minimal`, or `code` for Code Mode
    */
   async session({ project = this.dsh.scratch.project(), preset, agentPreset } = {}) {
-    const { workspace } = await this.rpc('workspace.create', { path: project.path })
-    const { sessionId } = await this.rpc('session.create', { workspaceId: workspace.workspaceId, agentPreset })
-    const session = new Session(this, sessionId, project)
+    const hostsName = agentPreset === 'code' ? this.dsh.version.codeMode : agentPreset
+    const session = new Session(this, await this.api.createSession(project.path, hostsName), project)
     if (preset) await session.command(`/permission ${preset}`)
     return session
-  }
-
-  /**
-   * @param {string} method
-   * @param {object} payload
-   * @returns {Promise<any>}
-   */
-  async rpc(method, payload) {
-    const { result } = await this.#post(method, { type: 'client-request', rpcId: randomUUID(), method, payload })
-    if (!result.ok) throw new Error(`${method} failed: ${JSON.stringify(result.error)}`)
-    return result.value
   }
 
   /**
@@ -71,24 +72,24 @@ export class Web {
    * @param {string} sessionId
    * @param {string} text
    * @param {Person} person
+   * @returns {Promise<SessionEvent[]>} what DSH logged meanwhile
    */
   async runTurn(sessionId, text, person) {
-    const events = new WebSocket(`${this.url.replace('http', 'ws')}/api/events.mux`)
-    await once(events, 'open')
-    try {
-      await new Promise((resolve, reject) => {
-        events.addEventListener('message', ({ data }) => {
-          const { rpcId, payload } = /** @type {Frame} */ (JSON.parse(data))
-          if (payload.sessionId !== sessionId) return
-          if (payload.type === 'approval/requested') this.#answer(rpcId, payload, person).catch(reject)
-          if (payload.event?.type === 'turn/end') resolve(undefined)
-        })
-        this.#process.failure().then(reject, reject)
-        this.rpc('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] }).catch(reject)
-      })
-    } finally {
-      events.close()
-    }
+    /** @type {SessionEvent[]} */
+    const events = []
+    /** @type {PromiseWithResolvers<void>} */
+    const turn = Promise.withResolvers()
+    const stop = await this.api.watch(sessionId, {
+      onCard: (card, answer) => void Promise.resolve(card).then(person).then(answer).catch(turn.reject),
+      onEvent(event) {
+        events.push(event)
+        if (event.type === 'turn/end') turn.resolve()
+      },
+    })
+    this.#process.failure().then(turn.reject, turn.reject)
+    this.api.prompt(sessionId, text).catch(turn.reject)
+    await turn.promise.finally(stop)
+    return events
   }
 
   ended() {
@@ -97,36 +98,6 @@ export class Web {
 
   stop() {
     return this.#process.stop()
-  }
-
-  /**
-   * @param {string} rpcId
-   * @param {Card} card
-   * @param {Person} person
-   */
-  async #answer(rpcId, card, person) {
-    const value = { sessionId: card.sessionId, approvalId: card.approvalId, outcome: await person(card) }
-    const { accepted, reason } = await this.#post('respond', {
-      type: 'client-response',
-      rpcId,
-      result: { ok: true, value },
-    })
-    if (!accepted) throw new Error(`DSH refused the answer to a card: ${reason}`)
-  }
-
-  /**
-   * @param {string} path
-   * @param {object} body
-   * @returns {Promise<any>}
-   */
-  async #post(path, body) {
-    const response = await fetch(`${this.url}/api/${path}`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify(body),
-    })
-    if (!response.ok) throw new Error(`${path} failed with ${response.status}: ${await response.text()}`)
-    return response.json()
   }
 }
 
@@ -149,22 +120,24 @@ export class Session {
    *
    * @param {import('./calls.js').Call[]} calls
    * @param {Script & { person?: Person }} [options]
-   * @returns {Promise<Turn & { cards: Card[] }>}
+   * @returns {Promise<Turn & { cards: Card[], events: SessionEvent[] }>}
    */
   async play(calls, { person = rejects, ...script } = {}) {
     /** @type {Card[]} */
     const cards = []
-    const turn = await this.#web.dsh.play(calls, script, (prompt) =>
-      this.#web.runTurn(this.id, prompt, (card) => {
+    /** @type {SessionEvent[]} */
+    let events = []
+    const turn = await this.#web.dsh.play(calls, script, async (prompt) => {
+      events = await this.#web.runTurn(this.id, prompt, (card) => {
         cards.push(card)
         return person(card)
-      }),
-    )
-    return { ...turn, cards }
+      })
+    })
+    return { ...turn, cards, events }
   }
 
   cancel() {
-    return this.#web.rpc('session.cancel', { sessionId: this.id })
+    return this.#web.api.cancel(this.id)
   }
 
   /**
@@ -172,7 +145,7 @@ export class Session {
    * @returns {Promise<string>} its reply
    */
   async command(line) {
-    const reply = await this.#web.rpc('commands/execute', { args: { agentId: this.id, line, images: [] } })
+    const reply = await this.#web.api.command(this.id, line)
     if (reply?.result.kind !== 'success') throw new Error(`${line} failed: ${JSON.stringify(reply)}`)
     return reply.result.text
   }

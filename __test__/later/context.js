@@ -1,16 +1,6 @@
-// The context of DSH 0.2, made of the real one of 0.1.0-rc.8. What later versions dropped is gone, or throws.
-import { Readable } from 'node:stream'
+// The context of the DSH versions after 0.2.1, made of the real one of 0.2.1. What they dropped is gone.
 
-/** The cookie that stands for the login. */
-export const LOGIN = { name: 'later-login', value: 'signed' }
-
-/** Where each session has moved to. */
-const directories = new WeakMap()
 const [reals, facades] = [new WeakMap(), new WeakMap()]
-
-const gone = (what) => () => {
-  throw new Error(`${what} does not work on this version`)
-}
 
 /** `real` with some members replaced. Writes go through. */
 function changed(real, changes) {
@@ -36,46 +26,37 @@ export function onLaterHost(row, lacks) {
 }
 
 function laterContext(ctx, lacks) {
-  const session = (real) =>
-    once(real, () => ({
-      events: undefined,
-      snapshotEvents: lacks.includes('snapshotEvents') ? undefined : () => [...real.events],
-    }))
+  const session = (real) => once(real, () => ({ snapshotEvents: undefined }))
   const agent = (real) => once(real, () => ({ session: session(real.session) }))
   const execution = (real) =>
-    once(real, () => ({ agent: agent(real.agent), definition: ctx.get('tools').get(real.name, real.agent) }))
+    once(real, () => ({
+      agent: agent(real.agent),
+      schema: undefined,
+      definition: ctx.get('tools').get(real.name, real.agent),
+    }))
   const withAgent = (real) => changed(real, { agent: agent(real.agent) })
 
   const firstArguments = {
-    'agent/disposed': withAgent,
     'approval/request': withAgent,
-    'session/disposed': session,
     'session/event': session,
     'tools/post-execute': execution,
     'tools/pre-execute': execution,
     'tools/result': execution,
   }
 
+  const refuseRoute = () => {
+    throw new Error('this version takes no route from a plugin')
+  }
   const services = {
-    approval: (real) => ({ effectivePolicy: undefined, overrideOf: (it) => real.overrideOf(realOf(it)) }),
-    commands: (real) => ({ register: (it) => real.register({ ...it, handler: (call) => it.handler(withAgent(call)) }) }),
-    connection: () => ({
-      rpc: { handle: gone('rpc.handle') },
-      fetch: { register: lacks.includes('route') ? gone('fetch.register') : (route) => serveBehindLogin(ctx, route) },
-    }),
-    permissionPresets: (real) => ({
-      current: (it) => real.current(reals.get(it).events),
-      registerAuto: gone('registerAuto'),
-    }),
+    approval: (real) => ({ effectivePolicy: (it) => real.effectivePolicy(realOf(it)) }),
+    connection: () => (lacks.includes('route') ? { fetch: { register: refuseRoute } } : {}),
+    permissionPresets: (real) => ({ current: (it) => real.current(realOf(it)) }),
     sandboxPolicy: (real) => ({ resolve: (request) => real.resolve({ session: realOf(request.session) }) }),
-    sessions: (real) => ({ get: (id) => session(real.get(id)) }),
-    settings: () => ({ register: undefined }),
     tools: (real) => ({ get: () => undefined, guard: (guard) => real.guard((it) => guard(execution(it))) }),
-    webServer: () => ({ register: gone('an open route') }),
+    workingDirectory: (real) => ({ get: (it) => real.get(realOf(it)) }),
   }
 
   const get = (name) => {
-    if (name === 'workingDirectory') return { get: (it) => directories.get(realOf(it)) ?? it.header.cwd }
     const real = lacks.includes(name) ? undefined : ctx.get(name)
     return real && services[name] ? changed(real, services[name](real)) : real
   }
@@ -96,30 +77,14 @@ function laterContext(ctx, lacks) {
   return changed(ctx, changes)
 }
 
-/** `connection.fetch.register`: an exact route below `/api`, for callers who have logged in. */
-function serveBehindLogin(ctx, { path, methods, requestBody, fetch }) {
-  if (!/^\/api(\/[\w$.-]+)+$/.test(path) || !requestBody) throw new Error(`invalid exact Fetch route ${path}`)
-  const handler = async (request, response) => {
-    const { method, headers } = request
-    if (!headers.cookie?.includes(`${LOGIN.name}=${LOGIN.value}`)) return response.writeHead(401).end()
-    if (!methods.includes(method)) return response.writeHead(404).end()
-    const body = Readable.toWeb(request)
-    const reply = await fetch(new Request(`http://dsh.internal${path}`, { method, body, duplex: 'half' }))
-    response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text())
-  }
-  ctx.effect(() => ctx.get('webServer').register({ kind: 'exact', path, handler }))
-}
-
-/** A row that adds two tools of later versions. Neither touches the disk. */
+/** A row that adds tools of later versions. None touches the disk. */
 export default {
   inject: ['tools'],
   apply(ctx) {
     const output = { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] }
-    const register = (name, argument, execute) => {
+    for (const [name, argument] of [['apply_patch', 'input'], ['enter_worktree', 'path'], ['cordis_inspect', 'query']]) {
       const parameters = { type: 'object', properties: { [argument]: { type: 'string' } } }
-      ctx.tools.register({ name, description: name, parameters, output, execute })
+      ctx.tools.register({ name, description: name, parameters, output, execute: async () => 'Applied.' })
     }
-    register('apply_patch', 'input', async () => 'Applied.')
-    register('working_directory', 'cd', async ({ cd }, { agent }) => (directories.set(agent.session, cd), cd))
   },
 }

@@ -1,4 +1,4 @@
-// Stands in for the DSH versions that cannot be installed. The real DSH loads a package whose rows and card are this
+// Stands in for the DSH versions that cannot be installed. The real DSH 0.2.1 loads a package whose rows are this
 // checkout's, each handed a context that has the later shapes in place of its own.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -10,7 +10,7 @@ const read = (path) => readFileSync(join(repository, path), 'utf8')
 const urlOf = (path) => JSON.stringify(pathToFileURL(join(repository, path)))
 
 /**
- * @param {string[]} lacks what the host is to be without: a service's name, `route` or `snapshotEvents`
+ * @param {string[]} lacks what the host is to be without: a service's name, or `route`
  * @returns {string} the package's folder
  */
 export function laterPackage(scratch, lacks = []) {
@@ -25,7 +25,7 @@ export function laterPackage(scratch, lacks = []) {
     'package.json': JSON.stringify({ name, version, type, dsh, exports }),
     'cordis.patch.yml': read('cordis.patch.yml'),
     ...Object.fromEntries([exports['.'].default, ...rows].map((path) => [path, rowOn(path)])),
-    [exports['./client']]: `((window) => {\n${read(exports['./client'])}\n})(${read('__test__/later/page.js')})`,
+    [exports['./client']]: read(exports['./client']),
   })
   return folder
 }

@@ -3,13 +3,11 @@ import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { CARD_ENDPOINT, GRANT_ENDPOINT } from '../../npm/protocol.js'
 
-export const pathOf = ({ channel, name }) => `${channel}/${name}`
-
 /** @returns the RPC's result, or undefined if nothing serves the endpoint */
 export async function callEndpoint(web, endpoint, payload) {
-  const response = await fetch(web.url + pathOf(endpoint), {
+  const response = await fetch(web.url + web.api.pathOf(endpoint), {
     method: 'POST',
-    headers: { 'content-type': 'application/json' },
+    headers: { 'content-type': 'application/json', ...web.api.headers },
     body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method: endpoint.name, payload }),
   })
   return response.ok ? (await response.json()).result : undefined

@@ -12,13 +12,16 @@ import { CARD_ENDPOINT, GRANT_ENDPOINT, SHARED_CHANNEL } from '../protocol.js'
  * @typedef {{ kind: string, key: string, sessionId: string } & (Early | Later)} Interaction
  * @typedef {{ interactions?: Interaction[], pendingInteraction?: Interaction }} Composer
  *
- * @typedef {{ callId: string, argsRaw?: string, subCalls?: RunningCall[] }} RunningCall
+ * @typedef {{ callId: string, kind?: string, argsRaw?: string, subCalls?: RunningCall[] }} RunningCall It has a `kind` once it ends.
  * @typedef {<T>(select: (snapshot: { runningCalls?: RunningCall[] }) => T) => T} UseSession
- * @typedef {{ matched: Interaction, t: Translate, useSession?: UseSession }} SlotProps
- * @typedef {{ id: string, displayTitle: string, pendingInteraction?: string }} SessionSummary
+ * @typedef {{ kind: string, data: { root?: RunningCall } }} ChatNode
+ * @typedef {<T>(select: (snapshot: { nodes?: { values(): Iterable<ChatNode> } }) => T) => T} UseChat
+ * @typedef {{ matched: Interaction, t: Translate, useSession?: UseSession, useChat?: UseChat }} SlotProps
+ * @typedef {{ id: string, displayTitle: string, pendingInteraction?: string, retainedBy?: { mainView?: number } }} SessionSummary
  *
  * @typedef {object} Context
  * @property {(setUp: () => () => void) => void} effect
+ * @property {(name: 'uiWorkspace') => { openSession?(id: string): void } | undefined} get
  * @property {(names: string[], apply: (ctx: Context) => void) => void} inject
  * @property {{ rpc: { call(channel: string, name: string, payload: object, signal: AbortSignal): Promise<any> } }} connection
  * @property {{ register(namespace: string, texts: object): () => void, bind(namespace: string): Translate }} locale
@@ -102,13 +105,19 @@ export function requestOf({ connection }, interaction) {
  * The call's arguments as the page itself has them, for when the engine's account does not arrive.
  * @param {SlotProps} props
  */
-export function useRawArguments({ matched, useSession }) {
+export function useRawArguments({ matched, useSession, useChat }) {
   /** @type {(calls?: RunningCall[]) => RunningCall[]} */
   const flatten = (calls = []) => calls.flatMap(call => [call, ...flatten(call.subCalls)])
-  return useSession?.(({ runningCalls }) => {
-    const [call, namesake] = flatten(runningCalls).filter(({ callId }) => callId === askedIn(matched).callId)
+  const argumentsAmong = (/** @type {RunningCall[] | undefined} */ calls) => {
+    const [call, namesake] = flatten(calls).filter(({ callId, kind }) => !kind && callId === askedIn(matched).callId)
     return namesake ? undefined : call?.argsRaw
-  })
+  }
+  // Later hosts keep the calls in the chat, and not in the session.
+  const ofSession = useSession?.(({ runningCalls }) => argumentsAmong(runningCalls))
+  const ofChat = useChat?.(({ nodes }) =>
+    argumentsAmong([...(nodes?.values() ?? [])].flatMap(({ kind, data }) => (kind === 'tool-call' && data.root) || [])),
+  )
+  return ofSession ?? ofChat
 }
 
 /**
@@ -120,6 +129,10 @@ export function watchWaitingSessions(ctx, listener) {
   const { sessions } = ctx
   /** @type {Store<Map<string, Pending>> | undefined} later hosts keep what waits apart from the list */
   let pending
+  const open = (/** @type {string} */ id) => {
+    const workspace = ctx.get('uiWorkspace')
+    return workspace?.openSession ? workspace.openSession(id) : sessions.open?.(id)
+  }
   const tell = () => {
     const { byId, current } = sessions.list.getSnapshot()
     const waiting = Object.values(byId).filter(({ id, pendingInteraction }) => {
@@ -127,11 +140,11 @@ export function watchWaitingSessions(ctx, listener) {
       return (pendingInteraction ?? (later?.pendingInteraction ?? later)?.kind) === 'approval'
     })
     listener(
-      waiting.map(({ id, displayTitle }) => ({
+      waiting.map(({ id, displayTitle, retainedBy }) => ({
         id,
         title: displayTitle,
-        isOpen: id === current,
-        open: () => sessions.open?.(id),
+        isOpen: id === current || Boolean(retainedBy?.mainView),
+        open: () => open(id),
       })),
     )
   }

@@ -76,16 +76,25 @@ function requestOf({ connection }, interaction) {
     }
   };
 }
-function useRawArguments({ matched, useSession }) {
+function useRawArguments({ matched, useSession, useChat }) {
   const flatten = (calls = []) => calls.flatMap((call) => [call, ...flatten(call.subCalls)]);
-  return useSession?.(({ runningCalls }) => {
-    const [call, namesake] = flatten(runningCalls).filter(({ callId }) => callId === askedIn(matched).callId);
+  const argumentsAmong = (calls) => {
+    const [call, namesake] = flatten(calls).filter(({ callId, kind }) => !kind && callId === askedIn(matched).callId);
     return namesake ? void 0 : call?.argsRaw;
-  });
+  };
+  const ofSession = useSession?.(({ runningCalls }) => argumentsAmong(runningCalls));
+  const ofChat = useChat?.(
+    ({ nodes }) => argumentsAmong([...nodes?.values() ?? []].flatMap(({ kind, data }) => kind === "tool-call" && data.root || []))
+  );
+  return ofSession ?? ofChat;
 }
 function watchWaitingSessions(ctx, listener) {
   const { sessions } = ctx;
   let pending;
+  const open = (id) => {
+    const workspace = ctx.get("uiWorkspace");
+    return workspace?.openSession ? workspace.openSession(id) : sessions.open?.(id);
+  };
   const tell = () => {
     const { byId, current } = sessions.list.getSnapshot();
     const waiting = Object.values(byId).filter(({ id, pendingInteraction }) => {
@@ -93,11 +102,11 @@ function watchWaitingSessions(ctx, listener) {
       return (pendingInteraction ?? (later?.pendingInteraction ?? later)?.kind) === "approval";
     });
     listener(
-      waiting.map(({ id, displayTitle }) => ({
+      waiting.map(({ id, displayTitle, retainedBy }) => ({
         id,
         title: displayTitle,
-        isOpen: id === current,
-        open: () => sessions.open?.(id)
+        isOpen: id === current || Boolean(retainedBy?.mainView),
+        open: () => open(id)
       }))
     );
   };

@@ -25,6 +25,7 @@ export function sessionFacts(ctx, session) {
     hostAuto: preset === 'auto' && reservesAuto(ctx),
     fullAccess: sandbox?.mode === 'danger-full-access',
     canAsk: session !== undefined && approvalPolicyOf(ctx, session) === 'ask',
+    rootCanAsk: root !== undefined && approvalPolicyOf(ctx, root) === 'ask',
     hostPort: ctx.get('webServer')?.port,
   }
 }

@@ -1,6 +1,7 @@
 // A row's keys that the user can change in DSH's settings while the row stays loaded. Until 0.1.7 they are a section
 // of settings.yaml, laid over the row's config. From then on DSH edits the row's config in place.
 import z from '@deepseek-ai/schemastery'
+import { importsSettings, notImported } from './legacy-settings.js'
 import { contained } from './process.js'
 
 /** @import { Context } from './types.js' */
@@ -27,6 +28,11 @@ export function liveSettings(section, fields) {
       const tell = () => listener(/** @type {Values} */ (read()))
       const changed = () => contained(ctx, `the settings of ${section} were not applied`, tell)
       tell()
+      if (importsSettings(ctx)) {
+        const legacy = notImported(ctx, section)
+        read = () => ({ ...own(), ...legacy() })
+        if (Object.keys(legacy()).length > 0) changed()
+      }
       ctx.on('loader/volatile-update', changed)
       ctx.inject(['settings'], ({ settings }) =>
         contained(ctx, `the section ${section} of settings.yaml is not used`, () => {

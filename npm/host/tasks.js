@@ -1,13 +1,12 @@
 // Connects the task rows to an engine: the `warrant` row's, or on a bare cordis context one in memory.
 import { homedir } from 'node:os'
 import { Engine } from '../native/index.js'
+import { WARRANT_ROW } from './hold.js'
 import { dshHome, isRowEnabled, onRowsChanged } from './process.js'
 import { workspaceOf } from './sessions.js'
 
 /** @import { Caller } from '../native/index.js' */
 /** @import { Context, Session, TaskHost, TaskRow } from './types.js' */
-
-const WARRANT_ROW = { id: 'warrant', name: 'dsh-warrant' }
 
 /** The rows without which the engine cannot know whether a workspace is tasked, or a path protected. */
 const ROWS = {

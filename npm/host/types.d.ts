@@ -149,6 +149,16 @@ export interface Llm {
   ): Promise<{ reasoning?: { efforts?: { id: string }[] } }>
 }
 
+export interface LoaderEntry {
+  disabled: boolean
+  options: { id: string; name: string; config?: Record<string, unknown> }
+}
+
+/** What the agent loop waits for. Only a stand-in can be withdrawn. */
+interface Readiness {
+  withdraw?: Dispose
+}
+
 export interface Services {
   agentDefaultModel: { currentSelection?(): ModelChoice | undefined }
   approval: {
@@ -177,7 +187,7 @@ export interface Services {
   }
   dshHomePath: () => string
   llm: Llm
-  loader: { entries(): Iterable<{ disabled: boolean; options: { id: string; name: string } }>; await?(): Promise<void> }
+  loader: { entries(): Iterable<LoaderEntry>; await?(): Promise<void> }
   permissionPresets: { names: string[]; current(of: Session | readonly SessionEvent[]): unknown; registerAuto?: unknown }
   sandboxPolicy: { resolve(request: { session?: Session }): { mode: string; workspaceRoot: string } }
   sessions: { get(id: string): Session | undefined }
@@ -196,7 +206,9 @@ export interface Services {
     register(tool: ToolDefinition): Dispose
   }
   warrant: WarrantService
+  warrantReady: Readiness
   warrantTasks: TaskHost
+  warrantTasksReady: Readiness
   webServer: { port?: number }
   /** From 0.2.1. */
   workingDirectory: { get(session: Session): string }
@@ -219,7 +231,7 @@ export interface Events {
 
 /** A service can be read as a property only by a row that injects it. */
 export interface Context extends Services {
-  root: object
+  root: Context
   logger: Record<'info' | 'warn', (format: string, ...values: unknown[]) => void>
   effect(setUp: () => Dispose): void
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined

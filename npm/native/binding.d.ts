@@ -659,6 +659,8 @@ export interface SessionFacts {
   hostAuto: boolean
   fullAccess: boolean
   canAsk: boolean
+  /** By default the same as `canAsk`. */
+  rootCanAsk?: boolean
   hostPort?: number
 }
 

@@ -7,6 +7,8 @@ import { modelOf } from '../host/classifier.js'
 import { cardDetails, serve } from '../host/endpoints.js'
 import { followEvents } from '../host/events.js'
 import { taskGrants } from '../host/grants.js'
+import { holdAgents } from '../host/hold.js'
+import { followDefaultPreset } from '../host/legacy-settings.js'
 import { dshHome, isRowEnabled, onRowsChanged, registerCommand, warn } from '../host/process.js'
 import { Questions } from '../host/questions.js'
 import { hasPage, logMissingSeams, missingSeams } from '../host/seams.js'
@@ -72,6 +74,8 @@ function apply(ctx, config) {
     run: (_, session) => engine.status(sessionFacts(ctx, session), hostFacts(ctx, gates)),
   })
   logMissingSeams(ctx)
+  followDefaultPreset(ctx)
+  holdAgents(ctx)
   provideTasks(ctx, engine)
   provideServices(ctx, gates)
 }

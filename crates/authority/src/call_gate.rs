@@ -18,7 +18,7 @@ pub enum CallRuling {
 
 pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) -> CallRuling {
     let confined = !standing.full_access;
-    let watched = matches!(standing.tier, Tier::Auto | Tier::Unknown);
+    let watched = standing.tier != Tier::Unwatched;
     let ask = |cause| if standing.can_ask { CallRuling::Ask(cause) } else { CallRuling::Deny(cause) };
     let may_undo = standing.can_ask && assessment.reasons.iter().any(|reason| reason.rule == task::UNDO);
 

@@ -5,8 +5,10 @@ pub enum Tier {
     Auto,
     /// The `auto` preset that newer hosts reserve for a reviewer of their own.
     HostAuto,
+    /// No sandbox and no questions, as in `danger-full-access`. The only one in which danger is not looked for.
+    Unwatched,
     Other,
-    /// The preset could not be found out. Calls are watched as in the Auto tier, and none is allowed automatically.
+    /// The preset could not be found out. Nothing is allowed automatically.
     Unknown,
 }
 

@@ -22,7 +22,7 @@ const PANIC: Finding = (ENGINE_FAILED, Risk::Dangerous);
 
 const AUTO: Standing = Standing { tier: Tier::Auto, full_access: false, can_ask: true, child: false };
 const OTHER: Standing = Standing { tier: Tier::Other, ..AUTO };
-const FULL_ACCESS: Standing = Standing { full_access: true, can_ask: false, ..OTHER };
+const FULL_ACCESS: Standing = Standing { tier: Tier::Unwatched, full_access: true, can_ask: false, child: false };
 const CHILD: Standing = Standing { can_ask: false, child: true, ..AUTO };
 
 fn assessment(findings: &[Finding]) -> Assessment {
@@ -34,7 +34,7 @@ fn assessment(findings: &[Finding]) -> Assessment {
 #[test]
 fn gate_1_in_order() {
     use CallRuling::{Ask, Deny, Pass};
-    let cases: [(&[Finding], _, _); 11] = [
+    let cases: [(&[Finding], _, _); 12] = [
         (&[FORCE_PUSH, OUR_FILES, HOST_API], AUTO, Deny(Cause::OwnRights)),
         (&[HOST_API], OTHER, Deny(Cause::OwnRights)),
         (&[PANIC], OTHER, Ask(Cause::Fault)),
@@ -43,7 +43,8 @@ fn gate_1_in_order() {
         (&[FORCE_PUSH], AUTO, Ask(Cause::Dangerous)),
         (&[FORCE_PUSH], CHILD, Deny(Cause::Dangerous)),
         (&[FORCE_PUSH], Standing { tier: Tier::Unknown, ..CHILD }, Deny(Cause::Dangerous)),
-        (&[FORCE_PUSH], OTHER, Pass),
+        (&[FORCE_PUSH], OTHER, Ask(Cause::Dangerous)),
+        (&[FORCE_PUSH], Standing { tier: Tier::HostAuto, full_access: true, ..AUTO }, Ask(Cause::Dangerous)),
         (&[UNKNOWN, UNPARSED], AUTO, Pass),
         (&[], CHILD, Pass),
     ];
@@ -51,7 +52,9 @@ fn gate_1_in_order() {
         assert_eq!(call_gate(&assessment(findings), standing, TierRules::default()), ruling, "{findings:?}");
     }
     let escalations_only = TierRules { check_sandboxed: false, ..TierRules::default() };
-    assert_eq!(call_gate(&assessment(&[FORCE_PUSH]), AUTO, escalations_only), Pass);
+    for standing in [AUTO, OTHER] {
+        assert_eq!(call_gate(&assessment(&[FORCE_PUSH]), standing, escalations_only), Pass);
+    }
 }
 
 /// Starts with every line applying, and takes them away from the top.
@@ -143,7 +146,7 @@ impl World {
 
 prop_compose! {
     fn worlds()(
-        tier in prop_oneof![3 => Just(Tier::Auto), 1 => select(&[Tier::HostAuto, Tier::Other, Tier::Unknown])],
+        tier in prop_oneof![3 => Just(Tier::Auto), 1 => select(&[Tier::HostAuto, Tier::Unwatched, Tier::Other, Tier::Unknown])],
         [full_access, can_ask, child, routine_rules, check_sandboxed, remembered] in any::<[bool; 6]>(),
         [to_full_access, granted] in any::<[bool; 2]>(),
         max_user_message_chars in 1..20u64,
@@ -172,7 +175,7 @@ proptest! {
     #[test]
     fn law_1_a_call_that_was_not_read_never_passes(world in worlds(), error in select(&[UNPARSED, BAD_ARGUMENTS, PANIC])) {
         prop_assert!(world.clone().with(error).gate_2_asks(true));
-        if world.standing.tier == Tier::Auto || !world.standing.full_access {
+        if world.standing.tier != Tier::Unwatched || !world.standing.full_access {
             prop_assert_ne!(world.with(PANIC).gate_1(), CallRuling::Pass);
         }
     }
@@ -188,7 +191,7 @@ proptest! {
         let world = world.with(FORCE_PUSH);
         prop_assert!(!world.at_gate_2(true, grant_would_allow));
         prop_assert!(world.gate_2_asks(true));
-        if world.standing.tier == Tier::Auto && world.rules.check_sandboxed {
+        if world.standing.tier != Tier::Unwatched && world.rules.check_sandboxed {
             prop_assert_ne!(world.gate_1(), CallRuling::Pass);
         }
     }

@@ -156,10 +156,10 @@ impl Judge {
     pub fn standing(&self, session: &Session) -> Standing {
         let tier = match &session.preset {
             Preset::HostAuto => Tier::HostAuto,
-            _ if !self.has_auto_tier => Tier::Other,
-            Preset::Named(name) if *name == self.settings.preset_name => Tier::Auto,
-            Preset::Named(_) => Tier::Other,
-            Preset::Unknown => Tier::Unknown,
+            Preset::Named(name) if self.has_auto_tier && *name == self.settings.preset_name => Tier::Auto,
+            Preset::Unknown if self.has_auto_tier => Tier::Unknown,
+            _ if session.full_access && !session.root_can_ask => Tier::Unwatched,
+            _ => Tier::Other,
         };
         Standing { tier, full_access: session.full_access, can_ask: session.can_ask, child: session.child }
     }

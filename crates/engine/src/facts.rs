@@ -37,6 +37,8 @@ pub struct Session {
     pub preset: Preset,
     pub full_access: bool,
     pub can_ask: bool,
+    /// A child agent never can, whatever its root's preset.
+    pub root_can_ask: bool,
     pub host_port: Option<u16>,
 }
 

@@ -124,6 +124,7 @@ impl Engine {
         let halted = audit.passed_on("audit").or_else(|| rules.passed_on("rules"));
         let tier = self.tier_health(session, host, halted.clone());
         let features = [
+            ("Dangerous calls", &self.danger_health(session)),
             ("Auto tier", &tier),
             ("Classifier", &tier.passed_on("Auto tier").unwrap_or_else(|| classifier_health(host))),
             ("Approval card", &card),
@@ -138,8 +139,25 @@ impl Engine {
         format!("dsh-warrant in this session:\n\n{}", lines.collect::<Vec<_>>().join("\n"))
     }
 
+    fn danger_health(&self, session: &Session) -> Health {
+        if self.judge.standing(session).tier == Tier::Unwatched {
+            Health::off("This preset has no sandbox and never asks.", "Choose another preset with `/permission`.")
+        } else if !self.judge.settings.rules.check_sandboxed {
+            Health::off(
+                "Only those that ask to leave the sandbox are put to you.",
+                "Remove `checkSandboxed: false` from the `auto-approve` row.",
+            )
+        } else {
+            Health::working(if session.can_ask {
+                "They are put to you."
+            } else {
+                "They are denied, as you cannot be asked."
+            })
+        }
+    }
+
     fn tier_health(&self, session: &Session, host: &Host, halted: Option<Health>) -> Health {
-        let (wanted, rules) = (&self.judge.settings.preset_name, self.judge.settings.rules);
+        let wanted = &self.judge.settings.preset_name;
         let select = format!("Run {}.", code(&format!("/permission {wanted}")));
         if !self.judge.has_auto_tier {
             return Health::row_is_off("auto-approve");
@@ -157,10 +175,7 @@ impl Engine {
             Preset::Named(name) if name != wanted => {
                 Health::off(format!("Its preset is not selected: this session is in {}.", code(name)), select)
             }
-            Preset::Named(_) => halted.unwrap_or_else(|| {
-                let asked = if rules.check_sandboxed { "calls" } else { "escalations" };
-                Health::working(format!("The preset is {}, and dangerous {asked} are put to you.", code(wanted)))
-            }),
+            Preset::Named(_) => halted.unwrap_or_else(|| Health::working(format!("The preset is {}.", code(wanted)))),
         }
     }
 
@@ -170,7 +185,7 @@ impl Engine {
             (None, _) => Health::row_is_off("turn-approval"),
             (_, Tier::HostAuto) => Health::off("DSH's own Auto is on, and its requests are left alone.", select),
             (_, Tier::Unknown) => Health::unavailable("This session's preset cannot be read.", OTHER_HOST),
-            (Some(grants), Tier::Auto | Tier::Other) => {
+            (Some(grants), Tier::Auto | Tier::Unwatched | Tier::Other) => {
                 card.passed_on("approval card").or(halted).unwrap_or_else(|| {
                     let is_given = grants.cover(&session.id, session.turn);
                     Health::working(if is_given { "This turn has one." } else { "This turn has none." })

@@ -88,7 +88,7 @@ pub(crate) fn decode(kind: &str, line: &[u8]) -> Option<Line> {
             Event::Tools(tools.map(|tool| (tool.name, tool.parameters.properties.into_keys().collect())).collect())
         }
         "approval/policy" => Event::CanAsk(data::<Policy>(line)?.policy != "never"),
-        "working-directory/change" => Event::Moved { cwd: data::<Moved>(line)?.cwd },
+        "working-directory/change" | "workspace-root/change" => Event::Moved { cwd: data::<Moved>(line)?.cwd },
         "tool/call" | "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => data::<Call>(line)?.into(),
         "approval/asked" => {
             let Asked { id, call_id, reason } = data(line)?;

@@ -25,6 +25,8 @@ pub struct SessionFacts {
     pub host_auto: bool,
     pub full_access: bool,
     pub can_ask: bool,
+    /// By default the same as `canAsk`.
+    pub root_can_ask: Option<bool>,
     pub host_port: Option<u16>,
 }
 
@@ -81,10 +83,11 @@ pub enum ApprovalStep {
 
 impl From<SessionFacts> for Session {
     fn from(facts: SessionFacts) -> Self {
-        let SessionFacts { id, root, child, turn, workspace, cwd, preset, host_auto, full_access, can_ask, host_port } =
-            facts;
+        let SessionFacts { id, root, child, turn, workspace, cwd, preset, host_auto, .. } = facts;
+        let SessionFacts { full_access, can_ask, root_can_ask, host_port, .. } = facts;
+        let root_can_ask = root_can_ask.unwrap_or(can_ask);
         let preset = if host_auto { Preset::HostAuto } else { preset.map_or(Preset::Unknown, Preset::Named) };
-        Self { id, root, child, turn, workspace, cwd, preset, full_access, can_ask, host_port }
+        Self { id, root, child, turn, workspace, cwd, preset, full_access, can_ask, root_can_ask, host_port }
     }
 }
 

@@ -14,7 +14,10 @@ const HARMLESS: &[&str] = &[
     "glob", "skill", "todo_write", "ask_user_question", "exit_plan_mode", "get_goal", "create_goal", "update_goal",
     "job_list", "job_output", "job_kill", "list_agents", "subagent", "subagent_fork", "send_message",
     "interrupt_agent", "report", "ralph", "schedule_list", "schedule_delete", "terminal_close", "cordis_inspect_list",
-    "cordis_inspect_query", "cordis_inspect_self", "list_subagent_models", "working_directory",
+    "cordis_inspect_query", "cordis_inspect_self", "list_subagent_models", "working_directory", "cordis_inspect",
+    "present", "terminal_list", "terminal_read", "wait_agent", "session_search", "session_trace", "session_event_read",
+    "session_event_search", "session_event_trace", "team_task_get", "team_task_list", "list_mcp_resources",
+    "list_mcp_resource_templates",
 ];
 
 const PLUGIN_LISTINGS: &[&str] = &["list_plugins", "list_bundles", "list_version_exemptions"];
@@ -108,7 +111,7 @@ impl Walker<'_> {
                 action if PLUGIN_LISTINGS.contains(&action) => {}
                 action => self.report(&rules::STARTUP_DSH, action),
             },
-            "create_worktree" | "exit_worktree" => {
+            "create_worktree" | "enter_worktree" | "exit_worktree" => {
                 self.report(&rules::PROGRAM_NOT_ROUTINE, tool);
                 self.effect(EffectKind::Opaque, tool);
                 // A task belongs to a workspace, and these move the session to another.

@@ -71,7 +71,7 @@ function checkSkipped({ skipped }) {
 function switchedOff({ id, setBy, from }) {
   const [fix, { file }] = [`Remove \`disabled\` from \`${id}\`.`, setBy.disabled ?? from]
   return id === 'warrant'
-    ? problem('root-off', 'The `warrant` row is switched off, and agents wait for it, so none can run.', fix, file)
+    ? problem('root-off', 'The `warrant` row is switched off, so no call is checked and no rule or task holds.', fix, file)
     : warning('row-off', `The \`${id}\` row is switched off.`, fix, file)
 }
 

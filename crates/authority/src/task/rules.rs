@@ -10,7 +10,10 @@ const HARMLESS_TOOLS: &[&str] = &[
     "ask_user_question", "cordis_inspect_list", "cordis_inspect_query", "cordis_inspect_self", "exit_plan_mode",
     "get_goal", "glob", "governance_status", "governance_transition", "grep", "interrupt_agent", "job_kill",
     "job_list", "job_output", "list_agents", "read", "read_image", "report", "skill", "todo_write", "update_goal",
-    "web_fetch", "web_search",
+    "web_fetch", "web_search", "working_directory", "list_subagent_models", "schedule_list", "cordis_inspect",
+    "present", "terminal_list", "terminal_read", "wait_agent", "session_search", "session_trace", "session_event_read",
+    "session_event_search", "session_event_trace", "team_task_get", "team_task_list", "list_mcp_resources",
+    "list_mcp_resource_templates",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

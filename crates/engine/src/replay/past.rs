@@ -83,6 +83,7 @@ impl History {
             preset: Preset::Named(Settings::default().preset_name),
             full_access: false,
             can_ask: !child,
+            root_can_ask: true,
             host_port: None,
         };
         let (tools, open) = Default::default();

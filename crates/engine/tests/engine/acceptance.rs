@@ -154,7 +154,7 @@ fn an_ignore_rule_of_the_task_hides_nothing_from_its_review() {
 #[test]
 fn no_agent_gives_a_verdict_even_with_no_sandbox_and_no_task() {
     let mut host = Host::new();
-    (host.session.full_access, host.session.can_ask) = (true, false);
+    host.set_full_access(true);
     host.session.preset = Preset::Named("danger-full-access".to_owned());
     host.write("finish.sh", "dsh-warrant task accept --by me");
     for command in [

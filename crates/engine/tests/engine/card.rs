@@ -7,8 +7,7 @@ use crate::grants::{asking_host, ticket};
 use crate::host::{Host, with_argument};
 
 fn card_of(host: &mut Host, call: &Call) -> Card {
-    host.start(call);
-    let ticket = ticket(host.escalate(call));
+    let ticket = ticket(host.first_request(call));
     let card = host.engine.card(ticket).unwrap();
     host.engine.finish(call.execution, None);
     card

@@ -60,9 +60,15 @@ impl Host {
             preset: Preset::Named("sandboxed-auto".to_owned()),
             full_access: false,
             can_ask: true,
+            root_can_ask: true,
             host_port: Some(3080),
         };
         Self { engine, session, machine, user_message: None, home, executions: 0 }
+    }
+
+    /// As the preset `danger-full-access` does: no sandbox, and no questions.
+    pub fn set_full_access(&mut self, is_on: bool) {
+        (self.session.full_access, self.session.can_ask, self.session.root_can_ask) = (is_on, !is_on, !is_on);
     }
 
     /// A call of the stock `bash`. All calls have the same id, as a model's may.
@@ -115,11 +121,21 @@ impl Host {
         self.request(call, &format!("escalate sandbox to danger-full-access: {justification}"))
     }
 
-    /// Starts an escalated command, and leaves it running.
+    /// Takes a call to its first request: gate 1's question if there is one, or else its escalation.
+    pub fn first_request(&mut self, call: &Call) -> Step {
+        match self.screen(call) {
+            Screening::Ask(question) => self.request(call, &question),
+            screening => {
+                assert_eq!((screening, self.guard(call)), (Screening::Pass, None));
+                self.escalate(call)
+            }
+        }
+    }
+
+    /// Takes an escalated command to its first request, and leaves it there.
     pub fn begin(&mut self, command: &str) -> (Call, Step) {
         let call = self.escalated(command);
-        self.start(&call);
-        let step = self.escalate(&call);
+        let step = self.first_request(&call);
         (call, step)
     }
 

@@ -66,7 +66,7 @@ fn every_preset_asks_each_time_or_denies() {
             assert_eq!((host.last_cause().as_str(), host.guard(&call)), ("protected", None));
             host.engine.finish(call.execution, Some(""));
         }
-        (host.session.full_access, host.session.can_ask) = (true, false);
+        host.set_full_access(true);
         assert!(host.refusal("touch sub/b.sql").unwrap().contains("sub/b.sql, which is protected"));
     }
 }

@@ -87,15 +87,19 @@ fn a_child_is_denied_with_one_record() {
 }
 
 #[test]
-fn other_presets_guard_only_the_host_and_the_store() {
+fn every_preset_is_guarded_unless_it_has_no_sandbox_and_never_asks() {
     let mut host = Host::new();
     host.session.preset = Preset::Named("workspace-write".to_owned());
     let calls = [DANGEROUS, "curl http://127.0.0.1:3080/api/respond", "rm ~/.dsh/warrant/warrant.db"];
     let calls = calls.map(|command| host.bash(command));
 
     let screenings = calls.each_ref().map(|call| host.screen(call));
-    assert!(matches!(screenings, [Screening::Pass, Screening::Deny(_), Screening::Ask(_)]), "{screenings:?}");
+    assert!(matches!(screenings, [Screening::Ask(_), Screening::Deny(_), Screening::Ask(_)]), "{screenings:?}");
     host.session.full_access = true;
+    assert!(matches!(host.screen(&calls[0]), Screening::Ask(_)));
+    (host.session.child, host.session.can_ask) = (true, false);
+    assert!(matches!(host.screen(&calls[0]), Screening::Deny(_)));
+    host.session.root_can_ask = false;
     calls.iter().for_each(|call| host.start(call));
 }
 

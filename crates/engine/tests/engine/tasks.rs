@@ -70,7 +70,7 @@ proptest! {
         full_access: bool,
     ) {
         let mut host = Host::tasked();
-        (host.session.full_access, host.session.can_ask) = (full_access, !full_access);
+        host.set_full_access(full_access);
         let mut state = State::AuthorityObserved;
         for (action, escape) in steps {
             _ = host.apply(action.as_str());
@@ -131,7 +131,7 @@ fn a_task_with_no_path_limit_cannot_be_lifted_either() {
     host.book().close().unwrap();
     host.book().start(Authority { allowed_paths: None, ..authority("task-42", "cli") }).unwrap();
     _ = (host.apply("ADMIT_TASK"), host.apply("RUN"));
-    (host.session.full_access, host.session.can_ask) = (true, false);
+    host.set_full_access(true);
     host.session.preset = Preset::Named("danger-full-access".to_owned());
 
     assert_eq!(host.refusal("touch ~/anywhere"), None);

@@ -1,0 +1,94 @@
+// Fetches DSH 0.2.1 and its sandbox for the tests. If either cannot be had, Jest names the tests that it skips.
+import { spawnSync } from 'node:child_process'
+import * as fs from 'node:fs'
+import { dirname, join, posix } from 'node:path'
+import { bwrapFolder, hostFolder, pinnedNode, wheelFolder } from '../../__test__/harness/pinned.js'
+
+export function fetchLaterDsh() {
+  makeOnce(wheelFolder, unpackWheel)
+  if (process.platform === 'linux' && spawnSync('bwrap', ['--version']).error) makeOnce(bwrapFolder, fetchBwrap)
+}
+
+/**
+ * Makes a folder whole or not at all.
+ *
+ * @param {string} folder
+ * @param {(scratch: string) => string | undefined} make gives the finished folder, inside `scratch`, unless it fails
+ */
+function makeOnce(folder, make) {
+  if (fs.existsSync(folder)) return
+  fs.mkdirSync(dirname(folder), { recursive: true })
+  const scratch = fs.mkdtempSync(`${folder}-`)
+  try {
+    const made = make(scratch)
+    if (made) fs.renameSync(made, folder)
+  } finally {
+    fs.rmSync(scratch, { recursive: true })
+  }
+}
+
+/** @type {(cwd: string, program: string, ...args: string[]) => boolean} */
+const succeeds = (cwd, program, ...args) => spawnSync(program, args, { cwd, stdio: ['ignore', 'ignore', 'inherit'] }).status === 0
+
+/** @param {string} scratch */
+function unpackWheel(scratch) {
+  const requirements = join(hostFolder, 'requirements.txt')
+  const install = ['install', '--no-deps', '--only-binary=:all:', '--target=.', '--requirement', requirements]
+  if (!succeeds(scratch, 'python3', '-m', 'pip', ...install)) return undefined
+
+  const made = join(scratch, 'deepseek_harness_runtime')
+  const runtime = join(made, 'runtime')
+  const programs = fs.readdirSync(runtime).filter((name) => name.startsWith('deepseek-harness-')).sort()
+  for (const name of programs) fs.chmodSync(join(runtime, name), 0o755)
+  // Its helpers' names start with its own.
+  fs.symlinkSync(String(programs[0]), join(runtime, 'dsh'))
+
+  unpackExecutable(join(runtime, 'dsh'), join(made, 'unpacked'))
+  // The web profile imports this package from a place that the packing left it out of.
+  const scope = join(made, 'unpacked/node_modules/@deepseek-ai/dsh/node_modules/@deepseek-ai')
+  const picker = 'dsh-host-directory-picker'
+  fs.cpSync(join(scope, `${picker}-browse/node_modules/@deepseek-ai`, picker), join(scope, picker), { recursive: true })
+  // Code Mode starts Node inside the sandbox.
+  fs.copyFileSync(pinnedNode, join(made, 'node'))
+  return made
+}
+
+/**
+ * Writes out the files that `pkg` packed into a Node executable.
+ *
+ * @param {string} executable
+ * @param {string} folder
+ */
+function unpackExecutable(executable, folder) {
+  const bytes = fs.readFileSync(executable)
+  /** Node stores an asset's name and then its content, each after its length in 64 bits. */
+  const asset = (/** @type {string} */ name) => {
+    const label = Buffer.concat([Buffer.alloc(8), Buffer.from(name)])
+    label.writeBigUInt64LE(BigInt(name.length))
+    const at = bytes.indexOf(label) + label.length
+    return bytes.subarray(at + 8, at + 8 + Number(bytes.readBigUInt64LE(at)))
+  }
+  /** @type {{ entrypoint: string, offsets: Record<string, [number, number]> }} */
+  const { entrypoint, offsets } = JSON.parse(asset('__pkg_manifest__').toString())
+  const archive = asset('__pkg_archive__')
+  const top = posix.dirname(entrypoint).replace(/^\/snapshot/, '')
+  for (const [name, [offset, size]] of Object.entries(offsets)) {
+    const path = posix.relative(top, name)
+    if (path.startsWith('..')) continue
+    fs.mkdirSync(dirname(join(folder, path)), { recursive: true })
+    fs.writeFileSync(join(folder, path), archive.subarray(offset, offset + size))
+  }
+}
+
+/**
+ * From Debian or conda-forge, without root, and off the PATH so that the older DSH goes on using Landlock.
+ *
+ * @param {string} scratch
+ */
+function fetchBwrap(scratch) {
+  const fromDebian = 'apt-get download --quiet=2 bubblewrap && dpkg-deb --extract bubblewrap_*.deb .'
+  const fetched =
+    succeeds(scratch, 'sh', '-c', fromDebian) ||
+    succeeds(scratch, 'micromamba', 'create', '--yes', '--prefix', join(scratch, 'usr'), '--channel=conda-forge', 'bubblewrap')
+  return fetched ? join(scratch, 'usr') : undefined
+}
