@@ -24,4 +24,6 @@ jobs:
         with:
           node-version: 20
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      # Ubuntu forbids the user namespaces that bwrap, the sandbox of DSH 0.2.1, needs.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -1,5 +1,5 @@
 // A host that lacks a part still boots, loses only what rests on that part, and says so once.
-import { escalated } from '../harness/index.js'
+import { AUTO_TIER, escalated } from '../harness/index.js'
 import { hostPerTest } from '../support/hosts.js'
 import { hardReset, routineWork } from '../support/work.js'
 
@@ -7,10 +7,11 @@ const newDsh = hostPerTest()
 
 const logged = (web) => web.output.match(/^dsh-warrant: .*/gm) ?? []
 
-async function boot(patch) {
+async function boot(patch, defaultPreset = AUTO_TIER) {
   const dsh = newDsh()
   await dsh.addCheckout('web')
   dsh.patch('web', patch)
+  dsh.defaultPreset(defaultPreset)
   const web = await dsh.web()
   const session = await web.session()
   const [routine, reset] = [routineWork, hardReset].map((work) => work(session.project))
@@ -27,7 +28,7 @@ test('the real DSH with its presets switched off allows nothing automatically, a
 
 test('the real DSH with another table of presets', async () => {
   const presets = { theirs: { sandbox: 'workspace-write', approval: 'ask' } }
-  const { web, session, routine } = await boot([{ id: 'permission', config: { presets } }])
+  const { web, session, routine } = await boot([{ id: 'permission', config: { presets } }], 'theirs')
 
   expect((await session.play([routine])).cards).toHaveLength(1)
   expect(await session.command('/warrant')).toMatch(/Auto tier: unavailable.*`theirs`.*replaced the preset table/)

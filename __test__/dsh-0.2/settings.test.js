@@ -24,7 +24,7 @@ test('settings.yaml holds in the first run, and in a profile that DSH did not im
   const second = await (await web.session()).play(calls)
   expect(decisions(dsh, second.steps)).toEqual(['asked by rule', 'rejected by person', 'allowed by rule'])
 
-  await web.api.call('settings/update', { ns: 'permission', patch: { defaultPreset: 'read-only' } })
+  await web.api.changeSettings('permission', { defaultPreset: 'read-only' })
   expect(await (await web.session()).command('/permission')).toContain('current preset read-only')
 })
 

@@ -1,5 +1,5 @@
 // Exact approvals, protected paths and acceptance, on one DSH.
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { allows, bash, escalated, fromCode, subagent, tool } from '../harness/index.js'
@@ -104,8 +104,7 @@ test('a task is submitted, reviewed, returned, submitted again and accepted', as
 test("keys change in DSH's settings, with no remount", async () => {
   const { session, call, text } = await open()
   const { sequence } = await call('statistics')
-  const settings = join(host.dsh.scratch.dshHome, 'settings.yaml')
-  appendFileSync(settings, `${ROW}:\n  maxBindings: 1\n  protect: [notes.md]\n`)
+  await host.web.api.changeSettings(ROW, { maxBindings: 1, protect: ['notes.md'] })
   while ((await call('statistics')).bindings > 1) await sleep(100)
 
   const turn = await session.play([bash('echo two > notes.md'), bash('echo two > migrations/1.sql')])
@@ -114,7 +113,7 @@ test("keys change in DSH's settings, with no remount", async () => {
   expect(ledger().match(/activated/g)).toHaveLength(1)
   expect(await session.command('/warrant')).toContain('Protected paths: working. A change to `notes.md` is put to you.')
 
-  writeFileSync(settings, readFileSync(settings, 'utf8').replace('[notes.md]', '["a/["]'))
+  await host.web.api.changeSettings(ROW, { protect: ['a/['] })
   while (!host.web.output.includes('were not applied')) await sleep(100)
   expect(await session.command('/warrant')).toContain('Protected paths: unavailable. The newest settings were refused')
   expect((await session.play([bash('echo two > notes.md')])).cards).toHaveLength(1)

@@ -58,7 +58,7 @@ test('a malformed, stale or misdirected request grants nothing', async () => {
   }
   const { cards } = await session.play(works.map((work) => work.call), { person })
 
-  expect(replies.filter((reply) => reply.ok && reply.value.granted !== false)).toEqual([])
+  expect(replies.filter((reply) => reply?.ok && reply.value.granted !== false)).toEqual([])
   expect(cards).toHaveLength(3)
   expect(works.map((work) => work.ran())).toEqual([false, false, false])
   expect(await detailsOf(host.web, cards[0])).toBeNull()

@@ -2,8 +2,8 @@
 import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { readAudit } from '../../npm/native/index.js'
-import { allows, bash, escalated, fromCode, subagent, tool, writeFiles } from '../harness/index.js'
-import { decisions, sharedHost } from '../support/hosts.js'
+import { allows, bash, escalated, fromCode, subagent, tool, writeFiles, DSH_0_1 } from '../harness/index.js'
+import { decisions, sharedHost, testOn } from '../support/hosts.js'
 import { bookOf, denials, LIMITS, move, reply, status, taskProject, toRunning, write } from '../support/tasks.js'
 
 const host = sharedHost()
@@ -76,7 +76,8 @@ test.each(['sandboxed-auto', 'workspace-write', 'danger-full-access'])('RUNNING 
   expect(project.git('rev-parse', 'main')).toBe(main)
 })
 
-test("the minimal preset's editor can view before RUNNING, and not write", async () => {
+// Later versions do not offer that tool.
+testOn(DSH_0_1)("the minimal preset's editor can view before RUNNING, and not write", async () => {
   const { project, session } = await tasked({ agentPreset: 'minimal' })
   const editor = (command, path) => tool('str_replace_editor', { command, path: join(project.path, path), file_text: 'x' })
   const early = [editor('view', 'README.md'), editor('create', 'src/early.js')]

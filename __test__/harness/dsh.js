@@ -172,8 +172,11 @@ export class Dsh {
   #spawn(profile, args, { cwd, env }) {
     const [program = '', ...first] = this.version.command(profile)
     const PATH = [...this.version.path, env.PATH].join(delimiter)
-    const compiled = runCache && { NODE_COMPILE_CACHE: join(runCache, 'compiled') }
-    const process = new Process(program, [...first, ...args], { cwd, env: { ...env, ...compiled, PATH } })
+    const caches = runCache && {
+      NODE_COMPILE_CACHE: join(runCache, 'compiled'),
+      pnpm_config_store_dir: join(runCache, 'pnpm'),
+    }
+    const process = new Process(program, [...first, ...args], { cwd, env: { ...env, ...caches, PATH } })
     this.#processes.push(process)
     return process
   }

@@ -12,7 +12,7 @@ import { wireOf } from './model-wire.js'
  *   A classifier's reply is also given the question.
  * @typedef {{ model: string, system: string | null, input: Record<string, unknown> }} Classification
  *
- * @typedef {Call & { id: string, result?: string, child?: Step[] }} Step
+ * @typedef {Omit<Call, 'child'> & { id: string, result?: string, child?: Step[] }} Step
  *   A call in a script. `result` is what the model was told of it.
  */
 
@@ -106,7 +106,10 @@ export class ScriptedModel {
     return (response) => this.classifier(response, input)
   }
 
-  /** @param {Conversation['parts']} parts */
+  /**
+   * @param {Conversation['parts']} parts
+   * @returns {Reply}
+   */
   #nextStep(parts) {
     // DSH adds user messages of its own, so the prompt is the newest one that has a script.
     const start = parts.findLastIndex(({ resultOf, text }) => !resultOf && this.#scripts.has(text))

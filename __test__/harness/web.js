@@ -14,6 +14,7 @@
  * @property {(sessionId: string) => Promise<unknown>} cancel
  * @property {(sessionId: string) => Promise<{ sessionId: string }>} fork
  * @property {(endpoint: { channel: string, name: string }) => string} pathOf where the plugin serves one
+ * @property {(row: string, keys: object) => Promise<unknown>} changeSettings
  * @property {(sessionId: string, line: string) => Promise<any>} command
  * @property {(sessionId: string, watcher: Watcher) => Promise<() => void>} watch resolves, once it listens, to what stops it
  *

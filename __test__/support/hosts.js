@@ -1,6 +1,6 @@
-import { afterAll, afterEach, beforeAll } from '@jest/globals'
+import { afterAll, afterEach, beforeAll, test } from '@jest/globals'
 import { readAudit } from '../../npm/native/index.js'
-import { Dsh } from '../harness/index.js'
+import { Dsh, versionUnderTest } from '../harness/index.js'
 
 /**
  * One DSH Web with the plugin, for all tests of the enclosing block. Booting is slow and sessions are cheap.
@@ -30,6 +30,9 @@ export function hostPerTest() {
     return dsh
   }
 }
+
+/** Defines a test of something that only one version of DSH has. */
+export const testOn = (version) => (version === versionUnderTest ? test : () => {})
 
 /** A patch that configures the Auto tier. */
 export const autoApprove = (config) => [{ id: 'auto-approve', config }]

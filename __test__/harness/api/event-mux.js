@@ -6,6 +6,7 @@ import { post, rpc } from './rpc.js'
 
 /** @implements {Api} */
 export class EventMuxApi {
+  /** @type {Record<string, string>} */
   headers = {}
 
   /** @param {string} url */
@@ -30,6 +31,9 @@ export class EventMuxApi {
 
   /** @type {Api['pathOf']} */
   pathOf = ({ channel, name }) => `${channel}/${name}`
+
+  /** @type {Api['changeSettings']} */
+  changeSettings = (ns, patch) => rpc(this, 'settings.update', { ns, patch })
 
   /** @type {Api['command']} */
   command = (agentId, line) => rpc(this, 'commands/execute', { args: { agentId, line, images: [] } })

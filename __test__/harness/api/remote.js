@@ -51,6 +51,9 @@ export class RemoteApi {
   /** @type {Api['pathOf']} */
   pathOf = ({ channel, name }) => `/api${channel}/${name}`
 
+  /** @type {Api['changeSettings']} */
+  changeSettings = (ns, patch) => this.call('settings/update', { ns, patch })
+
   /** @type {Api['command']} */
   command = (agentId, line) => this.call('commands/execute', { agentId, line, submittedAttachments: [] })
 

@@ -19,12 +19,11 @@ pub fn asking_host() -> Host {
     host
 }
 
-/// Starts an escalated command under a call id of its own, and leaves it running.
+/// Takes an escalated command, under a call id of its own, to its first request.
 fn begin(host: &mut Host, command: &str) -> Step {
     let mut call = host.escalated(command);
     call.id = call.execution.to_string();
-    host.start(&call);
-    host.escalate(&call)
+    host.first_request(&call)
 }
 
 pub fn ticket(step: Step) -> Ticket {
