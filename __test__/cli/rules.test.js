@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync } from 'node:fs'
+import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { Engine } from '../../npm/native/index.js'
 import { Scratch, writeFiles } from '../harness/index.js'
@@ -103,6 +103,11 @@ describe("DSH's config", () => {
     configure(patch, `${ROW}:\n  protect: 'LICENSE'\n`)
     expect(statuses('touch a', 'touch LICENSE')).toEqual([0, 30])
     expect(cli('doctor').stdout).toContain('settings.yaml protects LICENSE.')
+
+    configure('[]', `${ROW}:\n  protect: [a]\n`)
+    renameSync(join(scratch.dshHome, 'settings.yaml'), join(scratch.dshHome, 'settings.yaml.imported'))
+    expect(statuses('touch a')).toEqual([30])
+    rmSync(join(scratch.dshHome, 'settings.yaml.imported'))
   })
 
   test.each([

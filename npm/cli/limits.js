@@ -36,6 +36,7 @@ export function readLimits(native, dshHome, workspace) {
     }
   }
   const settingsFile = join(dshHome, 'settings.yaml')
+  const importedFile = `${settingsFile}.imported`
   const [settings = {}] = readable(() => readSettings(settingsFile))
   const profiles = profileNames(dshHome).flatMap((name) => readable(() => readProfile(dshHome, name)))
   const guarded = profiles.filter(({ bundles }) => bundles.has(PACKAGE))
@@ -48,8 +49,12 @@ export function readLimits(native, dshHome, workspace) {
     sources.push({ kind, file, globs: [config.protect ?? []].flat().map(String), problem })
   }
   const section = settings[ROW] ?? {}
+  const imported = readable(() => readSettings(importedFile))[0]?.[ROW] ?? {}
   const rows = guarded.flatMap((profile) => rowOf(profile, ROW) ?? [])
   if (rows.length === 0 || !rows.every(isOff)) add('settings', settingsFile, section)
+  // From 0.1.7 DSH renames the file, and it holds on in each profile that has no list of its own.
+  const lacksList = rows.some((row) => !isOff(row) && row.config?.protect === undefined)
+  if (lacksList && section.protect === undefined) add('settings', importedFile, imported)
   for (const { config, setBy, from } of rows.filter((row) => !isOff(row) && isMapping(row.config))) {
     // The settings win over the patch, and only DSH can work out an expression.
     const holds = (/** @type {[string, unknown]} */ [key, value]) =>

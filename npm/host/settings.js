@@ -1,6 +1,7 @@
 // A row's keys that the user can change in DSH's settings while the row stays loaded. Until 0.1.7 they are a section
 // of settings.yaml, laid over the row's config. From then on DSH edits the row's config in place.
 import z from '@deepseek-ai/schemastery'
+import { importsSettings, notImported } from './legacy-settings.js'
 import { contained } from './process.js'
 
 /** @import { Context } from './types.js' */
@@ -9,8 +10,9 @@ import { contained } from './process.js'
  * @template Values
  * @param {string} section its name in settings.yaml: lower-case letters, digits and hyphens
  * @param {Record<string, z>} fields
+ * @param {Record<string, unknown>} [unreadable] the values that stand in for a section which holds no keys
  */
-export function liveSettings(section, fields) {
+export function liveSettings(section, fields, unreadable = {}) {
   return {
     /** The row's `Config`. Each field arrives as `{ get() }`, so read them through `follow`. */
     Config: z.object(mapValues(fields, field => field.volatile())),
@@ -27,13 +29,25 @@ export function liveSettings(section, fields) {
       const tell = () => listener(/** @type {Values} */ (read()))
       const changed = () => contained(ctx, `the settings of ${section} were not applied`, tell)
       tell()
+      if (importsSettings(ctx)) {
+        const legacy = notImported(ctx, section, unreadable)
+        read = () => ({ ...own(), ...legacy() })
+        if (Object.keys(legacy()).length > 0) changed()
+      }
       ctx.on('loader/volatile-update', changed)
       ctx.inject(['settings'], ({ settings }) =>
         contained(ctx, `the section ${section} of settings.yaml is not used`, () => {
           // The values are frozen, and the schema of a dict or a list writes to the one that it checks.
           // DSH would drop a whole section for one bad value, so the listener judges the values instead.
           const lenient = z.object(mapValues(fields, field => z.union([field, z.any()]).default(field.meta.default)))
-          const stored = settings.register?.(section, lenient, { base: structuredClone(own()) })
+          let stored
+          try {
+            stored = settings.register?.(section, lenient, { base: structuredClone(own()) })
+          } catch (error) {
+            read = () => ({ ...own(), ...unreadable })
+            changed()
+            throw error
+          }
           if (!stored) return
           read = stored.get
           stored.watch(changed)

@@ -17,7 +17,7 @@ const POLICY = {
 
 // Unknown keys pass through the schema, and the engine refuses them. So does a `protect` of the wrong type, since DSH
 // would drop it, and leave its paths open.
-const settings = liveSettings(name, {
+const FIELDS = {
   protect: z
     .union([z.array(z.string()), z.any()])
     .description('Globs of the paths that change only with your consent, enabled or not.'),
@@ -28,7 +28,10 @@ const settings = liveSettings(name, {
   maxBindings: z.natural().min(1).default(1000).description('How many of the newest bindings `check` looks at.'),
   requireConstraints: z.boolean().default(true).description('Reject a candidate that has no constraints.'),
   policy: z.dict(z.string()).default(POLICY).description('Which operations want an approval. It refuses nothing.'),
-})
+}
+
+// A section with no keys is most likely `protect:[…]` with no space. To the engine, this is a list that it cannot make out.
+const settings = liveSettings(name, FIELDS, { protect: {} })
 
 /**
  * @param {Context} ctx
