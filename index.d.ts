@@ -47,9 +47,9 @@ declare class Engine {
 }
 declare class ExactApprovals {
 	constructor(home: string, dshHome: string);
-	/** `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and changes nothing. */
+	/** `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and lifts nothing. */
 	configure(config: unknown | undefined | null, hasGates: boolean): void;
-	/** Throws as `configure` would, and touches no file. */
+	/** Throws for a config that `configure` would refuse or warn of, and touches no file. */
 	static checkConfig(config: unknown): void;
 	bind(candidate: unknown): Binding;
 	approve(id: unknown, who: unknown, constraints: unknown): Binding | null;

@@ -146,7 +146,7 @@ test("a project's rules hold in a subfolder, and after a switch until the user a
 
   const session = { id: 's', root: 's', child: false, workspace: other.path, preset: 'workspace-write', hostAuto: false, fullAccess: false, canAsk: true }
   new Engine(scratch.home, scratch.dshHome).screen({ execution: 1, id: 'c', tool: 'bash', arguments: { command: 'ls' } }, session)
-  other.git('switch', 'without')
+  other.git('switch', '--quiet', 'without')
   expect(inside(['rules', 'check']).stdout).toContain('`frozen` was removed or loosened')
   expect(inside(['rules', 'accept'], { DSH_SESSION_ID: 's' }).status).toBe(1)
   expect(inside(['check', 'touch db']).status).toBe(30)

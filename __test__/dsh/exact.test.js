@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { allows, bash, escalated, fromCode, subagent, tool } from '../harness/index.js'
+import { allows, bash, escalated, fromCode, subagent, tool, writeFiles } from '../harness/index.js'
 import { repository } from '../harness/pinned.js'
-import { decisions, sharedHost } from '../support/hosts.js'
+import { decisions, hostPerTest, sharedHost } from '../support/hosts.js'
 import { CLI, denials, move, reply, runTask, status, taskProject, toRunning, write } from '../support/tasks.js'
 
 const ROW = 'hook-dsh-workspace-approve'
@@ -13,6 +13,7 @@ const host = sharedHost([
   { id: ROW, config: { enabled: true, protect: ['migrations/**'] } },
   { insert: [{ id: 'another', name: join(repository, '__test__/support/approving-plugin.js') }] },
 ])
+const newDsh = hostPerTest()
 
 const ledger = () => readFileSync(join(host.dsh.scratch.dshHome, `playform/${ROW}.log`), 'utf8')
 const read = (path) => tool('read', { file_path: path })
@@ -123,4 +124,14 @@ test("keys change in DSH's settings, with no remount", async () => {
     expect((await session.play([bash(`echo two > ${path}`)])).cards).toHaveLength(1)
   }
   expect(host.web.output).toContain('has a curly quote. Until that is mended')
+})
+
+test('a faulty section of settings.yaml protects from the first call', async () => {
+  const dsh = newDsh()
+  await dsh.addCheckout('headless')
+  for (const keys of ["protect: 'README.md'\n  maxBindings: many", 'protect:[README.md]']) {
+    writeFiles(dsh.scratch.dshHome, { 'settings.yaml': `${ROW}:\n  ${keys}\n` })
+    const { steps } = await dsh.headless(dsh.scratch.project(), [bash('echo Changed > README.md')])
+    expect(decisions(dsh, steps)).toEqual(['asked by rule', 'unavailable'])
+  }
 })

@@ -66,9 +66,9 @@ export declare class Engine {
 /** Its calls take any value, and only `configure` throws. Not part of the package's public API. */
 export declare class ExactApprovals {
   constructor(home: string, dshHome: string)
-  /** `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and changes nothing. */
+  /** `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and lifts nothing. */
   configure(config: unknown | undefined | null, hasGates: boolean): void
-  /** Throws as `configure` would, and touches no file. */
+  /** Throws for a config that `configure` would refuse or warn of, and touches no file. */
   static checkConfig(config: unknown): void
   bind(candidate: unknown): Binding
   approve(id: unknown, who: unknown, constraints: unknown): Binding | null
@@ -151,11 +151,16 @@ export declare class TaskBook {
   close(): TaskStatus | null
 }
 
-/** The rules that hold in one workspace. It writes nothing. */
+/** The rules that hold in one workspace. Only `accept` writes. */
 export declare class WorkspaceRules {
-  constructor(home: string, dshHome: string, workspace: string)
-  /** The user's file, then the project's. */
+  /** `relaxed` is the config's `relaxedRules`, which decide whether an allow rule can ever apply. */
+  constructor(home: string, dshHome: string, workspace: string, relaxed: Array<string>)
+  /** The user's file, the workspace's, and those in the folders above it. */
   files(): Array<RuleFile>
+  /** Takes the project's files as they are now, which lifts the rules that `files` lists as removed. */
+  accept(): void
+  /** Adds what a config of the `hook-dsh-workspace-approve` row protects. Returns what is wrong with it, if anything. */
+  protect(config: unknown): string | null
   /** A draft, read as the user's file unless it lies where a project's would. */
   draft(path: string): RuleFile
   /** Judges a shell's command with the default config, and the rules that were in force when this was made. */
@@ -251,7 +256,7 @@ export interface AuditRecord {
   gate: 'call' | 'approval' | ''
   risk: 'routine' | 'unknown' | 'dangerous' | ''
   rules: Array<string>
-  outcome: 'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable' | 'timed-out' | 'pruned'
+  outcome: 'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable' | 'timed-out' | 'warned' | 'pruned'
   /** For `asked`, who sent the call to the person. Null where nobody answered. */
   decidedBy: 'rule' | 'classifier' | 'memory' | 'task-grant' | 'person' | 'governance' | null | null
   /** The line of the gate that applied, such as `routine` or `long-message`. */
@@ -612,8 +617,10 @@ export interface RuleFile {
   rules: number
   /** How many examples were run. */
   examples: number
-  /** Such as "line 3: the rule needs `why`". With any, the file is broken. */
+  /** Such as "line 3: the rule needs `id`". */
   problems: Array<string>
+  /** The ids of the rules that it has lost or loosened, and that ask until the user accepts that. */
+  removed: Array<string>
 }
 
 /** A rule that bears on a command. */
