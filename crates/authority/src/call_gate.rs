@@ -26,9 +26,10 @@ pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) 
         CallRuling::Deny(Cause::Task)
     } else if assessment.rules.effect() == Some(RuleEffect::Deny) {
         CallRuling::Deny(Cause::DenyRule)
-    } else if confined && assessment.widens_own_rights().is_some() || assessment.reviews_task() {
-        CallRuling::Deny(Cause::OwnRights)
-    } else if assessment.accepts_rules() {
+    } else if confined && assessment.widens_own_rights().is_some()
+        || assessment.reviews_task()
+        || assessment.accepts_rules()
+    {
         CallRuling::Deny(Cause::OwnRights)
     } else if assessment.changes_protected_path().is_some() {
         ask(Cause::Protected)

@@ -60,12 +60,12 @@ export async function run(args) {
   let status = Status.routine
   for (const [index, command] of commands.entries()) {
     const { assessment, rules } = workspace.assess(values.shell, command)
-    rules.faults.push(...configFaults)
+    const faults = [...rules.faults, ...configFaults]
     const { risk, effects, reasons } = assessment
     const isStopped = rules.effect === 'deny' || rules.effect === 'ask'
-    status = Math.max(status, Status[isStopped ? 'dangerous' : risk], rules.faults.length > 0 ? Status.unknown : 0)
-    if (values.json) process.stdout.write(`${visibleJson({ command, risk, effects, reasons, rules })}\n`)
-    else process.stdout.write(`${index > 0 ? '\n' : ''}${describe(command, assessment, rules)}\n`)
+    status = Math.max(status, Status[isStopped ? 'dangerous' : risk], faults.length > 0 ? Status.unknown : 0)
+    if (values.json) process.stdout.write(`${visibleJson({ command, risk, effects, reasons, rules: { ...rules, faults } })}\n`)
+    else process.stdout.write(`${index > 0 ? '\n' : ''}${describe(command, assessment, rules, configFaults)}\n`)
   }
   return status
 }

@@ -14,13 +14,15 @@ const RULINGS = { deny: 'denied by a rule', ask: 'asked about by a rule', allow:
  * @param {string} command
  * @param {Assessment} assessment
  * @param {RuleOutcome} rules
+ * @param {string[]} configFaults those of `protect`
  */
-export function describe(command, { risk, reasons, effects }, rules) {
+export function describe(command, { risk, reasons, effects }, rules, configFaults) {
   const [firstLine = '', ...otherLines] = command.trim().split('\n')
   const more = otherLines.length > 0 ? ` (${otherLines.length + 1} lines)` : ''
   const verdict = rules.effect ? `${RULINGS[rules.effect]} (${risk})` : risk
   return [
     `${verdict}: ${opening(firstLine, COMMAND_COLUMNS)}${more}`,
+    ...indent(configFaults.map((fault) => `the config has a fault: ${visible(fault)}`)),
     ...indent(describeRules(command, rules)),
     ...indent(reasons.flatMap((reason) => describeReason(command, reason))),
     ...indent(describeEffects(effects)),
@@ -33,7 +35,7 @@ export function describe(command, { risk, reasons, effects }, rules) {
  */
 function describeRules(command, { effect, matches, faults }) {
   return [
-    ...faults.map((fault) => `a rules file is broken, or \`protect\` is: ${visible(fault)}`),
+    ...faults.map((fault) => `a rules file is broken, so nothing is allowed automatically: ${visible(fault)}`),
     ...matches.flatMap((match) => describeReason(command, { ...match, risk: match.effect, rule: match.id })),
     ...(matches.length > 0 && !effect ? ['the rules do not allow this command as a whole'] : []),
   ]

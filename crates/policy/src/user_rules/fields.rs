@@ -22,7 +22,7 @@ pub fn read(table: &Table, author: Author) -> Reading {
     let mut fields = Fields { table, faults: table.faults.clone(), doubt: None };
     let strangers = fields.unknown_keys();
     let id = fields.line("id").unwrap_or_else(|| {
-        fields.fault(fields.at("id"), "the rule needs `id`");
+        fields.lacks(fields.at("id"), "`id`");
         String::new()
     });
     let mut rule = UserRule {
@@ -60,6 +60,13 @@ struct Fields<'t> {
 impl<'t> Fields<'t> {
     fn fault(&mut self, at: usize, problem: impl Into<String>) {
         self.faults.push(Fault { at, problem: problem.into() });
+    }
+
+    /// Where the TOML is at fault, that is most likely why a key is missing.
+    fn lacks(&mut self, at: usize, what: &str) {
+        if self.table.faults.is_empty() {
+            self.fault(at, format!("the rule needs {what}"));
+        }
     }
 
     fn doubt(&mut self, at: usize, problem: impl Into<String>) {
@@ -113,7 +120,8 @@ impl<'t> Fields<'t> {
             rule.tools.clear();
         }
         if rule.is_on_every_change() && self.doubt.is_none() {
-            self.doubt(self.table.at, "the rule needs one of `command`, `tool`, `writes`, `reads` and `hosts`");
+            self.lacks(self.table.at, "one of `command`, `tool`, `writes`, `reads` and `hosts`");
+            self.doubt = Some(self.table.at);
         }
         let names_only_tools = rule.command.is_empty() && !rule.names_places();
         if names_only_tools && rule.allows() && rule.tools.iter().any(|tool| SHELLS.contains(&&**tool)) {
@@ -123,10 +131,12 @@ impl<'t> Fields<'t> {
 
     fn effect(&mut self, author: Author) -> RuleEffect {
         let (at, typed) = (self.at("effect"), self.line("effect").unwrap_or_default());
-        let problem = match typed.as_str() {
-            "" => "the rule needs `effect`".to_owned(),
-            _ => format!("`effect` is `{typed}`, and must be allow, ask or deny"),
-        };
+        if typed.is_empty() {
+            self.lacks(at, "`effect`");
+            self.doubt.get_or_insert(at);
+            return RuleEffect::Ask;
+        }
+        let problem = format!("`effect` is `{typed}`, and must be allow, ask or deny");
         let effect = match meant(&typed, &["allow", "ask", "deny"]) {
             Some("allow") => RuleEffect::Allow,
             Some("deny") => RuleEffect::Deny,

@@ -100,9 +100,6 @@ impl Reader<'_> {
 
         // Faults of the TOML come first, and explain those that follow from them.
         let mut errors: Vec<_> = faults.iter().map(|fault| self.located(fault)).collect();
-        if table.entries.is_empty() {
-            errors.truncate(1);
-        }
         let in_doubt = |at: usize| errors.iter().find(|error| error.line >= self.line_of(at)).or(errors.first());
         rule.caveat = match doubt {
             Some(at) => in_doubt(at).map(|error| Caveat::Guessed(error.to_string())),
