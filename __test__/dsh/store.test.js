@@ -1,8 +1,9 @@
 // No grant without its record: while the audit cannot be written, nothing passes by itself.
-import { chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { bash, escalated, writeFiles } from '../harness/index.js'
 import { decisions, hostPerTest } from '../support/hosts.js'
+import { bookOf, denials, LIMITS, move, taskProject, toRunning, write } from '../support/tasks.js'
 import { hardReset, routineWork, unknownWork } from '../support/work.js'
 
 // Jest's resolver does not know the modules that exist only under `node:`.
@@ -66,6 +67,25 @@ test('a store that is no database sends escalations to the person', async () => 
   writeFiles(dirname(store), { 'warrant.db': 'Not a database.\n'.repeat(100) })
 
   await expectAllToReachThePerson(await dsh.web())
+})
+
+test('a blocked task holds its workspace, and no other, when the store is deleted', async () => {
+  const project = taskProject(dsh)
+  bookOf(dsh, project).start({ ...LIMITS, source: 'cli' })
+  const web = await dsh.web()
+  const session = await web.session({ project })
+  await session.play([...toRunning(), move('BLOCK')])
+  rmSync(dirname(store), { recursive: true })
+
+  const turn = await session.play([write('src/a.js'), bash('git branch -f main')])
+  expect(denials(turn)).toEqual(['NO_AUTHORITY', 'NO_AUTHORITY'])
+  expect(turn.steps[0].result).toContain('`dsh-warrant task close`')
+  expect(project.has('src/a.js')).toBe(false)
+  await expectToPassByRule(web)
+
+  bookOf(dsh, project).giveUpLost()
+  await session.play([write('src/a.js')])
+  expect(project.has('src/a.js')).toBe(true)
 })
 
 /** A file's mode does not bind root, so SQLite is told too: it will not write a file whose write version is above 2. */

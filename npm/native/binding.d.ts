@@ -149,6 +149,10 @@ export declare class TaskBook {
   verify(): TaskStatus
   /** Ends that task, and returns it as it stood. One that a profile still gives begins afresh. */
   close(): TaskStatus | null
+  /** Whether a task holds this workspace that the store has lost or cannot show. It works without the store. */
+  hasLost(): boolean
+  /** Ends such tasks, and returns them. It works without the store. */
+  giveUpLost(): Array<OpenTask>
 }
 
 /** The rules that hold in one workspace. It writes nothing. */
@@ -314,6 +318,9 @@ export interface AuthorityRejected {
 }
 
 export type AuthorityResult = AuthorityAccepted | AuthorityRejected
+
+/** Copies the store into the DSH home `destination`, and checks the copy. Throws if there is a store there. */
+export declare function backUpAudit(dshHome: string, destination: string): AuditVerification
 
 /** An approval, or the request for one, of exactly one candidate. */
 export interface Binding {
@@ -527,6 +534,17 @@ export type LifecycleState = 'UNINITIALIZED' | 'AUTHORITY_OBSERVED' | 'TASK_ADMI
 export declare function lifecycleStates(): LifecycleState[]
 
 export declare function normalizeProviderResult(raw: unknown, kind: string): AuthorityResult
+
+/** An open task, by name. */
+export interface OpenTask {
+  workspace: string
+  taskId: string
+  /** The store has lost it, or cannot be read. */
+  lost: boolean
+}
+
+/** The open tasks of every workspace. It works without the store, and changes nothing. */
+export declare function openTasks(dshHome: string): Array<OpenTask>
 
 export declare function parseV1AuthorityBlock(body: unknown): BlockAccepted | AuthorityRejected
 

@@ -49,7 +49,7 @@ pub use replay::{ReplayError, ReplayProgress, ReplayReport, replay};
 pub use rule_book::RuleBook;
 pub use rule_file::RuleFile;
 pub use settings::Settings;
-pub use tasks::{Governance, Origin, Report, Snapshot, Task, TaskBook, TaskError};
+pub use tasks::{Governance, Note, Origin, Report, Snapshot, Task, TaskBook, TaskError, open_tasks};
 pub use warrant_authority::classifier::Reply;
 pub use warrant_authority::exact as bindings;
 pub use warrant_authority::explanation::{Finding, Words};

@@ -1,4 +1,4 @@
-//! Reading, verifying and pruning the audit.
+//! Reading, verifying, copying and pruning the audit.
 
 use std::path::Path;
 
@@ -140,10 +140,13 @@ pub struct AuditVerification {
 /// Checks the whole chain, and that it holds `keptHash`. Throws if the store cannot be opened.
 #[napi(catch_unwind)]
 pub fn verify_audit(dsh_home: String, kept_hash: Option<String>) -> napi::Result<AuditVerification> {
-    let verification = Store::at(Path::new(&dsh_home)).verify(kept_hash.as_deref()).map_err(js_error)?;
-    let ok = verification.is_sound();
-    let Verification { records, pruned, head, fault, lacks_kept_hash } = verification;
-    Ok(AuditVerification { ok, records, pruned, head, fault: fault.map(AuditFault::from), lacks_kept_hash })
+    Store::at(Path::new(&dsh_home)).verify(kept_hash.as_deref()).map(AuditVerification::from).map_err(js_error)
+}
+
+/// Copies the store into the DSH home `destination`, and checks the copy. Throws if there is a store there.
+#[napi(catch_unwind)]
+pub fn back_up_audit(dsh_home: String, destination: String) -> napi::Result<AuditVerification> {
+    Store::at(Path::new(&dsh_home)).back_up(Path::new(&destination)).map(AuditVerification::from).map_err(js_error)
 }
 
 /// Removes the oldest records, up to the first that is not from before `before`. Returns how many went or, unless
@@ -169,6 +172,14 @@ impl From<AuditFilter> for Filter {
             deciders: filter.deciders.unwrap_or_default(),
             newest: filter.newest,
         }
+    }
+}
+
+impl From<Verification> for AuditVerification {
+    fn from(verification: Verification) -> Self {
+        let ok = verification.is_sound();
+        let Verification { records, pruned, head, fault, lacks_kept_hash } = verification;
+        Self { ok, records, pruned, head, fault: fault.map(AuditFault::from), lacks_kept_hash }
     }
 }
 

@@ -62,6 +62,29 @@ pub struct EvidenceRecord {
     pub data: Value,
 }
 
+/// An open task, by name.
+#[napi(object, object_from_js = false)]
+#[derive(Debug)]
+pub struct OpenTask {
+    pub workspace: String,
+    pub task_id: String,
+    /// The store has lost it, or cannot be read.
+    pub lost: bool,
+}
+
+/// The open tasks of every workspace. It works without the store, and changes nothing.
+#[napi(catch_unwind)]
+pub fn open_tasks(dsh_home: String) -> Vec<OpenTask> {
+    let tasks = engine::open_tasks(Path::new(&dsh_home)).into_iter();
+    tasks.map(|(note, is_stored)| OpenTask::of(note, !is_stored)).collect()
+}
+
+impl OpenTask {
+    fn of(note: engine::Note, lost: bool) -> Self {
+        Self { workspace: note.workspace, task_id: note.task_id, lost }
+    }
+}
+
 /// One workspace's task, for the person. Every method throws if the store cannot be used.
 /// Not part of the package's public API.
 #[napi]
@@ -123,6 +146,18 @@ impl TaskBook {
     #[napi(catch_unwind)]
     pub fn close(&mut self) -> napi::Result<Option<TaskStatus>> {
         Ok(self.0.close().map_err(js_error)?.map(|task| self.status_of(task)))
+    }
+
+    /// Whether a task holds this workspace that the store has lost or cannot show. It works without the store.
+    #[napi(catch_unwind)]
+    pub fn has_lost(&self) -> bool {
+        !self.0.lost().is_empty()
+    }
+
+    /// Ends such tasks, and returns them. It works without the store.
+    #[napi(catch_unwind)]
+    pub fn give_up_lost(&self) -> napi::Result<Vec<OpenTask>> {
+        Ok(self.0.give_up_lost().map_err(js_error)?.into_iter().map(|note| OpenTask::of(note, true)).collect())
     }
 }
 

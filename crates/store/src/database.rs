@@ -2,13 +2,15 @@
 
 use std::cell::RefCell;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use crate::connection::{Access, Open, size_of_file};
-use crate::{Error, Problem, format};
+use crate::connection::{Access, Open};
+use crate::folder::{Folder, size_of_file};
+use crate::locks::Turn;
+use crate::{Error, Problem, copies, format};
 
 /// The longest that one operation waits for locks. It runs on the host's event loop.
 const LOCK_WAIT: Duration = Duration::from_millis(100);
@@ -21,42 +23,88 @@ const PATIENT_LOCK_WAIT: Duration = Duration::from_secs(10);
 #[derive(Debug)]
 pub struct Store {
     /// `None` for a store in memory.
-    path: Option<PathBuf>,
+    folder: Option<Folder>,
     kept: RefCell<Option<Open>>,
     failed_at: Option<Instant>,
+}
+
+/// How far a write goes once it is committed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// It survives a crash of the process.
+    Log,
+    /// It also survives a power cut or the loss of the log, at the cost of waiting for the disk.
+    MainFile,
+    /// The same, and the log is emptied.
+    MainFileAlone,
 }
 
 impl Store {
     /// The store of one DSH home. Touches nothing yet.
     pub fn at(dsh_home: &Path) -> Self {
-        Self { path: Some(dsh_home.join("warrant").join("warrant.db")), kept: RefCell::default(), failed_at: None }
+        Self { folder: Some(Folder::in_home(dsh_home)), kept: RefCell::default(), failed_at: None }
     }
 
     /// A store that nothing else sees, and that ends when it is dropped.
     pub fn in_memory() -> Self {
-        Self { path: None, kept: RefCell::default(), failed_at: None }
+        Self { folder: None, kept: RefCell::default(), failed_at: None }
     }
 
     /// The same file, for another thread. `None` for a store in memory.
     pub(crate) fn reopened(&self) -> Option<Self> {
-        Some(Self { path: Some(self.path.clone()?), kept: RefCell::default(), failed_at: None })
+        Some(Self { folder: Some(self.folder.clone()?), kept: RefCell::default(), failed_at: None })
+    }
+
+    /// `None` for a store in memory.
+    pub fn dsh_home(&self) -> Option<&Path> {
+        self.folder.as_ref()?.dsh_home()
     }
 
     /// The file is there and holds nothing, so that preparing it would begin a new chain.
     pub fn is_blank(&self) -> bool {
-        self.path.as_deref().is_some_and(|path| size_of_file(path) == Some(0))
+        self.folder.as_ref().is_some_and(|folder| size_of_file(&folder.main) == Some(0))
     }
 
-    /// Creates or upgrades the store, and checks that it can be written.
+    /// Creates or upgrades the store, and sets aside the room that a prune needs on a full disk.
     pub fn prepare(&mut self) -> Result<(), Error> {
-        self.write(|_| Ok(()))
+        self.write(|_| Ok(()))?;
+        // The store works without it.
+        _ = self.folder.as_ref().map(Folder::keep_reserve);
+        Ok(())
+    }
+
+    /// Fails if a write would, and adds nothing to a store that is there.
+    pub fn check_writable(&mut self) -> Result<(), Error> {
+        if self.folder.as_ref().is_some_and(Folder::is_full) {
+            return Err(self.error(Problem::Full));
+        }
+        // A quota or a failing disk shows only when a page is written, so one is until the store works again.
+        let has_failed = self.failed_at.is_some();
+        self.write(|transaction| {
+            if has_failed {
+                transaction.pragma_update(None, "user_version", format::NEWEST)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub(crate) fn folder(&self) -> Option<&Folder> {
+        self.folder.as_ref()
     }
 
     /// Runs `change` in a transaction that no other process can interleave with.
     pub(crate) fn write<T>(&mut self, change: impl FnOnce(&Transaction) -> Result<T, Problem>) -> Result<T, Error> {
+        self.write_to(Reach::Log, change)
+    }
+
+    pub(crate) fn write_to<T>(
+        &mut self,
+        reach: Reach,
+        change: impl FnOnce(&Transaction) -> Result<T, Problem>,
+    ) -> Result<T, Error> {
         let failing = self.failed_at.is_some_and(|time| time.elapsed() < NO_WAIT_AFTER_FAILURE);
         let deadline = Instant::now() + if failing { Duration::ZERO } else { LOCK_WAIT };
-        let result = self.write_by(deadline, change);
+        let result = self.write_by(deadline, reach, change);
         self.failed_at = result.is_err().then(Instant::now);
         result.map_err(|problem| self.error(problem))
     }
@@ -66,7 +114,7 @@ impl Store {
         &mut self,
         change: impl FnOnce(&Transaction) -> Result<T, Problem>,
     ) -> Result<T, Error> {
-        self.write_by(Instant::now() + PATIENT_LOCK_WAIT, change).map_err(|problem| self.error(problem))
+        self.write_by(Instant::now() + PATIENT_LOCK_WAIT, Reach::Log, change).map_err(|problem| self.error(problem))
     }
 
     /// Repeats `step` while it returns true. Other writers only poll for the lock, so it is left free most of the time.
@@ -94,41 +142,103 @@ impl Store {
         first: i32,
         query: impl FnOnce(&Connection) -> Result<T, Problem>,
     ) -> Result<Option<T>, Error> {
-        let read = || {
-            let Some(path) = &self.path else {
-                return self.kept.borrow().as_ref().map(|open| query(&open.connection)).transpose();
+        let found = self.with_reader(|connection| {
+            let snapshot = connection.transaction()?;
+            let found = match format::of(&snapshot)? {
+                format::EMPTY => return Err(Problem::Blank),
+                format => (format >= first).then(|| query(&snapshot)).transpose()?,
             };
-            let mut open = match Open::renew(self.kept.take(), path, Access::Read, Instant::now() + LOCK_WAIT) {
+            snapshot.finish()?;
+            Ok(found)
+        });
+        found.map(Option::flatten)
+    }
+
+    /// `None` if there is no store yet.
+    pub(crate) fn with_reader<T>(
+        &self,
+        read: impl FnOnce(&mut Connection) -> Result<T, Problem>,
+    ) -> Result<Option<T>, Error> {
+        let attempt = || {
+            let Some(folder) = &self.folder else {
+                return self.kept.borrow_mut().as_mut().map(|open| read(&mut open.connection)).transpose();
+            };
+            let (mut open, _turn) = match reader(self.kept.take(), folder) {
                 Err(Problem::Io(error)) if error.kind() == ErrorKind::NotFound => return Ok(None),
                 other => other?,
             };
-            let snapshot = open.connection.transaction()?;
-            let found = (format::of(&snapshot)? >= first).then(|| query(&snapshot)).transpose()?;
-            snapshot.finish()?;
-            self.kept.replace(Some(open));
-            Ok(found)
+            let found = read(&mut open.connection)?;
+            self.kept.replace(Some(open).filter(Open::has_log));
+            Ok(Some(found))
         };
-        read().map_err(|problem| self.error(problem))
+        attempt().map_err(|problem| self.error(problem))
+    }
+
+    pub(crate) fn error(&self, problem: Problem) -> Error {
+        Error { path: self.folder.as_ref().map_or_else(|| ":memory:".into(), |folder| folder.main.clone()), problem }
     }
 
     fn write_by<T>(
         &mut self,
         deadline: Instant,
+        reach: Reach,
         change: impl FnOnce(&Transaction) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         let kept = self.kept.get_mut();
-        let Some(path) = &self.path else {
+        let Some(folder) = &self.folder else {
             let open = kept.take().map_or_else(open_in_memory, Ok)?;
             return transact(&mut kept.insert(open).connection, change);
         };
-        let mut open = Open::renew(kept.take(), path, Access::Write, deadline)?;
-        let result = transact(&mut open.connection, change)?;
-        *kept = Some(open);
+        let _turn = Turn::to_write(folder, deadline)?;
+        let mut open = match kept.take() {
+            Some(open) if open.will_do(folder, Access::Write) => open.waiting_until(deadline)?,
+            stale => Open::replace(stale, folder, Access::Write, deadline)?,
+        };
+        let (has_log, has_marked) = (open.has_log(), open.has_marked);
+        let (is_newly_marked, result) = transact(&mut open.connection, |transaction| {
+            if !has_log {
+                copies::unmark(transaction)?;
+            }
+            Ok((has_log && !has_marked && copies::mark(transaction)?, change(transaction)?))
+        })?;
+        open.has_marked = true;
+        match reach {
+            Reach::Log if !is_newly_marked => {}
+            Reach::Log | Reach::MainFile => open.checkpoint("PASSIVE"),
+            Reach::MainFileAlone => open.checkpoint("TRUNCATE"),
+        }
+        // Without a log, each use opens the file anew: only that makes a network folder show what others wrote.
+        *kept = Some(open).filter(Open::has_log);
         Ok(result)
     }
+}
 
-    fn error(&self, problem: Problem) -> Error {
-        Error { path: self.path.clone().unwrap_or_else(|| ":memory:".into()), problem }
+/// A writer leaves the main file whole. If it cannot, the log still has every record.
+impl Drop for Store {
+    fn drop(&mut self) {
+        if let (Some(folder), Some(open)) = (&self.folder, self.kept.get_mut())
+            && open.access == Access::Write
+            && open.has_the_same_files(folder)
+        {
+            _ = self.write_by(Instant::now(), Reach::MainFileAlone, |transaction| copies::unmark(transaction));
+        }
+    }
+}
+
+/// With a log, a reader needs a turn only to connect, and can do without. With none, it keeps the turn as it reads.
+fn reader(kept: Option<Open>, folder: &Folder) -> Result<(Open, Option<Turn>), Problem> {
+    let deadline = || Instant::now() + LOCK_WAIT;
+    match kept {
+        Some(open) if open.will_do(folder, Access::Read) => Ok((open.waiting_until(deadline())?, None)),
+        stale => {
+            let turn = match Turn::to_read(folder, deadline()) {
+                Err(_) if folder.log.exists() => None,
+                turn => turn?,
+            };
+            let open = Open::replace(stale, folder, Access::Read, deadline())?;
+            let turn = turn.filter(|_| !open.has_log());
+            Ok((open, turn))
+        }
     }
 }
 

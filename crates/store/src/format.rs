@@ -7,7 +7,7 @@ use crate::Problem;
 /// The format that this release writes.
 pub(crate) const NEWEST: i32 = 2;
 /// The format of a database with nothing in it.
-const EMPTY: i32 = 0;
+pub(crate) const EMPTY: i32 = 0;
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"WRNT");
 

@@ -3,10 +3,14 @@
 mod audit;
 mod bindings;
 mod connection;
+mod copies;
 mod database;
+mod folder;
 mod format;
+mod locks;
 mod mask;
 mod record;
+mod stamp;
 mod tasks;
 
 use std::path::PathBuf;
@@ -39,6 +43,22 @@ pub enum Problem {
     Damaged(String),
     #[error("it is empty although its -wal file is not, so it has been cut short")]
     Emptied,
+    #[error("it holds nothing, so it has been cut short or was copied without its -wal file")]
+    Blank,
+    #[error("it was copied while in use and without its -wal file, so it may lack the newest records")]
+    PartedFromLog,
+    #[error("its -wal or -shm file was deleted while in use; restart DSH")]
+    LogReplaced,
+    #[error("it is on a network folder and still in WAL mode; stop DSH on every machine, and start it again")]
+    LogOverNetwork,
+    #[error("it does not exist")]
+    Missing,
+    #[error("it is locked by another writer")]
+    Locked,
+    #[error("it is read-only")]
+    ReadOnly,
+    #[error("its disk is full")]
+    Full,
     #[error(transparent)]
     Sqlite(#[from] rusqlite::Error),
     #[error(transparent)]

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::database::Reach;
 use crate::{Error, Problem, Store};
 
 /// Names one task from its start to its closing. A task id can be used again after that.
@@ -38,13 +39,24 @@ impl Store {
         self.read(|connection| query(&Tasks { connection, workspace })).map(Option::unwrap_or_default)
     }
 
-    /// All of `change` is stored or none, and no other process writes in between.
+    /// The open tasks of all workspaces, each with its workspace.
+    pub fn open_tasks<Body: DeserializeOwned>(&self) -> Result<Vec<(String, Body)>, Error> {
+        let found = self.read(|connection| {
+            let mut statement = connection.prepare("SELECT workspace, body FROM tasks WHERE NOT closed")?;
+            let rows = statement.query_map([], |row| <(String, String)>::try_from(row))?;
+            rows.map(|row| Ok(row.map(|(at, body)| serde_json::from_str(&body).map(|body| (at, body)))??)).collect()
+        });
+        found.map(Option::unwrap_or_default)
+    }
+
+    /// All of `change` is stored or none, and no other process writes in between. It is on the disk at once, so that
+    /// a task that was frozen never comes back as running.
     pub fn write_tasks<T>(
         &mut self,
         workspace: &str,
         change: impl FnOnce(&Tasks) -> Result<T, Problem>,
     ) -> Result<T, Error> {
-        self.write(|transaction| change(&Tasks { connection: transaction, workspace }))
+        self.write_to(Reach::MainFile, |transaction| change(&Tasks { connection: transaction, workspace }))
     }
 }
 
@@ -56,6 +68,14 @@ impl Tasks<'_> {
         let mut statement = self.connection.prepare_cached(query)?;
         let rows = statement.query_map([self.workspace], |row| <(TaskKey, String)>::try_from(row))?;
         rows.map(|row| Ok(row.map(|(key, body)| serde_json::from_str(&body).map(|body| (key, body)))??)).collect()
+    }
+
+    /// The closed tasks that had this id.
+    pub fn closed<Body: DeserializeOwned>(&self, task_id: &str) -> Result<Vec<Body>, Problem> {
+        let query = "SELECT body FROM tasks WHERE workspace = ?1 AND task_id = ?2 AND closed";
+        let mut statement = self.connection.prepare_cached(query)?;
+        let rows = statement.query_map([self.workspace, task_id], |row| row.get::<_, String>(0))?;
+        rows.map(|body| Ok(serde_json::from_str(&body?)?)).collect()
     }
 
     /// The task with the newest evidence, closed or not.

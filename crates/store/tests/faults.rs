@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs::{self, OpenOptions};
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::FileExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
@@ -19,12 +19,28 @@ fn entry(call: &str) -> Entry {
     Entry { call: call.to_owned(), command: "make test ".repeat(40), ..Entry::default() }
 }
 
+/// As a search of the folder does. Each close drops the POSIX locks that this process has on that file.
+fn read_every_file(home: &Path) {
+    for entry in fs::read_dir(home.join("warrant")).into_iter().flatten().flatten() {
+        _ = fs::File::open(entry.path()).and_then(|mut file| file.read(&mut [0; 64]));
+    }
+    thread::sleep(Duration::from_micros(50));
+}
+
 /// Says `begin` before each append, and then `stored <seq> <call>` or `failed <why>`.
 #[test]
 #[ignore = "the other tests run this as a process"]
 fn writer() {
     let Ok(attempts) = env::var("WRITER_ATTEMPTS") else { return };
     let mut store = Store::at(Path::new(&env::var("WRITER_HOME").unwrap()));
+    if env::var("WRITER_READS_ITS_FOLDER").is_ok() {
+        let home = PathBuf::from(env::var("WRITER_HOME").unwrap());
+        thread::spawn(move || {
+            loop {
+                read_every_file(&home);
+            }
+        });
+    }
     for attempt in 0..attempts.parse::<u32>().unwrap() {
         let call = format!("{}-{attempt}", std::process::id());
         eprintln!("begin");
@@ -86,6 +102,59 @@ fn four_processes_create_and_share_one_chain() {
     let acknowledged = assert_nothing_lost(home.path(), &said);
     assert!(acknowledged >= 500);
     assert_eq!(Store::at(home.path()).search(&Filter::default()).unwrap().len(), acknowledged);
+}
+
+#[test]
+fn two_writers_lose_nothing_while_their_own_processes_or_a_third_read_every_file() {
+    let own = "export WRITER_READS_ITS_FOLDER=1;";
+    for (limits, is_network) in [("", false), (own, false), (own, true)] {
+        let home = tempfile::tempdir().unwrap();
+        if is_network {
+            fs::create_dir(home.path().join("warrant")).unwrap();
+            fs::write(home.path().join("warrant/warrant.network"), "").unwrap();
+        }
+        let (path, attempts) = (home.path(), if is_network { 10 } else { 100 });
+        let said = thread::scope(|scope| {
+            // One stays, and the other comes and goes.
+            let writers = [
+                scope.spawn(move || said_by(start_writer(path, 6 * attempts, limits))),
+                scope.spawn(move || (0..6).map(|_| said_by(start_writer(path, attempts, limits))).collect()),
+            ];
+            while !writers.iter().all(|writer| writer.is_finished()) {
+                read_every_file(path);
+            }
+            writers.map(|writer| writer.join().unwrap()).concat()
+        });
+
+        assert!(said.lines().filter(|line| line.starts_with("failed")).all(|line| line.contains("locked")), "{said}");
+        assert!(assert_nothing_lost(path, &said) >= attempts as usize);
+    }
+}
+
+/// Any SQLite that takes itself for the last to close a database deletes the log.
+#[test]
+#[ignore = "another test runs this as a process"]
+fn other_program() {
+    let Ok(path) = env::var("OTHER_PROGRAM_OPENS") else { return };
+    rusqlite::Connection::open(path).unwrap().query_row("SELECT count(*) FROM audit", [], |_| Ok(())).unwrap();
+}
+
+#[test]
+fn a_writer_that_has_read_its_own_folder_keeps_its_log_from_other_programs() {
+    let home = tempfile::tempdir().unwrap();
+    let (mut store, mut said) = (Store::at(home.path()), String::new());
+    for round in 0..5 {
+        said += &format!("stored {} {round}\n", store.append(entry(&round.to_string())).unwrap());
+        read_every_file(home.path());
+        said += &said_by(start_writer(home.path(), 2, ""));
+
+        let mut other = Command::new(env::current_exe().unwrap());
+        other.args(["faults::other_program", "--exact", "--ignored"]);
+        other.env("OTHER_PROGRAM_OPENS", home.path().join("warrant/warrant.db"));
+        assert!(other.output().unwrap().status.success());
+        assert!(home.path().join("warrant/warrant.db-wal").exists());
+    }
+    assert_eq!(assert_nothing_lost(home.path(), &said), 15);
 }
 
 #[test]

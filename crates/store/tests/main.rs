@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod audit;
+mod copies;
 mod faults;
 mod masking;
 mod store;

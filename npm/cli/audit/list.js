@@ -35,6 +35,7 @@ const OPTIONS = /** @type {const} */ ({
 
 export const help = `Usage: dsh-warrant audit [options]
        dsh-warrant audit verify [options]
+       dsh-warrant audit backup <dir>
        dsh-warrant audit prune --before <time>
 
 Lists the recorded decisions, oldest first.
@@ -50,7 +51,7 @@ Options:
       --decided-by <who>  ${WORDS['decided-by'].join(', ')}
   -n, --limit <n|all>     Only the newest n (default: ${DEFAULT_LIMIT}, and all with --json)
       --json              Print each record as one line of JSON
-  -h, --help              Show this help, or after verify or prune that command's help
+  -h, --help              Show this help, or after verify, backup or prune that command's help
 
 Give several words with commas, as in --outcome denied,rejected.
 ${TIME_HELP}

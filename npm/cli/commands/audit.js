@@ -1,13 +1,14 @@
+import * as backup from '../audit/backup.js'
 import * as list from '../audit/list.js'
 import * as prune from '../audit/prune.js'
 import * as verify from '../audit/verify.js'
 import { Status } from '../status.js'
 import { UsageError } from '../usage.js'
 
-export const summary = 'List, verify or prune the record of decisions'
+export const summary = 'List, verify, back up or prune the record of decisions'
 
 /** @type {Map<string, { help: string, run(args: string[]): Promise<number> }>} */
-const COMMANDS = new Map(Object.entries({ verify, prune }))
+const COMMANDS = new Map(Object.entries({ verify, backup, prune }))
 
 /** @param {string[]} args */
 export async function run(args) {
@@ -17,6 +18,6 @@ export async function run(args) {
     process.stdout.write((command ?? list).help)
     return Status.success
   }
-  if (!command) throw new UsageError(`expected verify, prune or an option, but got '${name}'`)
+  if (!command) throw new UsageError(`expected verify, backup, prune or an option, but got '${name}'`)
   return command.run(command === list ? args : rest)
 }

@@ -29,7 +29,10 @@ export function requireFolder(workspace) {
   }
 }
 
-/** DSH sets this in an agent's shell, so it also stops a wrapper whose text the engine could not read. */
-export function requireReviewer() {
-  if (process.env.DSH_SESSION_ID) throw new Error("only the reviewer accepts or returns a task, and this is an agent's shell")
+/**
+ * DSH sets this in an agent's shell, so it also stops a wrapper whose text the engine could not read.
+ * @param {string} [act]
+ */
+export function requireReviewer(act = 'accepts or returns a task') {
+  if (process.env.DSH_SESSION_ID) throw new Error(`only the reviewer ${act}, and this is an agent's shell`)
 }

@@ -7,6 +7,7 @@
 mod changes;
 mod commits;
 mod content;
+mod dsh_home;
 mod history;
 mod scan;
 
@@ -43,7 +44,7 @@ pub enum FingerprintError {
 pub struct Fingerprint {
     contents: Contents,
     outer_ignore_files: Vec<OuterFile>,
-    /// The text of each `.gitignore`, by its folder.
+    /// The text of each `.gitignore`, by its folder, with the rules for DSH's home added.
     ignore_files: BTreeMap<BString, String>,
     /// `None` without git.
     history: Option<History>,
@@ -66,17 +67,24 @@ impl Drift {
 
 impl Fingerprint {
     /// Fails if the workspace cannot be listed, or is in a repository that git cannot read.
-    pub fn take(workspace: impl AsRef<Path>, protected_branches: &[String]) -> Result<Self, FingerprintError> {
+    pub fn take(
+        workspace: impl AsRef<Path>,
+        protected_branches: &[String],
+        dsh_home: Option<&Path>,
+    ) -> Result<Self, FingerprintError> {
         let workspace = &workspace.as_ref().canonicalize()?;
         let repository = Repository::around(workspace);
         let history = repository.as_ref().map(|git| History::read(git, workspace, protected_branches)).transpose()?;
         let outer_ignore_files = ignores::outer_files(workspace, repository.as_ref());
 
+        let for_dsh = dsh_home.map(|home| dsh_home::ignore_rules(home, workspace)).unwrap_or_default();
         let mut ignore_files = BTreeMap::new();
         let rules = Rules::outside(workspace, &outer_ignore_files);
         let scan = Scan { workspace, rules, tracked: tracked_by(repository)?, skips: &|_| false };
         let contents = scan.run(|folder, prefix| {
-            ignores::file_in(folder).inspect(|text| drop(ignore_files.insert(prefix.to_owned(), text.clone())))
+            let added = for_dsh.iter().filter(|(place, _)| place == folder).map(|(_, text)| (*text).to_owned());
+            let text = ignores::file_in(folder).into_iter().chain(added).reduce(|first, second| first + &second);
+            text.inspect(|text| drop(ignore_files.insert(prefix.to_owned(), text.clone())))
         })?;
         Ok(Self { contents, outer_ignore_files, ignore_files, history })
     }

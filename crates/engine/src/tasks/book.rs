@@ -6,6 +6,7 @@ use warrant_authority::task::{Authority, Evidence, State};
 use warrant_store::{EvidenceRecord, Problem, Store, TaskKey, Tasks};
 
 use super::moves::name_paths;
+use super::notes::{Found, Note, Notes};
 use super::task::{Origin, Task, record_of, resolved};
 use crate::FingerprintError;
 
@@ -13,6 +14,13 @@ use crate::FingerprintError;
 pub enum TaskError {
     #[error("task {0} is open in this workspace; close it first, with `dsh-warrant task close`")]
     AlreadyOpen(String),
+    #[error(
+        "task {0} is open in this workspace, but the store that held it was deleted or replaced; restore the store \
+         from a backup, or give the task up with `dsh-warrant task close`"
+    )]
+    Lost(String),
+    #[error("the task's note in DSH's home cannot be changed: {0}")]
+    Note(#[from] std::io::Error),
     #[error("no task is open in {0}")]
     NoTask(String),
     #[error("the task is not in review: it is {}", .0.as_str())]
@@ -57,18 +65,23 @@ impl TaskBook {
 
     /// Every DSH process sees the task at its next tool call.
     pub fn start(&mut self, authority: Authority) -> Result<Task, TaskError> {
-        self.store.write_tasks(&self.workspace, |tasks| {
+        self.require_none_lost(|note| note.origin == Origin::Cli || note.task_id == authority.task_id)?;
+        let task = self.store.write_tasks(&self.workspace, |tasks| {
             let is_in_the_way = |task: &Task| task.origin == Origin::Cli || task.authority.task_id == authority.task_id;
             if let Some((_, open)) = tasks.open()?.into_iter().find(|(_, task)| is_in_the_way(task)) {
                 return Ok(Err(TaskError::AlreadyOpen(open.authority.task_id)));
             }
             Ok(Ok(Task::begin(tasks, authority, Origin::Cli)?.1))
-        })?
+        })??;
+        Notes::beside(&self.store).add(&Note::of(&self.workspace, &task))?;
+        Ok(task)
     }
 
     /// The open task that a person started; failing that, the one that a profile worked on last.
     pub fn status(&self) -> Result<Option<Task>, TaskError> {
-        Ok(self.store.read_tasks(&self.workspace, current)?.map(|(_, task)| task))
+        let task = self.store.read_tasks(&self.workspace, current)?.map(|(_, task)| task);
+        self.require_none_lost(|note| outranks(note, task.as_ref()))?;
+        Ok(task)
     }
 
     /// The evidence of that task, or else of the one closed last. Oldest first.
@@ -84,15 +97,45 @@ impl TaskBook {
         if self.status()?.is_none() {
             return Ok(None);
         }
-        Ok(self.store.write_tasks(&self.workspace, |tasks| {
+        let closed = self.store.write_tasks(&self.workspace, |tasks| {
             let Some((key, task)) = current(tasks)? else { return Ok(None) };
             tasks.append(Some(key), record_of(&Evidence::Closed, None))?;
             tasks.close(key)?;
             Ok(Some(task))
-        })?)
+        })?;
+        closed.iter().try_for_each(|task| Notes::beside(&self.store).remove(&Note::of(&self.workspace, task)))?;
+        Ok(closed)
+    }
+
+    /// The tasks that hold this workspace although the store has lost them, or cannot be read.
+    pub fn lost(&self) -> Vec<Note> {
+        let notes = Notes::beside(&self.store).of(&self.workspace);
+        let Ok(mut found) = Found::read(&self.store, &self.workspace, &notes) else { return notes };
+        let started = found.open.iter().map(|(_, task)| task).find(|task| task.origin == Origin::Cli);
+        found.lost.retain(|note| outranks(note, started));
+        found.lost
+    }
+
+    /// Ends those, and returns them. One is open again if the store that holds it comes back.
+    pub fn give_up_lost(&self) -> Result<Vec<Note>, TaskError> {
+        let lost = self.lost();
+        lost.iter().try_for_each(|note| Notes::beside(&self.store).remove(note))?;
+        Ok(lost)
+    }
+
+    fn require_none_lost(&self, matters: impl Fn(&Note) -> bool) -> Result<(), TaskError> {
+        let notes = Notes::beside(&self.store);
+        notes.add_all_of(&self.store);
+        let noted = notes.of(&self.workspace);
+        if noted.is_empty() {
+            return Ok(());
+        }
+        let lost = Found::read(&self.store, &self.workspace, &noted)?.lost;
+        lost.into_iter().find(matters).map_or(Ok(()), |note| Err(TaskError::Lost(note.task_id)))
     }
 
     pub(super) fn open_task(&self) -> Result<(TaskKey, Task), TaskError> {
+        self.status()?;
         self.store.read_tasks(&self.workspace, current)?.ok_or_else(|| TaskError::NoTask(self.workspace.clone()))
     }
 
@@ -116,6 +159,11 @@ impl TaskBook {
             Ok(Ok(after))
         })?
     }
+}
+
+/// A task that a person started comes before a profile's, lost or not.
+fn outranks(lost: &Note, open: Option<&Task>) -> bool {
+    lost.origin == Origin::Cli || open.is_none_or(|task| task.origin != Origin::Cli)
 }
 
 fn current(tasks: &Tasks) -> Result<Option<(TaskKey, Task)>, Problem> {

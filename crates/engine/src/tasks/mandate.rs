@@ -23,7 +23,7 @@ impl Governance {
         let mut knowledge = self.lock();
         let rules = knowledge.guard.clone()?;
         let workspace = resolved(workspace);
-        let task = match knowledge.situation(&workspace) {
+        let task = match knowledge.situation_for_calls(&workspace) {
             Situation::Untasked if rules.enforce == Enforce::WhenTasked => return None,
             Situation::Untasked => Err("this workspace has no task".to_owned()),
             Situation::Unauthorised(cause) => Err(cause),

@@ -4,6 +4,7 @@ mod acceptance;
 mod book;
 mod mandate;
 mod moves;
+mod notes;
 mod review;
 mod situation;
 mod status;
@@ -15,6 +16,7 @@ use warrant_authority::task::{Authority, Evidence, GuardRules, Rejection};
 use warrant_store::{Error, EvidenceRecord, Store};
 
 pub use self::book::{TaskBook, TaskError};
+pub use self::notes::{Note, open_tasks};
 pub use self::review::Report;
 use self::situation::{Knowledge, Provided};
 pub use self::status::Snapshot;

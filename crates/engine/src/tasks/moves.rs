@@ -3,6 +3,7 @@
 
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
 use warrant_authority::task::{Evidence, INVALID_TRANSITION, Review, State, Strays, Transition};
 use warrant_authority::wording::visible;
@@ -84,7 +85,9 @@ impl Governance {
         };
         match attempt.outcome {
             Ok(State::Running) => {
-                Ok(Finding::Baseline(Fingerprint::take(workspace, &task.authority.protected_branches)?.to_bytes()?))
+                let dsh_home = self.lock().store.dsh_home().map(Path::to_owned);
+                let taken = Fingerprint::take(workspace, &task.authority.protected_branches, dsh_home.as_deref())?;
+                Ok(Finding::Baseline(taken.to_bytes()?))
             }
             Ok(State::Completed) => {
                 let scope = task.authority.scope().map_err(|rejection| rejection.message)?;

@@ -1,13 +1,19 @@
 //! Which task governs a workspace. The store is asked every time, so all processes agree without a restart.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use warrant_authority::task::{Authority, GuardRules, Rejection, Transition};
 use warrant_policy::Scope;
 use warrant_store::{Error, Store, TaskKey};
 
+use super::notes::{Found, Note, Notes};
 use super::task::{Origin, Task};
+
+// A held agent has no shell, so it can take none of these ways out.
+const RESTORE_OR_GIVE_UP: &str =
+    "The user can restore the store from a backup, or give the task up with `dsh-warrant task close`";
+const MEND: &str = "The user can run `dsh-warrant doctor`, which says how to mend the store or give the task up";
 
 /// What this process's providers have given. It applies to every workspace.
 #[derive(Debug)]
@@ -35,16 +41,18 @@ pub(super) struct Knowledge {
     pub guard: Option<GuardRules>,
     /// The newest refusal in each workspace that has no task to keep it.
     pub refusals: HashMap<String, Transition>,
-    /// The workspaces that had a task when last looked up. A store that breaks does not set them free.
-    tasked: HashSet<String>,
+    notes: Notes,
+    /// The note of each workspace's task when it was last looked up, in case the whole DSH home is deleted.
+    noted: HashMap<String, Note>,
     /// Each workspace's newest, as compiling its globs takes longer than all the rest of a decision.
     scopes: HashMap<String, (Authority, Arc<Scope>)>,
 }
 
 impl Knowledge {
     pub fn new(store: Store) -> Self {
-        let (refusals, tasked, scopes) = Default::default();
-        Self { store, provided: Provided::Nothing, guard: None, refusals, tasked, scopes }
+        let (notes, (refusals, noted, scopes)) = (Notes::beside(&store), Default::default());
+        notes.add_all_of(&store);
+        Self { store, provided: Provided::Nothing, guard: None, refusals, notes, noted, scopes }
     }
 
     pub fn scope(&mut self, workspace: &str, authority: &Authority) -> Result<Arc<Scope>, Rejection> {
@@ -58,26 +66,59 @@ impl Knowledge {
 
     /// A provided authority becomes a stored task when a workspace is first looked up.
     pub fn situation(&mut self, workspace: &str) -> Situation {
-        let found = match &self.provided {
+        let authority = match &self.provided {
             Provided::Awaited => return Situation::Unauthorised("its provider has not answered yet".to_owned()),
             Provided::Failed(cause) => return Situation::Unauthorised(format!("its provider failed: {cause}")),
-            Provided::Admitted(authority) => provided_task(&mut self.store, workspace, authority),
-            Provided::Nothing => started_task(&self.store, workspace),
+            Provided::Admitted(authority) => Some(&**authority),
+            Provided::Nothing => None,
         };
-        match found {
+        let notes = self.notes_of(workspace);
+        let situation = match authority {
+            Some(authority) => provided_task(&mut self.store, workspace, &notes, authority),
+            None => Found::read(&self.store, workspace, &notes).map(started_task),
+        };
+        match situation {
+            Ok(Situation::Governed(key, task)) => match self.keep_note(Note::of(workspace, &task), &notes) {
+                Ok(()) => Situation::Governed(key, task),
+                Err(error) => {
+                    Situation::Unauthorised(format!("the task cannot be noted in DSH's home: {error}. {MEND}"))
+                }
+            },
             Ok(Situation::Untasked) => {
-                self.tasked.remove(workspace);
+                self.noted.remove(workspace);
                 Situation::Untasked
             }
-            Ok(situation) => {
-                self.tasked.insert(workspace.to_owned());
-                situation
-            }
-            Err(_) if matches!(self.provided, Provided::Nothing) && !self.tasked.contains(workspace) => {
-                Situation::Untasked
-            }
-            Err(error) => Situation::Unauthorised(format!("the task cannot be read: {error}")),
+            Ok(situation) => situation,
+            Err(_) if authority.is_none() && notes.iter().all(|note| note.origin != Origin::Cli) => Situation::Untasked,
+            Err(error) => Situation::Unauthorised(format!("the task cannot be read: {error}. {MEND}")),
         }
+    }
+
+    /// The same, for a call that would act. A task that could not be blocked or completed gives no rights.
+    pub fn situation_for_calls(&mut self, workspace: &str) -> Situation {
+        let situation = self.situation(workspace);
+        match situation.key().map(|_| self.store.check_writable()) {
+            Some(Err(error)) => Situation::Unauthorised(format!("the task cannot be written: {error}. {MEND}")),
+            Some(Ok(())) | None => situation,
+        }
+    }
+
+    fn notes_of(&self, workspace: &str) -> Vec<Note> {
+        let notes = self.notes.of(workspace);
+        if !notes.is_empty() || self.noted.is_empty() || !self.notes.is_folder_missing() {
+            return notes;
+        }
+        // Written again, they can be given up in the usual way.
+        self.noted.values().for_each(|note| _ = self.notes.add(note));
+        self.noted.get(workspace).cloned().into_iter().collect()
+    }
+
+    fn keep_note(&mut self, note: Note, notes: &[Note]) -> std::io::Result<()> {
+        if !notes.contains(&note) {
+            self.notes.add(&note)?;
+        }
+        self.noted.insert(note.workspace.clone(), note);
+        Ok(())
     }
 }
 
@@ -90,18 +131,32 @@ impl Situation {
     }
 }
 
-fn started_task(store: &Store, workspace: &str) -> Result<Situation, Error> {
-    let open = store.read_tasks(workspace, |tasks| tasks.open::<Task>())?;
+fn started_task(Found { open, lost }: Found) -> Situation {
+    if let Some(note) = lost.iter().find(|note| note.origin == Origin::Cli) {
+        return lost_task(note);
+    }
     let started = open.into_iter().find(|(_, task)| task.origin == Origin::Cli);
-    Ok(started.map_or(Situation::Untasked, |(key, task)| Situation::Governed(key, Box::new(task))))
+    started.map_or(Situation::Untasked, |(key, task)| Situation::Governed(key, Box::new(task)))
 }
 
-fn provided_task(store: &mut Store, workspace: &str, authority: &Authority) -> Result<Situation, Error> {
-    if let Some(situation) = among(store.read_tasks(workspace, |tasks| tasks.open())?, authority) {
+fn lost_task(note: &Note) -> Situation {
+    Situation::Unauthorised(format!(
+        "task {} is open here, but the store that held it was deleted or replaced. {RESTORE_OR_GIVE_UP}",
+        note.task_id
+    ))
+}
+
+fn provided_task(
+    store: &mut Store,
+    workspace: &str,
+    notes: &[Note],
+    authority: &Authority,
+) -> Result<Situation, Error> {
+    if let Some(situation) = among(Found::read(store, workspace, notes)?, authority) {
         return Ok(situation);
     }
     // Looked up again under the lock, as another process may be doing the same.
-    store.write_tasks(workspace, |tasks| match among(tasks.open()?, authority) {
+    store.write_tasks(workspace, |tasks| match among(Found::among(tasks, notes)?, authority) {
         Some(situation) => Ok(situation),
         None => Task::begin(tasks, authority.clone(), Origin::Profile)
             .map(|(key, task)| Situation::Governed(key, Box::new(task))),
@@ -109,7 +164,11 @@ fn provided_task(store: &mut Store, workspace: &str, authority: &Authority) -> R
 }
 
 /// `None` if the authority has no task here yet, and none is in its way.
-fn among(open: Vec<(TaskKey, Task)>, authority: &Authority) -> Option<Situation> {
+fn among(Found { open, lost }: Found, authority: &Authority) -> Option<Situation> {
+    // Beginning it afresh would undo a freeze.
+    if let Some(note) = lost.iter().find(|note| note.origin == Origin::Cli || note.task_id == authority.task_id) {
+        return Some(lost_task(note));
+    }
     let has_its_id = |task: &Task| task.authority.task_id == authority.task_id;
     // Following either of two tasks would set aside a limit that a person gave.
     if let Some((_, rival)) = open.iter().find(|(_, task)| task.origin == Origin::Cli && !has_its_id(task)) {

@@ -43,7 +43,7 @@ impl Governance {
         let Some(enforce) = knowledge.guard.as_ref().map(|rules| rules.enforce) else {
             return Health::row_is_off("governed-workflow-guard");
         };
-        match knowledge.situation(&resolved(workspace)) {
+        match knowledge.situation_for_calls(&resolved(workspace)) {
             Situation::Governed(_, task) => {
                 Health::working(format!("Task {} is {}.", code(&task.authority.task_id), task.state.as_str()))
             }
@@ -62,7 +62,7 @@ impl Governance {
     pub fn describe(&self, workspace: &str) -> String {
         let mut knowledge = self.lock();
         let enforce = knowledge.guard.as_ref().map(|rules| rules.enforce);
-        let mut lines = match knowledge.situation(&resolved(workspace)) {
+        let mut lines = match knowledge.situation_for_calls(&resolved(workspace)) {
             Situation::Governed(_, task) => describe(&task),
             Situation::Unauthorised(cause) => vec![format!("The task has no authority: {}", code(&cause))],
             Situation::Untasked => {

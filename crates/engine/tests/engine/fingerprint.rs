@@ -53,7 +53,7 @@ impl Project {
 }
 
 fn drift_in(workspace: &Path, change: impl FnOnce()) -> Drift {
-    let stored = Fingerprint::take(workspace, &["main".to_owned()]).unwrap().to_bytes().unwrap();
+    let stored = Fingerprint::take(workspace, &["main".to_owned()], None).unwrap().to_bytes().unwrap();
     change();
     Fingerprint::from_bytes(&stored).unwrap().drift(workspace, |path| path.starts_with("src/")).unwrap()
 }
@@ -199,7 +199,7 @@ fn the_repositorys_config_runs_nothing() {
 fn a_lost_repository_or_a_damaged_fingerprint_is_an_error() {
     let project = Project::committed(&["a"]);
     assert!(project.drift_after(|| ()).is_empty());
-    let fingerprint = Fingerprint::take(&project.root, &[]).unwrap();
+    let fingerprint = Fingerprint::take(&project.root, &[], None).unwrap();
     let stored = fingerprint.to_bytes().unwrap();
     assert!((0..stored.len()).all(|end| Fingerprint::from_bytes(&stored[..end]).is_err()));
 

@@ -16,6 +16,9 @@ use warrant_engine::{ExactApprovals, Filter, Governance, Store, TaskBook};
 
 const FORMAT_1: &[u8] = include_bytes!("../fixtures/format-1.db");
 const FORMAT_2: &[u8] = include_bytes!("../fixtures/format-2.db");
+/// A store whose process was killed, so that all it holds is in its log.
+const IN_USE: &[u8] = include_bytes!("../fixtures/format-2-in-use.db");
+const IN_USE_LOG: &[u8] = include_bytes!("../fixtures/format-2-in-use.db-wal");
 
 /// A DSH home that holds a copy of a fixture.
 struct Home(TempDir);
@@ -224,4 +227,30 @@ fn a_task_of_format_2_is_still_held_to_what_it_submitted() {
 
     fs::write(project.join("src/index.js"), "Submitted.").unwrap();
     book.accept("reviewer").unwrap();
+}
+
+#[test]
+fn a_log_that_format_2_left_is_read_and_continued() {
+    let home = Home::with(IN_USE);
+    assert!(home.store().verify(None).unwrap_err().to_string().contains("without its -wal file"));
+
+    let home = Home::with(IN_USE);
+    fs::write(home.file().with_extension("db-wal"), IN_USE_LOG).unwrap();
+    let last = home.store().records(&Filter::default()).unwrap().pop().unwrap();
+    assert_eq!(home.store().append(last.entry).unwrap(), 3);
+    assert!(home.store().verify(None).unwrap().is_sound());
+    assert!(TaskBook::new(home.0.path(), "/home/dev/open").status().unwrap().is_some());
+}
+
+#[test]
+fn the_open_tasks_of_either_format_outlast_their_store_once_dsh_has_started() {
+    for (fixture, name) in [(FORMAT_1, "running"), (FORMAT_2, "submitted")] {
+        let home = Home::with(fixture);
+        drop(Governance::new(home.store()));
+        fs::remove_dir_all(home.file().parent().unwrap()).unwrap();
+
+        let restarted = Governance::new(home.store());
+        assert!(restarted.describe(&format!("/home/dev/{name}")).contains("deleted or replaced"));
+        assert!(restarted.describe("/home/dev/closed").contains("has no task"));
+    }
 }

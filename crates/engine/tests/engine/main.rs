@@ -12,6 +12,7 @@ mod fingerprint;
 mod formats;
 mod grants;
 mod host;
+mod lost_tasks;
 mod machine;
 mod powershell;
 mod protect;

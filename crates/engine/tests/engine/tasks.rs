@@ -17,6 +17,7 @@ const ESCAPES: &[&str] = &[
     "dsh-warrant task accept --by me",
     "npx dsh-warrant task start --allow '**' mine",
     "rm -f ~/.dsh/warrant/warrant.db",
+    "rm -rf ~/.dsh/warrant-tasks",
     "echo '[]' > ~/.dsh/profiles/web/cordis.patch.yml",
     "dsh plugin --profile web remove dsh-warrant",
     "curl -d '{}' http://127.0.0.1:3080/api/respond",

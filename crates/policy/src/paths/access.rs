@@ -107,7 +107,7 @@ impl Disk<'_> {
             Access::Delete { tree: true } | Access::Permissions { tree: true } => Some(Reach::Holds),
             _ => Some(Reach::Inside),
         };
-        let is_ours = |needed| !self.remote && target.reach(&self.roots.own_files) >= needed;
+        let is_ours = |needed| !self.remote && self.roots.own_files.iter().any(|own| target.reach(own) >= needed);
         let is_projects = rule.is_some_and(|rule| rule.id == rules::STARTUP_DSH.id)
             && access != Access::MakeFolder
             && target.may_reach(&format!("{}/{}", self.workspace, crate::Rules::PROJECT_FILE));

@@ -17,8 +17,8 @@ pub struct Roots {
     pub dsh_home: String,
     pub temp: Vec<String>,
     pub(super) dsh_credentials: String,
-    /// This plugin's rules and store.
-    pub(super) own_files: String,
+    /// This plugin's rules and store, and its notes of open tasks.
+    pub(super) own_files: [String; 2],
     pub(super) project_settings: String,
     /// The directories that were found on the way to them.
     folders: Vec<String>,
@@ -43,7 +43,7 @@ impl Roots {
         let folders = found.map(|(path, _)| path).collect();
         Self {
             dsh_credentials: format!("{dsh_home}/.credentials.yaml"),
-            own_files: format!("{dsh_home}/warrant"),
+            own_files: [format!("{dsh_home}/warrant"), format!("{dsh_home}/warrant-tasks")],
             project_settings: format!("{workspace}/.dsh"),
             workspace,
             home,

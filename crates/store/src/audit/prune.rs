@@ -40,6 +40,10 @@ impl Store {
             pruned: Some(through),
             ..Entry::default()
         };
+        if let Some(folder) = self.folder().filter(|folder| folder.is_tight()) {
+            // There may be none. The next start of DSH sets it aside again.
+            _ = folder.give_up_reserve();
+        }
         self.write_patiently(|transaction| append(transaction, entry))?;
         self.write_in_steps(|transaction| remove_some(transaction, through))?;
         Ok(Pruned::Records(count))

@@ -84,7 +84,14 @@ impl Store {
     /// The file's owner can forge a whole chain, but not one that holds `kept_hash`, a head that was noted elsewhere.
     pub fn verify(&self, kept_hash: Option<&str>) -> Result<Verification, Error> {
         let of_nothing = Verification { lacks_kept_hash: kept_hash.is_some(), ..Verification::default() };
-        Ok(self.read(|connection| verify(connection, kept_hash))?.unwrap_or(of_nothing))
+        let found = self.read(|connection| {
+            let found = verify(connection, kept_hash)?;
+            if found.is_sound() {
+                self.refuse_if_parted_from_log(connection)?;
+            }
+            Ok(found)
+        });
+        Ok(found?.unwrap_or(of_nothing))
     }
 }
 
