@@ -1,23 +1,25 @@
 // The store on a full or read-only disk, its backup, and the tasks that it has lost.
-import { spawnSync } from 'node:child_process'
 import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { Scratch } from '../harness/index.js'
+import { bwrapFolder } from '../harness/pinned.js'
+import { bwrapRuns } from '../harness/versions.js'
 import { run, usersNode } from '../support/package.js'
 import { CLI } from '../support/tasks.js'
 
 const WRITER = fileURLToPath(new URL('../support/store-writer.js', import.meta.url))
 const MIRROR = ['--dev-bind', '/', '/']
 // Only a mount makes a disk small, or read-only for root too.
-const withMounts = spawnSync('bwrap', [...MIRROR, 'true']).status === 0 ? test : test.skip
+const withMounts = bwrapRuns() ? test : test.skip
 
 const scratch = new Scratch()
 afterAll(() => scratch.remove())
 
 let homes = 0
 const newHome = () => join(scratch.root, `dsh-${++homes}`)
-const options = (DSH_HOME, env) => ({ cwd: scratch.home, env: { ...scratch.env, DSH_HOME, ...env } })
+const PATH = [join(bwrapFolder, 'bin'), process.env.PATH].join(delimiter)
+const options = (DSH_HOME, env) => ({ cwd: scratch.home, env: { ...scratch.env, PATH, DSH_HOME, ...env } })
 const cli = (home, ...args) => run(usersNode, [CLI, ...args], options(home))
 const storeFindings = (json) => JSON.parse(json).findings.filter(({ check, level }) => check === 'store' && level !== 'ok')
 

@@ -65,7 +65,8 @@ impl Open {
         let is_new = access == Access::Write && create(&folder.main)?;
         let stamp = Stamp::of(folder)?;
         refuse_if_overwritten(&folder.main)?;
-        if is_new || !folder.log.exists() {
+        // The index is looked at first, as a store that is being opened has a log before it has an index.
+        if folder.log_index.exists() && (is_new || !folder.log.exists()) {
             // It describes another log. An idle process may still hold it, and SQLite would then trust it.
             _ = fs::remove_file(&folder.log_index);
         }

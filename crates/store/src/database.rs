@@ -18,6 +18,8 @@ const LOCK_WAIT: Duration = Duration::from_millis(100);
 const NO_WAIT_AFTER_FAILURE: Duration = Duration::from_secs(5);
 /// The same as `LOCK_WAIT`, for work that no event loop waits for.
 const PATIENT_LOCK_WAIT: Duration = Duration::from_secs(10);
+/// One decision checks several times that the store can be written. A check stands for this long.
+const CHECK_STANDS_FOR: Duration = Duration::from_millis(10);
 
 /// Connects on first use and again after any failure, so it recovers as soon as the cause goes.
 #[derive(Debug)]
@@ -26,6 +28,7 @@ pub struct Store {
     folder: Option<Folder>,
     kept: RefCell<Option<Open>>,
     failed_at: Option<Instant>,
+    checked_at: Option<Instant>,
 }
 
 /// How far a write goes once it is committed.
@@ -42,17 +45,21 @@ pub(crate) enum Reach {
 impl Store {
     /// The store of one DSH home. Touches nothing yet.
     pub fn at(dsh_home: &Path) -> Self {
-        Self { folder: Some(Folder::in_home(dsh_home)), kept: RefCell::default(), failed_at: None }
+        Self::new(Some(Folder::in_home(dsh_home)))
     }
 
     /// A store that nothing else sees, and that ends when it is dropped.
     pub fn in_memory() -> Self {
-        Self { folder: None, kept: RefCell::default(), failed_at: None }
+        Self::new(None)
+    }
+
+    fn new(folder: Option<Folder>) -> Self {
+        Self { folder, kept: RefCell::default(), failed_at: None, checked_at: None }
     }
 
     /// The same file, for another thread. `None` for a store in memory.
     pub(crate) fn reopened(&self) -> Option<Self> {
-        Some(Self { folder: Some(self.folder.clone()?), kept: RefCell::default(), failed_at: None })
+        self.folder.is_some().then(|| Self::new(self.folder.clone()))
     }
 
     /// `None` for a store in memory.
@@ -73,19 +80,25 @@ impl Store {
         Ok(())
     }
 
-    /// Fails if a write would, and adds nothing to a store that is there.
+    /// Fails if a write would, and adds nothing to the store. Call it after a read, which notices a changed file.
     pub fn check_writable(&mut self) -> Result<(), Error> {
+        let has_failed = self.failed_at.is_some();
+        let is_unchanged = self.kept.get_mut().as_ref().is_some_and(|open| open.access == Access::Write);
+        if is_unchanged && !has_failed && self.checked_at.is_some_and(|time| time.elapsed() < CHECK_STANDS_FOR) {
+            return Ok(());
+        }
         if self.folder.as_ref().is_some_and(Folder::is_full) {
             return Err(self.error(Problem::Full));
         }
         // A quota or a failing disk shows only when a page is written, so one is until the store works again.
-        let has_failed = self.failed_at.is_some();
         self.write(|transaction| {
             if has_failed {
                 transaction.pragma_update(None, "user_version", format::NEWEST)?;
             }
             Ok(())
-        })
+        })?;
+        self.checked_at = Some(Instant::now());
+        Ok(())
     }
 
     pub(crate) fn folder(&self) -> Option<&Folder> {
