@@ -10,11 +10,3 @@ export { ConfigAuthorityProvider, normalizeProviderResult, validateAuthority } f
 export { GitHubIssueAuthorityProvider, parseV1AuthorityBlock } from './tasks/github-issue-provider.js'
 export { evaluateGovernanceToolPolicy } from './tasks/guard.js'
 export { LIFECYCLE_ACTIONS, LIFECYCLE_STATES, nextState, transition } from './tasks/lifecycle.js'
-
-/** @typedef {import('./native/index.js').AssessContext} AssessContext */
-/** @typedef {import('./native/index.js').Assessment} Assessment */
-/** @typedef {import('./native/index.js').Authority} Authority */
-/** @typedef {import('./native/index.js').Effect} Effect */
-/** @typedef {import('./native/index.js').PolicyConfig} PolicyConfig */
-/** @typedef {import('./native/index.js').Reason} Reason */
-/** @typedef {import('./native/index.js').ToolCall} ToolCall */

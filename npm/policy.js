@@ -1,7 +1,17 @@
 // Also `dsh-warrant/policy`: for a short-lived program, such as a hook, that should not wait for the plugin to load.
 import { Assessor } from './native/binding.js'
 
-/** @import { AssessContext, Assessment, Effect, PolicyConfig, Reason, ToolCall } from './native/binding.js' */
+/** @import { AssessContext, Assessment, Effect, PolicyConfig, Reason, RuleMatch, ToolCall } from './native/binding.js' */
+
+/**
+ * @typedef {object} PolicyOptions
+ * @property {string} [rulesFile] the path of a rules file, which is read once
+ */
+
+/**
+ * With a rules file, `rules` is what it says of the call. That leaves `risk` as it is.
+ * @typedef {Assessment & { rules?: { effect?: RuleMatch['effect'], matches: RuleMatch[] } }} PolicyAssessment
+ */
 
 /**
  * A private field would show in the types, which a caller's own stand-in for a `Policy` could then not meet.
@@ -12,18 +22,22 @@ const assessors = new WeakMap()
 /** Reads what a tool call does, without running it. */
 export class Policy {
   /**
-   * Throws on bad config, naming the key.
+   * Throws on bad config, naming the key, and on a rules file that is missing or has a fault.
    * @param {PolicyConfig | null} [config]
+   * @param {PolicyOptions} [options]
    */
-  constructor(config) {
-    assessors.set(this, new Assessor(config))
+  constructor(config, options) {
+    const { rulesFile, ...others } = options ?? {}
+    const [unknownKey] = Object.keys(others)
+    if (unknownKey !== undefined) throw new Error(`${unknownKey}: is not an option; the only one is rulesFile`)
+    assessors.set(this, new Assessor(config, rulesFile))
   }
 
   /**
    * Judges one call. Input that cannot be read is never routine, and is a violation if there is an `authority`.
    * @param {ToolCall} call
    * @param {AssessContext} context
-   * @returns {Assessment}
+   * @returns {PolicyAssessment}
    */
   assess(call, context) {
     const packed = /** @type {Assessor} */ (assessors.get(this)).assess(
@@ -66,12 +80,24 @@ class Unpacker {
   }
 
   assessment() {
-    return /** @type {Assessment} */ ({
+    const assessment = /** @type {PolicyAssessment} */ ({
       risk: this.#text(),
       effects: this.#list(this.#effect),
       reasons: this.#list(this.#reason),
       violations: this.#list(this.#reason),
     })
+    if (this.#at < this.#packed.length) assessment.rules = this.#rules()
+    return assessment
+  }
+
+  #rules() {
+    const effect = /** @type {RuleMatch['effect'] | ''} */ (this.#text())
+    return { ...(effect && { effect }), matches: this.#list(this.#match) }
+  }
+
+  #match() {
+    const match = { id: this.#text(), effect: this.#text(), message: this.#text(), instead: this.#text() }
+    return this.#located(/** @type {RuleMatch} */ (match))
   }
 
   #effect() {
@@ -87,7 +113,7 @@ class Unpacker {
   }
 
   /**
-   * @template {Effect | Reason} Finding
+   * @template {Effect | Reason | RuleMatch} Finding
    * @param {Finding} finding
    */
   #located(finding) {

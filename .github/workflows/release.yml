@@ -78,6 +78,7 @@ jobs:
           - { platform: linux-x64, runner: ubuntu-24.04 }
           - { platform: linux-x64-musl, runner: ubuntu-24.04, image: 'node:24-alpine' }
           - { platform: linux-arm64, runner: ubuntu-24.04-arm }
+          - { platform: linux-arm64-musl, runner: ubuntu-24.04-arm, image: 'node:24-alpine' }
           - { platform: darwin-arm64, runner: macos-15 }
           - { platform: darwin-x64, runner: macos-15-intel }
           - { platform: win32-x64, runner: windows-2025 }

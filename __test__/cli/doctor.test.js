@@ -1,8 +1,9 @@
-import { chmodSync, cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { chmodSync, cpSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { addonPath } from '../../npm/native/load.js'
 import { escalated, Scratch, writeFiles } from '../harness/index.js'
 import { repository } from '../harness/pinned.js'
+import { addProfile, LATER_DSH } from '../support/homes.js'
 import { hostPerTest } from '../support/hosts.js'
 import { run, usersNode } from '../support/package.js'
 import { routineWork } from '../support/work.js'
@@ -21,15 +22,8 @@ let homes = 0
 /** A DSH home whose web profile has this checkout, and then these bundles, given as their patches. */
 function home(files = {}, bundles = {}, copy = repository) {
   const folder = join(scratch.root, `dsh-${++homes}`)
-  const names = ['@deepseek-ai/dsh-base', 'dsh-warrant', ...Object.keys(bundles)]
-  const manifest = JSON.stringify({ dsh: { profile: { bundles: names } } })
-  writeFiles(folder, { 'settings.yaml': SETTINGS, 'profiles/web/package.json': manifest, [PATCH]: '[]\n', ...files })
-  const modules = join(folder, 'profiles/web/node_modules')
-  mkdirSync(modules)
-  symlinkSync(copy, join(modules, 'dsh-warrant'))
-  for (const [name, patch] of Object.entries(bundles).filter(([, patch]) => patch !== null)) {
-    writeFiles(join(modules, name), { 'package.json': '{"dsh":{"bundle":{"patch":["./a.yml"]}}}', 'a.yml': patch })
-  }
+  addProfile(folder, 'web', { copy, bundles })
+  writeFiles(folder, { 'settings.yaml': SETTINGS, ...files })
   return folder
 }
 
@@ -77,6 +71,8 @@ test.each([
   ['- { id: permission, disabled: true }', /^problem presets-off/],
   [THEIR_TABLE, /^problem table-replaced: Your patch/],
   ['# Nothing yet.\n', /^problem unreadable: .*`\[\]`/],
+  ['# Mine.\n[]\n- id: a\n', /^problem unreadable: .*Delete the line `\[\]`/],
+  ['- id: a\n  config: !mine b\n', /^problem unreadable: .*line 2/],
   ['- id: a\n- insert: { id: b }\n', /^problem unreadable: .*entry 2/],
   ['- id: a\n  config: [hunter2\n- id: b\n', /^problem unreadable: (?!.*hunter2).*line 3/],
   [Buffer.from('\ufeff[]\n', 'utf16le'), /^problem unreadable: .*UTF-8/],
@@ -104,6 +100,29 @@ test.each([
   const found = findings(home(files, bundles)).filter(({ code }) => code !== 'store-shared')
 
   expect(said(found)).toEqual([expect.stringMatching(expected)])
+})
+
+describe('on a DSH that imports settings.yaml', () => {
+  const preset = '{ sandbox: workspace-write, approval: ask }'
+  const patched = (name) => `- { id: permission, config: { defaultPreset: ${name}, presets: { a: ${preset}, sandboxed-auto: ${preset} } } }`
+  const imported = { 'settings.yaml': '', 'settings.yaml.imported': SETTINGS }
+  const bare = (patch) => ({ 'profiles/bare/package.json': '{}', 'profiles/bare/cordis.patch.yml': patch })
+
+  test.each([
+    ['the file before the import', {}, []],
+    ['a profile that missed the import', imported, []],
+    ['a default that was chosen since', { ...imported, [PATCH]: patched('a') }, [/^warning default-other: .*but in `a`/]],
+    ['a patch that disagrees', { [PATCH]: patched('a') }, [/^warning default-disputed/]],
+    ['a misspelt default', { 'settings.yaml': 'permission: { defaultPreset: b }' }, [/^problem .*no session can start/]],
+    ['a table that outlived the plugin', { ...imported, ...bare(patched('a')) }, [/^problem leftover-preset/]],
+    ['a default that outlived it', { ...imported, ...bare('- { id: permission, config: { defaultPreset: sandboxed-auto } }') }, [/^problem leftover-default/]],
+    ['a row that outlived it', { ...imported, ...bare(`- insert: [{ id: gh, name: ${GITHUB_ROW} }]`) }, [/^problem leftover-row/]],
+    ['a profile without it that may import the file', bare('[]'), [/^problem leftover-default: If this profile starts first/]],
+  ])('%s', (_, files, expected) => {
+    const found = findings(home({ ...LATER_DSH, ...files })).filter(({ code }) => code !== 'not-installed')
+
+    expect(said(found)).toEqual(expected.map((pattern) => expect.stringMatching(pattern)))
+  })
 })
 
 test("files from Notepad, `!!js` and a later host's default are read", () => {

@@ -4,6 +4,7 @@ import * as check from './commands/check.js'
 import * as doctor from './commands/doctor.js'
 import * as replay from './commands/replay.js'
 import * as rules from './commands/rules.js'
+import * as setup from './commands/setup.js'
 import * as task from './commands/task.js'
 import { Status } from './status.js'
 import { visible } from './text/visible.js'
@@ -17,7 +18,7 @@ import { parse, UsageError } from './usage.js'
  */
 
 /** @type {Map<string, Command>} */
-const COMMANDS = new Map(Object.entries({ check, rules, replay, audit, task, doctor }))
+const COMMANDS = new Map(Object.entries({ check, rules, replay, audit, task, setup, doctor }))
 
 const HELP = `Usage: dsh-warrant <command> [options]
 

@@ -2,8 +2,8 @@
 
 /** Not part of the package's public API. */
 export declare class Assessor {
-  /** Throws on bad config, naming the key. */
-  constructor(config?: PolicyConfig | null)
+  /** Throws on bad config, naming the key, and on a rules file that is missing or has a fault. */
+  constructor(config?: PolicyConfig | null, rulesFile?: string)
   /** Takes the fields of a `ToolCall` and an `AssessContext`, and returns a packed `Assessment`. */
   assess(tool: unknown, toolArguments: unknown, workspace: unknown, home: unknown, cwd: unknown, branch: unknown, dshHome: unknown, temp: unknown, authority: unknown): string
 }

@@ -10,6 +10,7 @@ function apply(ctx) {
   const { governance } = taskHost(ctx)
 
   // Each `record` call returns its record, and throws on bad input or if the store cannot be written.
+  /** @type {import('../types/services.js').GovernanceEvidenceService} */
   const service = Object.freeze({
     /**
      * @param {Session | undefined} session

@@ -66,22 +66,23 @@ function apply(ctx, config) {
  * Every call takes any value, and none throws.
  * @param {ExactApprovals} approvals
  * @param {() => void} print
+ * @returns {import('../types/services.js').WorkspaceApproveService}
  */
 function serviceOf(approvals, print) {
-  /** @type {<T>(result: T | null) => T | undefined} */
+  /** @type {<T>(result: T) => T} */
   const done = result => {
     print()
-    return result ?? undefined
+    return result
   }
   /** @typedef {Record<string, (first?: unknown, second?: unknown, third?: unknown) => unknown>} Calls */
   return Object.freeze(
     /** @satisfies {Calls} */ ({
       bind: candidate => done(approvals.bind(candidate)),
-      approve: (id, who, constraints) => done(approvals.approve(id, who, constraints)),
-      deny: (id, who) => done(approvals.deny(id, who)),
-      revoke: (id, who) => done(approvals.revoke(id, who)),
+      approve: (id, who, constraints) => done(approvals.approve(id, who, constraints)) ?? undefined,
+      deny: (id, who) => done(approvals.deny(id, who)) ?? undefined,
+      revoke: (id, who) => done(approvals.revoke(id, who)) ?? undefined,
       check: candidate => done({ id: undefined, ...approvals.check(candidate) }),
-      binding: id => done(approvals.binding(id)),
+      binding: id => done(approvals.binding(id)) ?? undefined,
       bindings: limit => done(approvals.bindings(limit)),
       statistics: () => done(approvals.statistics()),
     }),

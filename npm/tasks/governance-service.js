@@ -5,12 +5,7 @@ import { frozen } from './frozen.js'
 
 /** @import { Session } from '../host/types.js' */
 /** @import { AuthorityResult, Caller, Governance, LifecycleAction } from '../native/index.js' */
-
-/**
- * @typedef {object} AuthorityProvider
- * @property {string} kind the `source` of the authority that it gives
- * @property {(options: { signal: AbortSignal }) => unknown} resolve gives an `AuthorityResult`, or a promise of one
- */
+/** @import { AuthorityProvider, GovernanceService } from '../types/services.js' */
 
 /**
  * Each call acts on the workspace of its `session`; without one, on the process's folder. Results are deeply frozen.
@@ -19,6 +14,7 @@ import { frozen } from './frozen.js'
  * @param {(session?: Session) => Caller} parts.callerOf
  * @param {AuthorityProvider | undefined} parts.configured the provider of the row's own `authority`
  * @param {AbortSignal} parts.unloaded
+ * @returns {GovernanceService}
  */
 export function governanceService({ governance, callerOf, configured, unloaded }) {
   return Object.freeze({

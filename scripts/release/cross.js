@@ -13,10 +13,11 @@ import { fail, outputOf, root, run } from '../lib/run.js'
  */
 
 /** @type {Record<string, Target>} by the loader's name for the platform */
-const TARGETS = {
+export const TARGETS = {
   'linux-x64': { triple: 'x86_64-unknown-linux-gnu', system: 'linux', glibc: '2.17' },
   'linux-x64-musl': { triple: 'x86_64-unknown-linux-musl', system: 'linux' },
   'linux-arm64': { triple: 'aarch64-unknown-linux-gnu', system: 'linux', glibc: '2.17' },
+  'linux-arm64-musl': { triple: 'aarch64-unknown-linux-musl', system: 'linux' },
   'darwin-arm64': { triple: 'aarch64-apple-darwin', system: 'darwin' },
   'darwin-x64': { triple: 'x86_64-apple-darwin', system: 'darwin' },
   'win32-x64': { triple: 'x86_64-pc-windows-gnullvm', system: 'win32' },

@@ -29,7 +29,9 @@ export function stage(folder, addons) {
  * @returns {{ version: string, filename: string, files: string[] }}
  */
 export function pack(folder, destination) {
-  /** @type {[{ version: string, filename: string, files: { path: string }[] }]} */
-  const [packed] = JSON.parse(outputOf('npm', ['pack', '--json', '--pack-destination', destination], { cwd: folder }))
+  const printed = outputOf('npm', ['pack', '--json', '--pack-destination', destination], { cwd: folder })
+  // A list until npm 11, and an object by package name from npm 12.
+  /** @type {{ version: string, filename: string, files: { path: string }[] }} */
+  const packed = Object.values(JSON.parse(printed))[0]
   return { ...packed, files: packed.files.map((file) => file.path) }
 }

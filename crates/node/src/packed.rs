@@ -4,17 +4,21 @@
 //! a list is its length, then its content. What is absent is an empty text, or an empty span.
 
 use napi::bindgen_prelude::Utf16String;
-use warrant_engine::{Assessment, Effect, Reason, Span};
+use warrant_engine::{Assessment, Effect, Reason, RuleMatch, Span};
 
 /// Enough for most assessments.
 const USUAL_UNITS: usize = 512;
 
-pub(crate) fn assessment(assessment: &Assessment) -> Utf16String {
+pub(crate) fn assessment(assessment: &Assessment, with_rules: bool) -> Utf16String {
     let mut packed = Packed(Vec::with_capacity(USUAL_UNITS));
     packed.text(assessment.risk().as_str());
     packed.list(&assessment.effects, Packed::effect);
     packed.list(&assessment.reasons, Packed::reason);
     packed.list(&assessment.violations, Packed::reason);
+    if with_rules {
+        packed.text(assessment.rules.effect().map_or("", |effect| effect.as_str()));
+        packed.list(&assessment.rules.matches, Packed::rule_match);
+    }
     packed.0.into()
 }
 
@@ -34,6 +38,14 @@ impl Packed {
         self.text(&reason.message);
         self.text(reason.instead);
         self.span(reason.span);
+    }
+
+    fn rule_match(&mut self, found: &RuleMatch) {
+        self.text(&found.rule.id);
+        self.text(found.effect().as_str());
+        self.text(&found.message());
+        self.text(&found.rule.instead);
+        self.span(found.span);
     }
 
     fn span(&mut self, span: Option<Span>) {

@@ -7,7 +7,7 @@ use napi::bindgen_prelude::{Unknown, Utf16String};
 use napi_derive::napi;
 use serde_json::Value;
 use warrant_engine::task::Authority;
-use warrant_engine::{self as engine, Context, Cwd, Scope, Settings, Unreadable, usual_temp_folders};
+use warrant_engine::{self as engine, Author, Context, Cwd, RuleFile, Rules, Scope, Settings, Unreadable, usual_temp_folders};
 
 use crate::{js_error, json, packed};
 
@@ -78,16 +78,18 @@ pub struct AssessContext {
 #[derive(Debug)]
 pub struct Assessor {
     assessor: engine::Assessor,
+    rules: Option<Rules>,
     temp: Vec<String>,
 }
 
 #[napi]
 impl Assessor {
-    /// Throws on bad config, naming the key.
-    #[napi(constructor, catch_unwind, ts_args_type = "config?: PolicyConfig | null")]
-    pub fn new(env: Env, config: Option<Unknown>) -> napi::Result<Self> {
+    /// Throws on bad config, naming the key, and on a rules file that is missing or has a fault.
+    #[napi(constructor, catch_unwind, ts_args_type = "config?: PolicyConfig | null, rulesFile?: string")]
+    pub fn new(env: Env, config: Option<Unknown>, rules_file: Option<String>) -> napi::Result<Self> {
         let settings = Settings::parse(&json::copy_config(&env, config)?).map_err(js_error)?;
-        Ok(Self { assessor: engine::Assessor::new(&settings).map_err(js_error)?, temp: usual_temp_folders() })
+        let rules = rules_file.as_deref().map(read_rules).transpose().map_err(|fault| js_error(format!("rulesFile: {fault}")))?;
+        Ok(Self { assessor: engine::Assessor::new(&settings).map_err(js_error)?, rules, temp: usual_temp_folders() })
     }
 
     /// Takes the fields of a `ToolCall` and an `AssessContext`, and returns a packed `Assessment`.
@@ -124,11 +126,16 @@ impl Assessor {
                 dsh_home: optional(dsh_home, "dshHome")?,
                 temp: Some(self.temp_folders(copy(temp)?)?),
                 host_port: None,
-                rules: Default::default(),
+                rules: self.rules.clone().unwrap_or_default(),
             };
             Ok(self.assessor.assess(&text(copy(tool)?, "tool")?, &copy(tool_arguments)?, &context))
         });
-        packed::assessment(&assessment.unwrap_or_else(|problem| problem.assessment(under_task)))
+        let assessment = assessment.unwrap_or_else(|problem| {
+            let tool = copy(tool).and_then(|tool| text(tool, "tool")).unwrap_or_default();
+            let rules = self.rules.as_ref().map(|rules| rules.on_unread(&tool)).unwrap_or_default();
+            engine::Assessment { rules, ..problem.assessment(under_task) }
+        });
+        packed::assessment(&assessment, self.rules.is_some())
     }
 }
 
@@ -139,6 +146,18 @@ impl Assessor {
             Value::Array(folders) => folders.into_iter().map(|folder| text(folder, "temp")).collect(),
             folder => Ok(vec![text(folder, "temp")?]),
         }
+    }
+}
+
+/// A program has nobody to ask while a file is broken, so any fault is an error.
+fn read_rules(path: &str) -> Result<Rules, String> {
+    let path = std::path::absolute(path).map_err(|error| error.to_string())?;
+    let author = if path.ends_with(Rules::PROJECT_FILE) { Author::Project } else { Author::User };
+    let (name, home) = (path.to_string_lossy(), std::env::home_dir().unwrap_or_default());
+    let file = RuleFile::read(&path, author, &home.to_string_lossy()).ok_or_else(|| format!("{name} does not exist"))?;
+    match file.problems.first() {
+        Some(problem) => Err(format!("{name}: {problem}")),
+        None => Ok(file.rules.kept_in(&name)),
     }
 }
 

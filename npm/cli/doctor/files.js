@@ -1,15 +1,26 @@
 // Reads DSH's files as DSH does, so that what it cannot read is reported and not mended on the way.
 import { existsSync, readFileSync } from 'node:fs'
-import { CORE_SCHEMA, defineScalarTag, loadAll, YAMLException } from 'js-yaml'
+import { LineCounter, parseDocument } from 'yaml'
+import { stringifyString } from 'yaml/util'
 import { messageOf } from '../../host/process.js'
 import { problem } from './finding.js'
 
 /** A `!!js` value, which only DSH can work out. */
-export class Expression {}
+export class Expression {
+  /** @param {string} source */
+  constructor(source) {
+    this.source = source
+  }
+}
 
-const schema = CORE_SCHEMA.withTags(
-  defineScalarTag('tag:yaml.org,2002:js', { resolve: () => new Expression(), identify: () => false }),
-)
+/** @type {import('yaml').ScalarTag} */
+const JS_TAG = {
+  tag: 'tag:yaml.org,2002:js',
+  resolve: (source) => new Expression(source),
+  identify: (value) => value instanceof Expression,
+  stringify: ({ type, value, comment }, ...rest) =>
+    stringifyString({ type, comment, value: /** @type {Expression} */ (value).source }, ...rest),
+}
 
 export class Unreadable extends Error {
   /**
@@ -18,7 +29,7 @@ export class Unreadable extends Error {
    * @param {string} [fix]
    */
   constructor(file, cause, fix = 'Mend the file, and save it as UTF-8 without a byte order mark.') {
-    super(cause)
+    super(`${file}: ${cause}`)
     this.finding = problem('unreadable', `DSH cannot read this file, and does not start: ${cause}.`, fix, file)
   }
 }
@@ -55,11 +66,29 @@ export function readPatches(file) {
   return /** @type {Record<string, any>[]} */ (patches)
 }
 
+/**
+ * @param {string} file only named in errors
+ * @param {string} text
+ * @param {import('yaml').ParseOptions} [options]
+ * @returns {import('yaml').Document} with its comments
+ */
+export function parseYaml(file, text, options) {
+  if (text.includes('\0')) throw new Unreadable(file, 'it is not UTF-8 text')
+  const lineCounter = new LineCounter()
+  const document = parseDocument(text, { customTags: [JS_TAG], lineCounter, ...options })
+  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
+  if (!fault) return document
+  if (/^\uFEFF?\[\]/m.test(text) && /^\uFEFF?- /m.test(text)) {
+    throw new Unreadable(file, 'it holds both entries and `[]`, the empty list', 'Delete the line `[]`.')
+  }
+  // The parser's message would quote the text around the fault, which may hold a key.
+  const cause = fault.code.toLowerCase().replaceAll('_', ' ')
+  throw new Unreadable(file, `line ${lineCounter.linePos(fault.pos[0]).line} is not valid YAML (${cause})`)
+}
+
 /** @param {string} file */
 function readYaml(file) {
-  const documents = read(file, (text) => loadAll(text, { schema }))
-  if (documents.length > 1) throw new Unreadable(file, 'it holds more than one YAML document')
-  return documents[0]
+  return read(file, (text) => parseYaml(file, text).toJS())
 }
 
 /**
@@ -71,8 +100,6 @@ function read(file, parse) {
   try {
     return parse(readFileSync(file, 'utf8'))
   } catch (error) {
-    // The whole message would quote the lines around the fault, which may hold a key.
-    const isYaml = error instanceof YAMLException
-    throw new Unreadable(file, isYaml ? `line ${(error.mark?.line ?? 0) + 1}: ${error.reason}` : messageOf(error))
+    throw error instanceof Unreadable ? error : new Unreadable(file, messageOf(error))
   }
 }

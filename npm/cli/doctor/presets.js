@@ -1,26 +1,20 @@
-// The table of presets, the Auto tier's place in it, and the preset that new sessions start in.
-import { Expression, isMapping, readSettings } from './files.js'
-import { ok, problem, warning } from './finding.js'
+// The table of presets, and the Auto tier's place in it.
+import { checkDefault } from './default-preset.js'
+import { Expression } from './files.js'
+import { problem, warning } from './finding.js'
 import { authorOf, rowOf } from './profile.js'
 import { isOff } from './rows.js'
+import { AUTO_TIER, OLD_NAME, presetNames, tierOf } from './table.js'
 
 /** @import { Profile, Row } from './profile.js' */
 
-const AUTO_TIER = 'sandboxed-auto'
-/** The name that dsh-auto-approve once used, and that DSH 0.1.6 keeps for itself. */
-const OLD_NAME = 'auto'
-/** What DSH has if the row's config has no table. */
-const STOCK_PRESETS = ['workspace-write', 'danger-full-access']
-
-const COPY_TABLE =
-  "Copy the `permission` row of dsh-warrant's cordis.patch.yml to the end of your patch, and add the other presets to it."
+const ADD_TIER = 'Run `dsh-warrant setup`, which adds the preset and keeps the others.'
 
 /**
  * @param {Profile} profile
- * @param {string} settingsFile
+ * @param {string} dshHome
  */
-export function checkPresets(profile, settingsFile) {
-  const section = readSettings(settingsFile).permission ?? {}
+export function checkPresets(profile, dshHome) {
   const [permission, tierRow] = [rowOf(profile, 'permission'), rowOf(profile, 'auto-approve')]
   if (!permission || !tierRow || isOff(tierRow)) return []
   if (isOff(permission)) {
@@ -28,34 +22,27 @@ export function checkPresets(profile, settingsFile) {
     return [problem('presets-off', message, 'Remove `disabled` from it.', permission.setBy.disabled?.file)]
   }
 
-  const { presets, defaultPreset } = permission.config ?? {}
-  const asked = tierRow.config?.presetName ?? AUTO_TIER
-  if ([permission.config, presets, defaultPreset, tierRow.config, asked].some((it) => it instanceof Expression)) {
+  const [names, tier] = [presetNames(profile), tierOf(profile)]
+  const defaultPreset = permission.config?.defaultPreset
+  if (!names || !tier || defaultPreset instanceof Expression) {
     return [warning('not-checked', 'The presets depend on a `!!js` value.', 'Send `/warrant` in a session.')]
   }
-  const names = isMapping(presets) ? Object.keys(presets) : STOCK_PRESETS
-  const tier = asked === OLD_NAME && !names.includes(OLD_NAME) ? AUTO_TIER : String(asked)
   const tableFile = permission.setBy.config?.file
 
   const findings = names.includes(tier) ? [] : [missingTier(tier, names, permission, tierRow)]
   if (names.includes(OLD_NAME)) {
     const message = 'A preset is called `auto`. DSH 0.1.6 and later do not start with one.'
     findings.push(warning('reserved-preset', message, 'Rename it, here and wherever you select it.', tableFile))
-  } else if (asked === OLD_NAME) {
+  } else if (tierRow.config?.presetName === OLD_NAME) {
     const message = `\`presetName: auto\` is the old name of \`${AUTO_TIER}\`.`
     findings.push(warning('old-preset-name', message, 'Remove the key.', tierRow.setBy.config?.file))
   }
   if (defaultPreset !== undefined && !names.includes(defaultPreset)) {
     const message = `The \`permission\` row's default, \`${defaultPreset}\`, is not in its table, so DSH does not start.`
-    const fix = `A patch replaces the whole config. ${COPY_TABLE}`
+    const fix = `A patch replaces the whole config. ${ADD_TIER}`
     return [...findings, problem('default-unknown', message, fix, tableFile)]
   }
-  if (!names.includes(tier)) return findings
-  if (!isMapping(section)) {
-    const fix = 'Put `defaultPreset` on a line of its own, indented, with a plain space after the colon.'
-    return [...findings, problem('default-unknown', '`permission` holds no keys, so it is not used.', fix, settingsFile)]
-  }
-  return [...findings, checkDefault(section.defaultPreset ?? defaultPreset, tier, names, settingsFile)]
+  return names.includes(tier) ? [...findings, checkDefault(permission, tier, names, dshHome)] : findings
 }
 
 /**
@@ -68,24 +55,8 @@ function missingTier(tier, names, permission, tierRow) {
   const lacking = `no preset \`${tier}\`, so no session is in the Auto tier`
   const replacer = permission.setBy.config
   if (tier === AUTO_TIER && replacer) {
-    return problem('table-replaced', `${authorOf(replacer)} sets a table with ${lacking}.`, COPY_TABLE, replacer.file)
+    return problem('table-replaced', `${authorOf(replacer)} sets a table with ${lacking}.`, ADD_TIER, replacer.file)
   }
   const fix = `Remove \`presetName\` from \`auto-approve\`, or make it one of: ${names.join(', ')}.`
   return problem('tier-unknown', `The table has ${lacking}.`, fix, tierRow.setBy.config?.file)
-}
-
-/**
- * @param {unknown} chosen
- * @param {string} tier
- * @param {string[]} names
- * @param {string} file
- */
-function checkDefault(chosen, tier, names, file) {
-  if (chosen === tier) return ok('default-preset', `New sessions start in the Auto tier, \`${tier}\`.`)
-  const fix = `Set \`defaultPreset: ${tier}\` under \`permission:\`. From DSH 0.1.7, choose it in DSH's settings.`
-  if (chosen === undefined || names.includes(String(chosen))) {
-    return warning('default-other', 'New sessions do not start in the Auto tier.', fix, file)
-  }
-  const message = `The default preset, \`${chosen}\`, is not in the table, so DSH uses another without a word.`
-  return problem(chosen === OLD_NAME ? 'old-default' : 'default-unknown', message, fix, file)
 }

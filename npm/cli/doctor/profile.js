@@ -1,5 +1,5 @@
 // What DSH would make of a profile's bundles and patches.
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { readManifest, readPatches } from './files.js'
@@ -13,13 +13,14 @@ import { readManifest, readPatches } from './files.js'
  * @property {string} name
  * @property {string} manifest the path of its package.json
  * @property {Map<string, string | undefined>} bundles each one's folder, if it is installed
+ * @property {Layer[]} layers in the order that DSH applies them
  * @property {Row[]} rows
  * @property {{ patch: Options, row: Row, from: Layer }[]} skipped the patches whose `name` is not their row's
  */
 
 export const PACKAGE = 'dsh-warrant'
 
-const PATCH_FILE = 'cordis.patch.yml'
+export const PATCH_FILE = 'cordis.patch.yml'
 
 /** DSH's own bundles can be found from a profile only once it has started. These are the rows of theirs that count. */
 const HOST_ROWS = [
@@ -29,6 +30,13 @@ const HOST_ROWS = [
 
 /** @param {string} bundle */
 export const isHosts = (bundle) => bundle.startsWith('@deepseek-ai/')
+
+/** @param {string} dshHome */
+export function profileNames(dshHome) {
+  const folder = join(dshHome, 'profiles')
+  const entries = existsSync(folder) ? readdirSync(folder).sort() : []
+  return entries.filter((name) => existsSync(join(folder, name, 'package.json')))
+}
 
 /**
  * @param {string} dshHome
@@ -47,7 +55,7 @@ export function readProfile(dshHome, name) {
     ...[folder, dshHome].map((at) => ({ file: join(at, PATCH_FILE) })).filter(({ file }) => existsSync(file)),
   ]
   const rows = HOST_ROWS.map((row) => ({ ...row, from: { file: manifest }, setBy: {} }))
-  const profile = { name, manifest, bundles, rows, skipped: [] }
+  const profile = { name, manifest, bundles, layers, rows, skipped: [] }
   for (const layer of layers) for (const patch of readPatches(layer.file)) applyPatch(profile, patch, layer)
   return profile
 }

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { checkOtherCopy } from './addon.js'
 import { Unreadable } from './files.js'
 import { ok, problem, warning } from './finding.js'
 import { checkLeftovers } from './leftovers.js'
 import { checkPresets } from './presets.js'
-import { isHosts, PACKAGE, pluginCommand, readProfile } from './profile.js'
+import { isHosts, PACKAGE, pluginCommand, profileNames, readProfile } from './profile.js'
+import { checkRemains } from './remains.js'
 import { checkRows } from './rows.js'
 
 /** @import { Finding, Native } from './finding.js' */
@@ -17,12 +17,10 @@ import { checkRows } from './rows.js'
  * @returns {Promise<[string, Finding[]][]>} by the name of each check
  */
 export async function checkProfiles(dshHome, native) {
-  const folder = join(dshHome, 'profiles')
-  const entries = existsSync(folder) ? readdirSync(folder).sort() : []
-  const names = entries.filter((name) => existsSync(join(folder, name, 'package.json')))
+  const names = profileNames(dshHome)
   if (names.length === 0) {
     const fix = 'Add dsh-warrant to one, as docs/install.md says, or set DSH_HOME to the folder that DSH uses.'
-    return [['profiles', [problem('no-profile', 'DSH has no profile here.', fix, folder)]]]
+    return [['profiles', [problem('no-profile', 'DSH has no profile here.', fix, join(dshHome, 'profiles'))]]]
   }
   return Promise.all(names.map(async (name) => [`profile ${name}`, await checkProfile(dshHome, name, native)]))
 }
@@ -37,12 +35,12 @@ async function checkProfile(dshHome, name, native) {
   const findings = []
   try {
     const profile = readProfile(dshHome, name)
-    findings.push(...checkBundles(profile), ...checkLeftovers(profile))
+    findings.push(...checkBundles(profile), ...checkLeftovers(profile), ...checkRemains(profile, dshHome))
     const copy = profile.bundles.get(PACKAGE)
     if (!copy) return findings
     findings.push(...checkOtherCopy(copy), ...(await checkRows(profile, native)))
     if (findings.length === 0) findings.push(ok('rows', 'The rows are in order.'))
-    return [...findings, ...checkPresets(profile, join(dshHome, 'settings.yaml'))]
+    return [...findings, ...checkPresets(profile, dshHome)]
   } catch (error) {
     if (error instanceof Unreadable) return [...findings, error.finding]
     throw error

@@ -1,0 +1,1 @@
+export { GitHubIssueAuthorityProvider, parseV1AuthorityBlock } from '../../index.js'

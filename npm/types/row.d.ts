@@ -1,0 +1,5 @@
+// What each row's module exports.
+import type { Row } from '../../index.js'
+
+declare const row: Row
+export default row
