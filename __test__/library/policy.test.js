@@ -1,5 +1,7 @@
 // The engine's rules are tested in Rust. These tests are about what crosses the binding. No command is run.
+import { join } from 'node:path'
 import { Policy } from 'dsh-warrant'
+import { Scratch, writeFiles } from '../harness/scratch.js'
 
 const CONTEXT = { workspace: '/home/dev/project', home: '/home/dev' }
 
@@ -122,5 +124,34 @@ test.each([2 ** 20 + 1, 2 ** 26])('a command of %i bytes is dangerous, and the r
   expect(assess('echo '.padEnd(length, 'a'))).toMatchObject({
     risk: 'dangerous',
     reasons: [{ message: expect.stringMatching(/1 Mi?B/) }],
+  })
+})
+
+describe('with a rules file', () => {
+  const scratch = new Scratch()
+  afterAll(() => scratch.remove())
+
+  const rule = (effect, program) => `[[rule]]\nid = "${program}"\neffect = "${effect}"\ncommand = ["${program}"]\nwhy = "为何"\n`
+  function policyOf(text, name = 'rules.toml') {
+    writeFiles(scratch.home, { [name]: text })
+    return new Policy(null, { rulesFile: join(scratch.home, name) })
+  }
+
+  test('an assessment says what the rules make of the call', () => {
+    const ruled = policyOf(rule('deny', 'make') + rule('allow', 'frobnicate'))
+    const match = { id: 'make', effect: 'deny', message: expect.stringContaining('为何'), span: { start: 4, end: 8 } }
+
+    expect(assess('ls; make', ruled).rules).toMatchObject({ effect: 'deny', matches: [match] })
+    expect(assess('frobnicate', ruled)).toMatchObject({ risk: 'unknown', rules: { effect: 'allow' } })
+    expect(assess('frobnicate; rm -rf ~', ruled).rules.effect).toBeUndefined()
+    expect(assess('ls', ruled).rules).toStrictEqual({ matches: [] })
+    expect(ruled.assess({ tool: 'bash', arguments: { command: 'make' } }, {}).rules.effect).toBe('ask')
+  })
+
+  test('rules that would not hold are an error', () => {
+    expect(() => policyOf('\n[[rule]]\nid = \n')).toThrow(/^rulesFile: .*rules\.toml: line 3/)
+    expect(() => policyOf(rule('allow', 'frobnicate'), '.dsh/warrant.toml')).toThrow(/^rulesFile: .*a project's rules/)
+    expect(() => new Policy(null, { rulesFile: join(scratch.home, 'none') })).toThrow('does not exist')
+    expect(() => new Policy(null, { ruleFile: 'a' })).toThrow(/^ruleFile: /)
   })
 })

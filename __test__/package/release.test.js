@@ -1,5 +1,8 @@
 // What the release script makes of addons that are already built. install.test.js installs the result.
-import { join } from 'node:path'
+import { chmodSync, readFileSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { parse } from 'yaml'
+import { TARGETS } from '../../scripts/release/cross.js'
 import { Scratch, writeFiles } from '../harness/index.js'
 import { release, run, snapshot } from '../support/package.js'
 
@@ -45,6 +48,26 @@ test('a release follows the last one that was pushed, and not a trial', () => {
   const last = release(scratch, clone, addons)
 
   expect(clone.git('rev-list', 'prebuilt').split('\n')).toEqual([last.commit, first.commit])
+})
+
+test("npm 12's report of what it packed is read too", () => {
+  const report = { 'dsh-warrant': { version: '9.0.0', filename: 'from-npm-12.tgz', files: [{ path: 'package.json' }] } }
+  const bin = join(scratch.root, 'npm-12')
+  writeFiles(bin, { npm: `#!/bin/sh\necho '${JSON.stringify(report)}'\n` })
+  chmodSync(join(bin, 'npm'), 0o755)
+  const env = { ...scratch.env, PATH: bin + delimiter + scratch.env.PATH }
+
+  expect(release({ env }, clone, addons)).toMatchObject({ status: 0, tarball: expect.stringMatching(/from-npm-12\.tgz$/) })
+})
+
+test('each platform is built, tried and documented, with both C libraries on both Linux processors', () => {
+  const read = (file) => readFileSync(join(clone.path, file), 'utf8')
+  const tried = parse(read('.github/workflows/release.yml')).jobs.try.strategy.matrix.include.map((it) => it.platform)
+  const documented = read('docs/releasing.md').match(/(?<=^\| `)[\w-]+/gm)
+  const built = Object.keys(TARGETS).sort()
+
+  expect(built).toEqual(expect.arrayContaining(['linux-x64', 'linux-x64-musl', 'linux-arm64', 'linux-arm64-musl']))
+  expect([tried.sort(), documented.sort()]).toEqual([built, built])
 })
 
 test('a folder with no addon is refused', () => {

@@ -1,10 +1,11 @@
 // The tarball as an ordinary npm dependency, outside the checkout.
 import { execFileSync } from 'node:child_process'
-import { readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { addonPath } from '../../npm/native/load.js'
 import { Scratch, writeFiles } from '../harness/index.js'
 import { repository } from '../harness/pinned.js'
+import { cordisFolder } from '../support/cordis.js'
 import { pack, run, usersNode } from '../support/package.js'
 
 const scratch = new Scratch()
@@ -56,6 +57,43 @@ test('the types compile in a strict project, and name exactly what is exported',
   const tsc = join(repository, 'node_modules/typescript/bin/tsc')
 
   expect(node(tsc, '--strict', '--noEmit', '--module', 'nodenext', 'use.ts')).toMatchObject({ status: 0, stdout: '' })
+})
+
+test("a plugin's TypeScript can use every entry and service, on DSH's own cordis", () => {
+  const { exports } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'))
+  const entries = Object.keys(exports).filter((name) => !/\.(json|yml)$/.test(name))
+  const names = (entry) => JSON.parse(evaluate(`console.log(JSON.stringify(Object.keys(await import('${entry}'))))`).stdout)
+  const imports = entries.map((name, index) => {
+    const entry = join('dsh-warrant', name)
+    // The card is a script for DSH's page.
+    const exported = name === './client' ? [] : names(entry)
+    return `import * as entry${index} from '${entry}'
+      ;({ ${exported.map((name) => `${name}: 1`)} }) satisfies Record<keyof typeof entry${index}, number>
+      ${exported.includes('default') ? `ctx.plugin(entry${index}.default, {})` : ''}`
+  })
+  symlinkSync(cordisFolder, join(app, 'node_modules/@deepseek-ai/cordis'))
+  writeFiles(app, {
+    'plugin.ts': `import type { Context } from '@deepseek-ai/cordis'
+      import { Policy, type Binding, type EvidenceRecord, type LifecycleState } from 'dsh-warrant'
+      declare const ctx: Context
+      ${imports.join('\n')}
+      const session = { id: 'a', header: { cwd: '/project', version: 4 } }
+      const state: LifecycleState = ctx.governance.snapshot(session).state
+      const record: EvidenceRecord = ctx.governanceEvidence.recordLifecycleTransition(session, ctx.governance.apply('RUN'))
+      const binding: Binding = ctx.workspaceApprove.bind({ path: 'a', fingerprint: 'b', version: 'c', constraints: ['d'] })
+      const { rules } = new Policy(null, { rulesFile: 'a' }).assess({ tool: 'a', arguments: 1 }, { workspace: '/', home: '/' })
+      rules?.effect satisfies 'allow' | 'ask' | 'deny' | undefined
+      // @ts-expect-error There is no such action.
+      ctx.governance.apply('FINISH')
+      // @ts-expect-error The id may be unknown.
+      ctx.workspaceApprove.binding('ap-1').decision
+      // @ts-expect-error The records are frozen.
+      ctx.governanceEvidence.project().pop()
+    `,
+  })
+  const tsc = join(repository, 'node_modules/typescript/bin/tsc')
+
+  expect(node(tsc, '--strict', '--noEmit', '--module', 'nodenext', 'plugin.ts')).toMatchObject({ status: 0, stdout: '' })
 })
 
 // These break the installed copy, so they come last.

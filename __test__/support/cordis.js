@@ -1,11 +1,14 @@
 // The pinned DSH's own cordis and services, for tests that mount rows without booting it.
 import { realpathSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { dshScript } from '../harness/pinned.js'
 
 // Node's own loader, as Jest is told to keep out of the pinned host.
 const { createRequire } = process.getBuiltinModule('node:module')
 const fromDsh = createRequire(realpathSync(dshScript))
 const fromBase = createRequire(fromDsh.resolve('@deepseek-ai/dsh-base/package.json'))
+
+export const cordisFolder = dirname(fromDsh.resolve('@deepseek-ai/cordis/package.json'))
 
 /** A context that has DSH's tool registry, with these tools. Each only says that it ran. */
 export async function contextWithTools(names) {

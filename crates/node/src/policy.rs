@@ -7,7 +7,9 @@ use napi::bindgen_prelude::{Unknown, Utf16String};
 use napi_derive::napi;
 use serde_json::Value;
 use warrant_engine::task::Authority;
-use warrant_engine::{self as engine, Author, Context, Cwd, RuleFile, Rules, Scope, Settings, Unreadable, usual_temp_folders};
+use warrant_engine::{
+    self as engine, Author, Context, Cwd, RuleFile, Rules, Scope, Settings, Unreadable, usual_temp_folders,
+};
 
 use crate::{js_error, json, packed};
 
@@ -88,7 +90,11 @@ impl Assessor {
     #[napi(constructor, catch_unwind, ts_args_type = "config?: PolicyConfig | null, rulesFile?: string")]
     pub fn new(env: Env, config: Option<Unknown>, rules_file: Option<String>) -> napi::Result<Self> {
         let settings = Settings::parse(&json::copy_config(&env, config)?).map_err(js_error)?;
-        let rules = rules_file.as_deref().map(read_rules).transpose().map_err(|fault| js_error(format!("rulesFile: {fault}")))?;
+        let rules = rules_file
+            .as_deref()
+            .map(read_rules)
+            .transpose()
+            .map_err(|fault| js_error(format!("rulesFile: {fault}")))?;
         Ok(Self { assessor: engine::Assessor::new(&settings).map_err(js_error)?, rules, temp: usual_temp_folders() })
     }
 
@@ -154,7 +160,8 @@ fn read_rules(path: &str) -> Result<Rules, String> {
     let path = std::path::absolute(path).map_err(|error| error.to_string())?;
     let author = if path.ends_with(Rules::PROJECT_FILE) { Author::Project } else { Author::User };
     let (name, home) = (path.to_string_lossy(), std::env::home_dir().unwrap_or_default());
-    let file = RuleFile::read(&path, author, &home.to_string_lossy()).ok_or_else(|| format!("{name} does not exist"))?;
+    let file =
+        RuleFile::read(&path, author, &home.to_string_lossy()).ok_or_else(|| format!("{name} does not exist"))?;
     match file.problems.first() {
         Some(problem) => Err(format!("{name}: {problem}")),
         None => Ok(file.rules.kept_in(&name)),

@@ -68,7 +68,7 @@ export function readPatches(file) {
 
 /**
  * @param {string} file only named in errors
- * @param {string} text
+ * @param {string} text with no byte order mark
  * @param {import('yaml').ParseOptions} [options]
  * @returns {import('yaml').Document} with its comments
  */
@@ -78,7 +78,7 @@ export function parseYaml(file, text, options) {
   const document = parseDocument(text, { customTags: [JS_TAG], lineCounter, ...options })
   const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
   if (!fault) return document
-  if (/^\uFEFF?\[\]/m.test(text) && /^\uFEFF?- /m.test(text)) {
+  if (/^\[\]/m.test(text) && /^- /m.test(text)) {
     throw new Unreadable(file, 'it holds both entries and `[]`, the empty list', 'Delete the line `[]`.')
   }
   // The parser's message would quote the text around the fault, which may hold a key.
@@ -88,7 +88,7 @@ export function parseYaml(file, text, options) {
 
 /** @param {string} file */
 function readYaml(file) {
-  return read(file, (text) => parseYaml(file, text).toJS())
+  return read(file, (text) => parseYaml(file, text.replace(/^\uFEFF/, '')).toJS())
 }
 
 /**

@@ -180,3 +180,24 @@ fn no_agent_gives_a_verdict_even_with_no_sandbox_and_no_task() {
         assert_eq!(host.refusal(command), None, "{command}");
     }
 }
+
+#[test]
+fn no_agent_runs_setup_however_it_is_started() {
+    let mut host = Host::new();
+    host.write("install.sh", "dsh-warrant setup --yes");
+    for command in [
+        "dsh-warrant setup --remove --yes",
+        "env -u DSH_SESSION_ID dsh-warrant setup -y",
+        "yes | script -qc 'dsh-warrant setup' /dev/null",
+        "\"${DSH_HOME:-$HOME/.dsh}/profiles/web/node_modules/.bin/dsh-warrant\" setup --yes",
+        "node ~/.dsh/profiles/web/node_modules/dsh-warrant/npm/cli/bin.js setup --yes",
+        "pnpm -C ~/.dsh/profiles/web exec dsh-warrant setup --yes",
+        "dsh plugin --profile web exec dsh-warrant setup --yes",
+        "dsh plugin --profile web dsh-warrant setup --yes",
+        "sh install.sh",
+    ] {
+        let refusal = host.refusal(command).unwrap_or_default();
+        assert!(refusal.contains("denied this call") && refusal.contains("warrant.command"), "{command}: {refusal}");
+    }
+    assert_eq!(host.refusal("dsh-warrant setup --help"), None);
+}

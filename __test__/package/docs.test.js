@@ -1,0 +1,54 @@
+// What the docs tell a user to type, or to expect.
+import { globSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import * as exported from 'dsh-warrant'
+import { readPatches } from '../../npm/cli/doctor/files.js'
+import { Scratch, writeFiles } from '../harness/index.js'
+import { repository } from '../harness/pinned.js'
+import { EMPTY_PATCH } from '../support/homes.js'
+
+const read = (file) => readFileSync(join(repository, file), 'utf8')
+const blocks = (file, language) =>
+  [...read(file).matchAll(new RegExp(`^( *)\`\`\`${language}\\n(.*?)^ *\`\`\``, 'gms'))].map(([, indent, text]) =>
+    text.replaceAll(new RegExp(`^${indent}`, 'gm'), ''),
+  )
+
+const scratch = new Scratch()
+afterAll(() => scratch.remove())
+
+test("each patch in the docs says what to do with a new profile's `[]`, and can then be read", () => {
+  const pages = globSync(['*.md', 'docs/**/*.md'], { cwd: repository })
+  const patches = pages.flatMap((page) => blocks(page, 'yaml')).filter((text) => /^- /m.test(text))
+
+  expect(patches.length).toBeGreaterThan(4)
+  for (const patch of patches) {
+    expect(patch).toMatch(/^# .*`\[\]`, delete that line/)
+    writeFiles(scratch.home, { 'patch.yml': EMPTY_PATCH.replace('[]\n', '') + patch })
+    expect(readPatches(join(scratch.home, 'patch.yml'))).not.toEqual([])
+  }
+})
+
+test('both READMEs and the install page give the same commands', () => {
+  const [commands] = blocks('README.md', 'sh')
+
+  expect(blocks('README.zh.md', 'sh')[0]).toBe(commands)
+  for (const line of commands.split('\n')) expect(read('docs/install.md')).toContain(line)
+})
+
+test('the exports that the moving page calls kept are there, and those that it calls gone are not', () => {
+  const [kept, gone] = read('docs/moving/governed-workflow.md').split('## Exports')[1].split('The others are not')
+  const names = (text) => text.match(/(?<=`)\w+(?=`)/g)
+  const firstCells = gone.match(/^\|[^|]*/gm).join('')
+
+  expect([...names(kept), 'Policy', 'default'].sort()).toEqual(Object.keys(exported).sort())
+  expect(names(firstCells).filter((name) => name in exported)).toEqual([])
+})
+
+test('the least Node is the same everywhere, and has `AbortSignal.any`', () => {
+  const least = JSON.parse(read('package.json')).engines.node.replace('>=', '')
+
+  expect(least.localeCompare('20.3', 'en', { numeric: true })).toBeGreaterThanOrEqual(0)
+  for (const page of ['README.md', 'README.zh.md', 'docs/install.md', 'docs/cli.md', 'docs/development.md']) {
+    expect(read(page)).toContain(`Node ${least} `)
+  }
+})
