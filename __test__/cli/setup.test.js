@@ -103,6 +103,14 @@ test.each(['', '# Only a comment\n', '{}\n', 'permission:\n', 'permission: # lat
   expect(text('settings.yaml')).toContain(/#.*/.exec(settings)?.[0] ?? 'permission')
 })
 
+test('a default that no table has is replaced, and not put back', () => {
+  given({ ...LATER_DSH, 'settings.yaml': 'permission:\n  defaultPreset: auto\nother: 1\n' })
+  succeeds()
+  succeeds('--remove')
+
+  expect(text('settings.yaml')).toBe('other: 1\n')
+})
+
 test("another bundle's presets are kept, with their `!!js` values", () => {
   given({}, { web: { bundles: { theirs: `${THEIR_ROW}        name: !!js "process.env.A ? 'a' : 'b'"\n` } } })
   succeeds()
@@ -196,6 +204,22 @@ test("a dangling link is mended, another's file is left, and a folder that is no
   expect(succeeds()).toMatch(/is there already.*is not on your PATH/s)
   succeeds('--remove')
   expect(readFileSync(link, 'utf8')).toBe('Mine.')
+})
+
+// Only the platform's name is stood in for, so this shows the file's text and not that cmd runs it.
+test('on Windows the command is a batch file, which names no home folder', () => {
+  given({})
+  const script = `Object.defineProperty(process, 'platform', { value: 'win32' })
+    const { plan } = await import(process.argv[1])
+    const changes = plan(process.env.DSH_HOME, process.argv[2] === 'remove').flatMap((step) => step.changes)
+    changes.forEach((change) => change.apply())
+    console.log(changes.length)`
+  const planned = (action) =>
+    run(usersNode, ['--input-type=module', '--eval', script, join(BIN, '../setup/plan.js'), action], { env: scratch.env }).stdout
+
+  expect([planned('add'), planned('add')]).toEqual(['2\n', '0\n'])
+  expect(readFileSync(`${link}.cmd`, 'utf8')).toBe('@node "%~dp0../../.dsh/profiles/web/node_modules/dsh-warrant/npm/cli/bin.js" %*\r\n')
+  expect([planned('remove'), existsSync(`${link}.cmd`)]).toEqual(['2\n', false])
 })
 
 test.each([

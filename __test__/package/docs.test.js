@@ -1,11 +1,12 @@
 // What the docs tell a user to type, or to expect.
-import { globSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { chmodSync, globSync, readFileSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
 import * as exported from 'dsh-warrant'
 import { readPatches } from '../../npm/cli/doctor/files.js'
 import { Scratch, writeFiles } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { dshScript, pinnedNode, repository } from '../harness/pinned.js'
 import { EMPTY_PATCH } from '../support/homes.js'
+import { run } from '../support/package.js'
 
 const read = (file) => readFileSync(join(repository, file), 'utf8')
 const blocks = (file, language) =>
@@ -26,6 +27,23 @@ test("each patch in the docs says what to do with a new profile's `[]`, and can 
     writeFiles(scratch.home, { 'patch.yml': EMPTY_PATCH.replace('[]\n', '') + patch })
     expect(readPatches(join(scratch.home, 'patch.yml'))).not.toEqual([])
   }
+})
+
+// A package that builds at once stands in for this one. install.test.js makes the real build.
+test("the README's commands work as typed, in a clone with a space and Chinese in its path", () => {
+  const manifest = { name: 'dsh-warrant', version: '1.0.0', bin: 'built.sh', scripts: { prepare: 'cp source.sh built.sh' } }
+  const project = scratch.project({ 'package.json': JSON.stringify(manifest), 'source.sh': '#!/bin/sh\necho "ran $1"\n' })
+  const clone = join(scratch.home, '我的 clone')
+  project.git('clone', '--quiet', '.', clone)
+  const bin = join(scratch.root, 'bin')
+  writeFiles(bin, { dsh: '#!/bin/sh\nexec "$NODE" "$DSH" "$@"\n' })
+  chmodSync(join(bin, 'dsh'), 0o755)
+  const env = { ...scratch.env, PATH: bin + delimiter + scratch.env.PATH, NODE: pinnedNode, DSH: dshScript }
+
+  expect(run('sh', ['-ec', blocks('README.md', 'sh')[0]], { cwd: clone, env })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/ran setup\n$/),
+  })
 })
 
 test('both READMEs and the install page give the same commands', () => {

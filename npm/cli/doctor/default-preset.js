@@ -35,11 +35,13 @@ export function checkDefault(permission, tier, names, dshHome) {
     return warning('default-disputed', message, fix, settings)
   }
 
-  // The plugin gives a profile that missed the import the default that was imported.
+  // The plugin gives a profile that missed the import the default that was imported, unless that has no sandbox.
+  const imported = defaultIn(importedFile(dshHome))
+  const isConfined = permission.config?.presets?.[String(imported)]?.sandbox !== 'danger-full-access'
   const sources = [
     { file: settings, preset: saved },
     { file: permission.setBy.config?.file, preset: patched },
-    { file: importedFile(dshHome), preset: defaultIn(importedFile(dshHome)) },
+    { file: importedFile(dshHome), preset: isConfined && imported },
   ]
   const chosen = sources.find(({ preset }) => names.some((name) => name === preset))
   if (chosen?.preset === tier) return ok('default-preset', `New sessions start in the Auto tier, \`${tier}\`.`)

@@ -41,7 +41,7 @@ export function chooseAuto(dshHome, profiles) {
   // Where patches decide, a default in settings.yaml would overrule them, or be imported into a profile that lacks it.
   if (step.failures.length === 0 && (guarded.length > 0 || saved === AUTO_TIER)) {
     attempt(guarded.length > 0 ? step : cleanUp, () => saveDefault(settings, shared))
-    record.note(settings, saved, shared)
+    record.note(settings, ifOffered(saved, guarded), shared)
     if (saved !== undefined && saved !== shared && saved !== AUTO_TIER) {
       step.notes.push(...unguarded.map(({ name }) => `The profile ${name} has no dsh-warrant, and loses that default too.`))
     }
@@ -74,7 +74,7 @@ function patchProfile(step, record, profile, shared, unguarded) {
   if (other) throw refusal(`${file} sets its presets, and those of ${other.name}, which has no dsh-warrant`)
   if (step.changes.some((change) => change.file === file)) return []
   const changes = addTier(file, profile, tier)
-  if (!last?.bundle || tier !== AUTO_TIER) record.note(file, last?.bundle ? undefined : was, tier)
+  record.note(file, last?.bundle ? undefined : ifOffered(was, [profile]), tier)
   return changes
 }
 
@@ -122,6 +122,13 @@ function takeOutOfPatches(step, record, profiles, spared) {
     }
   }
 }
+
+/**
+ * A misspelt default is not worth putting back: DSH may not start with it.
+ * @param {unknown} preset
+ * @param {Profile[]} profiles
+ */
+const ifOffered = (preset, profiles) => profiles.flatMap((it) => presetNames(it) ?? []).find((name) => name === preset)
 
 /** @param {Profile} profile */
 const userPatches = ({ layers }) => layers.filter(({ bundle }) => !bundle).map(({ file }) => file)

@@ -2,7 +2,7 @@
 // `permission` row when a default is chosen on its page.
 import { join, relative } from 'node:path'
 import { readManifest } from '../doctor/files.js'
-import { AUTO_TIER, OLD_NAME } from '../doctor/table.js'
+import { AUTO_TIER } from '../doctor/table.js'
 import { readText, textChange } from './change.js'
 
 /** @typedef {{ now?: string, was?: string }} Replacement A file's default preset, after and before. Either may be none. */
@@ -24,12 +24,12 @@ export class SetupRecord {
 
   /**
    * @param {string} file
-   * @param {unknown} was
+   * @param {string | undefined} was
    * @param {string | undefined} now
    */
   note(file, was, now) {
     const key = relative(this.#dshHome, file)
-    const isOthers = typeof was === 'string' && ![AUTO_TIER, OLD_NAME, now, this.#replaced[key]?.now].includes(was)
+    const isOthers = was !== undefined && ![AUTO_TIER, now, this.#replaced[key]?.now].includes(was)
     const earlier = isOthers ? was : this.#replaced[key]?.was
     // The usual case needs no record.
     if (earlier !== undefined || (now ?? AUTO_TIER) !== AUTO_TIER) this.#replaced[key] = { was: earlier, now }
