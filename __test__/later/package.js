@@ -16,7 +16,7 @@ const urlOf = (path) => JSON.stringify(pathToFileURL(join(repository, path)))
 export function laterPackage(scratch, lacks = []) {
   const folder = join(scratch.root, 'later')
   const { name, version, type, dsh, exports } = JSON.parse(read('package.json'))
-  const rows = Object.values(exports).filter((path) => String(path).startsWith('./npm/rows/'))
+  const rows = Object.values(exports).map((entry) => entry.default ?? entry).filter((path) => path.startsWith('./npm/rows/'))
   const rowOn = (path) => `import row from ${urlOf(path)}
     import { onLaterHost } from ${urlOf('__test__/later/context.js')}
     export default onLaterHost(row, ${JSON.stringify(lacks)})`
@@ -25,7 +25,7 @@ export function laterPackage(scratch, lacks = []) {
     'package.json': JSON.stringify({ name, version, type, dsh, exports }),
     'cordis.patch.yml': read('cordis.patch.yml'),
     ...Object.fromEntries([exports['.'].default, ...rows].map((path) => [path, rowOn(path)])),
-    [exports['./client']]: read(exports['./client']),
+    [exports['./client'].default]: read(exports['./client'].default),
   })
   return folder
 }
