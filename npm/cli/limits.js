@@ -1,9 +1,8 @@
 // The limits that the user has set: the rules files, and what DSH's config adds to them.
-import { existsSync, readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { Expression, isMapping, readSettings, Unreadable } from './doctor/files.js'
-import { PACKAGE, readProfile, rowOf } from './doctor/profile.js'
+import { PACKAGE, profileNames, readProfile, rowOf } from './doctor/profile.js'
 import { isOff } from './doctor/rows.js'
 
 /**
@@ -31,7 +30,8 @@ export function readLimits(native, dshHome, workspace) {
       return [read()]
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error
-      sources.push({ kind: 'unreadable', file: error.finding.file ?? dshHome, globs: [], problem: error.message })
+      const { file = dshHome, message } = error.finding
+      sources.push({ kind: 'unreadable', file, globs: [], problem: message })
       return []
     }
   }
@@ -67,12 +67,6 @@ export function readLimits(native, dshHome, workspace) {
   }
   // Profiles can share a file.
   return { rules, protect: [...new Map(sources.map((source) => [JSON.stringify(source), source])).values()] }
-}
-
-/** @param {string} dshHome */
-function profileNames(dshHome) {
-  const folder = join(dshHome, 'profiles')
-  return existsSync(folder) ? readdirSync(folder).filter((name) => existsSync(join(folder, name, 'package.json'))) : []
 }
 
 /** @param {Record<string, any>} settings */

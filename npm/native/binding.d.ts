@@ -2,8 +2,8 @@
 
 /** Not part of the package's public API. */
 export declare class Assessor {
-  /** Throws on bad config, naming the key. */
-  constructor(config?: PolicyConfig | null)
+  /** Throws on bad config, naming the key, and on a rules file that is missing or has a fault. */
+  constructor(config?: PolicyConfig | null, rulesFile?: string)
   /** Takes the fields of a `ToolCall` and an `AssessContext`, and returns a packed `Assessment`. */
   assess(tool: unknown, toolArguments: unknown, workspace: unknown, home: unknown, cwd: unknown, branch: unknown, dshHome: unknown, temp: unknown, authority: unknown): string
 }
@@ -149,6 +149,10 @@ export declare class TaskBook {
   verify(): TaskStatus
   /** Ends that task, and returns it as it stood. One that a profile still gives begins afresh. */
   close(): TaskStatus | null
+  /** Whether a task holds this workspace that the store has lost or cannot show. It works without the store. */
+  hasLost(): boolean
+  /** Ends such tasks, and returns them. It works without the store. */
+  giveUpLost(): Array<OpenTask>
 }
 
 /** The rules that hold in one workspace. Only `accept` writes. */
@@ -319,6 +323,9 @@ export interface AuthorityRejected {
 }
 
 export type AuthorityResult = AuthorityAccepted | AuthorityRejected
+
+/** Copies the store into the DSH home `destination`, and checks the copy. Throws if there is a store there. */
+export declare function backUpAudit(dshHome: string, destination: string): AuditVerification
 
 /** An approval, or the request for one, of exactly one candidate. */
 export interface Binding {
@@ -532,6 +539,17 @@ export type LifecycleState = 'UNINITIALIZED' | 'AUTHORITY_OBSERVED' | 'TASK_ADMI
 export declare function lifecycleStates(): LifecycleState[]
 
 export declare function normalizeProviderResult(raw: unknown, kind: string): AuthorityResult
+
+/** An open task, by name. */
+export interface OpenTask {
+  workspace: string
+  taskId: string
+  /** The store has lost it, or cannot be read. */
+  lost: boolean
+}
+
+/** The open tasks of every workspace. It works without the store, and changes nothing. */
+export declare function openTasks(dshHome: string): Array<OpenTask>
 
 export declare function parseV1AuthorityBlock(body: unknown): BlockAccepted | AuthorityRejected
 

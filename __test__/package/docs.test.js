@@ -1,0 +1,72 @@
+// What the docs tell a user to type, or to expect.
+import { chmodSync, globSync, readFileSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import * as exported from 'dsh-warrant'
+import { readPatches } from '../../npm/cli/doctor/files.js'
+import { Scratch, writeFiles } from '../harness/index.js'
+import { dshScript, pinnedNode, repository } from '../harness/pinned.js'
+import { EMPTY_PATCH } from '../support/homes.js'
+import { run } from '../support/package.js'
+
+const read = (file) => readFileSync(join(repository, file), 'utf8')
+const blocks = (file, language) =>
+  [...read(file).matchAll(new RegExp(`^( *)\`\`\`${language}\\n(.*?)^ *\`\`\``, 'gms'))].map(([, indent, text]) =>
+    text.replaceAll(new RegExp(`^${indent}`, 'gm'), ''),
+  )
+
+const scratch = new Scratch()
+afterAll(() => scratch.remove())
+
+test("each patch in the docs says what to do with a new profile's `[]`, and can then be read", () => {
+  const pages = globSync(['*.md', 'docs/**/*.md'], { cwd: repository })
+  const patches = pages.flatMap((page) => blocks(page, 'yaml')).filter((text) => /^- /m.test(text))
+
+  expect(patches.length).toBeGreaterThan(4)
+  for (const patch of patches) {
+    expect(patch).toMatch(/^# .*`\[\]`, delete that line/)
+    writeFiles(scratch.home, { 'patch.yml': EMPTY_PATCH.replace('[]\n', '') + patch })
+    expect(readPatches(join(scratch.home, 'patch.yml'))).not.toEqual([])
+  }
+})
+
+// A package that builds at once stands in for this one. install.test.js makes the real build.
+test("the README's commands work as typed, in a clone with a space and Chinese in its path", () => {
+  const manifest = { name: 'dsh-warrant', version: '1.0.0', bin: 'built.sh', scripts: { prepare: 'cp source.sh built.sh' } }
+  const project = scratch.project({ 'package.json': JSON.stringify(manifest), 'source.sh': '#!/bin/sh\necho "ran $1"\n' })
+  const clone = join(scratch.home, '我的 clone')
+  project.git('clone', '--quiet', '.', clone)
+  const bin = join(scratch.root, 'bin')
+  writeFiles(bin, { dsh: '#!/bin/sh\nexec "$NODE" "$DSH" "$@"\n' })
+  chmodSync(join(bin, 'dsh'), 0o755)
+  const env = { ...scratch.env, PATH: bin + delimiter + scratch.env.PATH, NODE: pinnedNode, DSH: dshScript }
+
+  expect(run('sh', ['-ec', blocks('README.md', 'sh')[0]], { cwd: clone, env })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/ran setup\n$/),
+  })
+})
+
+test('both READMEs and the install page give the same commands', () => {
+  const [commands] = blocks('README.md', 'sh')
+
+  expect(blocks('README.zh.md', 'sh')[0]).toBe(commands)
+  for (const line of commands.split('\n')) expect(read('docs/install.md')).toContain(line)
+})
+
+test('the exports that the moving page calls kept are there, and those that it calls gone are not', () => {
+  const [kept, gone] = read('docs/moving/governed-workflow.md').split('## Exports')[1].split('The others are not')
+  const names = (text) => text.match(/(?<=`)\w+(?=`)/g)
+  const firstCells = gone.match(/^\|[^|]*/gm).join('')
+
+  expect([...names(kept), 'Policy', 'default'].sort()).toEqual(Object.keys(exported).sort())
+  expect(names(firstCells).filter((name) => name in exported)).toEqual([])
+})
+
+test('the least Node is the same everywhere, and has `AbortSignal.any`', () => {
+  const least = JSON.parse(read('package.json')).engines.node.replace('>=', '')
+
+  expect(least.localeCompare('20.3', 'en', { numeric: true })).toBeGreaterThanOrEqual(0)
+  for (const page of ['README.md', 'README.zh.md', 'docs/install.md', 'docs/cli.md', 'docs/development.md']) {
+    expect(read(page)).toContain(`Node ${least} `)
+  }
+})
