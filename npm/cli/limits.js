@@ -1,9 +1,10 @@
 // The limits that the user has set: the rules files, and what DSH's config adds to them.
 import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { Expression, isMapping, readSettings, Unreadable } from './doctor/files.js'
 import { PACKAGE, profileNames, readProfile, rowOf } from './doctor/profile.js'
 import { isOff } from './doctor/rows.js'
+import * as dshFiles from './doctor/settings.js'
 
 /**
  * @typedef {object} ProtectSource A file that configures the row which has `protect`.
@@ -35,8 +36,7 @@ export function readLimits(native, dshHome, workspace) {
       return []
     }
   }
-  const settingsFile = join(dshHome, 'settings.yaml')
-  const importedFile = `${settingsFile}.imported`
+  const [settingsFile, importedFile] = [dshFiles.settingsFile(dshHome), dshFiles.importedFile(dshHome)]
   const [settings = {}] = readable(() => readSettings(settingsFile))
   const profiles = profileNames(dshHome).flatMap((name) => readable(() => readProfile(dshHome, name)))
   const guarded = profiles.filter(({ bundles }) => bundles.has(PACKAGE))
