@@ -68,7 +68,8 @@ test(
   'the source builds from git, installs and approves a routine escalation',
   async () => {
     const dsh = newDsh()
-    const url = gitUrl(snapshot(dsh.scratch).remote)
+    const { path, git } = snapshot(dsh.scratch)
+    const url = `${gitUrl(path)}#${git('rev-parse', 'HEAD')}`
     // Kept between runs, so that only our own crates are compiled again.
     const env = { CARGO_TARGET_DIR: join(repository, 'target/git-install') }
     await dsh.plugin('web', ['add', url, `--allow-build=dsh-warrant@${url}`], env)
