@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
+use warrant_dsh::{DSH, decode};
 use warrant_policy::{Assessment, Context, EffectKind, NoFiles, Policy, Risk, Scope, Zone};
 
 struct Tool {
@@ -27,7 +28,7 @@ pub fn check(input: &[u8]) {
         _ => return,
     };
     let home = if first.is_ascii_uppercase() { "C:/Users/dev" } else { "/home/dev" };
-    let context = Context { workspace: format!("{home}/project"), home: home.into(), ..Context::default() };
+    let context = Context::new(&DSH, format!("{home}/project"), home);
     let call = Call { tool, context, text: &String::from_utf8_lossy(text) };
 
     let assessment = call.assess(call.text, &call.context);
@@ -48,7 +49,7 @@ struct Call<'a> {
 
 impl Call<'_> {
     fn assess(&self, text: &str, context: &Context) -> Assessment {
-        Policy::default().assess(self.tool.name, &json!({ self.tool.argument: text }), context, &NoFiles)
+        Policy::default().assess(&decode(self.tool.name, json!({ self.tool.argument: text })), context, &NoFiles)
     }
 
     fn is_well_formed(&self, Assessment { effects, reasons, .. }: &Assessment) {

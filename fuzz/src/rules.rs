@@ -1,6 +1,7 @@
 //! The rules file. An input is its text.
 
 use serde_json::json;
+use warrant_dsh::{DSH, decode};
 use warrant_policy::{Assessment, Author, Context, NoFiles, Parsed, Policy, RuleEffect, Rules};
 
 use crate::from_notepad;
@@ -17,13 +18,13 @@ const DANGERS: &[&str] = &["git push --force origin main", "terraform plan >> ~/
 
 pub fn check(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
-    let parsed = Rules::parse(text, Author::User, HOME);
+    let parsed = Rules::parse(text, Author::User, &DSH, HOME);
     let allows = |parsed: &Parsed| parsed.rules.iter().any(|rule| rule.effect == RuleEffect::Allow);
 
     let lines = 1..=text.split('\n').count();
     assert!(parsed.errors.iter().all(|error| lines.contains(&error.line)), "an error names no line of {text:?}");
     assert!(parsed.errors.is_empty() || !allows(&parsed), "a broken file allows: {text:?}");
-    assert!(!allows(&Rules::parse(text, Author::Project, HOME)), "a project's file allows: {text:?}");
+    assert!(!allows(&Rules::parse(text, Author::Project, &DSH, HOME)), "a project's file allows: {text:?}");
 
     assert!(parsed.errors.is_empty() || !parsed.is_blank || parsed.rules.iter().len() > 0, "{text:?} lapses unseen");
 
@@ -32,7 +33,7 @@ pub fn check(input: &[u8]) {
         let objecting = |parsed: &Parsed| -> Vec<_> {
             parsed.rules.iter().filter(|rule| rule.effect != RuleEffect::Allow).cloned().collect()
         };
-        let saved = Rules::parse(&saved, Author::User, HOME);
+        let saved = Rules::parse(&saved, Author::User, &DSH, HOME);
         assert!(objecting(&saved) == objecting(&parsed), "line endings change the meaning of {text:?}");
     }
 
@@ -55,6 +56,6 @@ fn rules_keep_their_bounds(rules: &Rules, text: &str) {
 
 fn assess(command: &str, rules: &Rules) -> Assessment {
     let workspace = format!("{HOME}/project");
-    let context = Context { workspace, home: HOME.into(), rules: rules.clone(), ..Context::default() };
-    Policy::default().assess("bash", &json!({ "command": command }), &context, &NoFiles)
+    let context = Context { rules: rules.clone(), ..Context::new(&DSH, workspace, HOME) };
+    Policy::default().assess(&decode("bash", json!({ "command": command })), &context, &NoFiles)
 }

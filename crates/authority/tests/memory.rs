@@ -4,7 +4,7 @@ use warrant_policy::{Assessment, Context, Cwd, Script};
 
 fn fingerprint(arguments: Value, cwd: Cwd, script: &str) -> Fingerprint {
     let scripts = vec![Script { path: "/project/run.py".to_owned(), text: Some(script.to_owned()) }];
-    let context = Context { workspace: "/project".to_owned(), cwd, ..Context::default() };
+    let context = Context { cwd, ..Context::new(&warrant_dsh::DSH, "/project", "") };
     let call = ToolCall::new("bash".to_owned(), arguments);
     Fingerprint::of(&call, &context, &Assessment { scripts, ..Assessment::default() })
 }

@@ -94,7 +94,8 @@ impl Assessor {
 
     /// The same, on a disk of the caller's.
     pub fn assess_on(&self, files: &dyn Files, tool: &str, arguments: &Value, context: &Context) -> Assessment {
-        let read = || self.policy.assess(tool, arguments, context, files);
+        let call = warrant_dsh::decode(tool, arguments.clone());
+        let read = || self.policy.assess(&call, context, files);
         catch_unwind(AssertUnwindSafe(|| despite_stalls(read, |assessment| &assessment.reasons)))
             .unwrap_or_else(|_| Unreadable::Panicked.assessment_of(tool, context))
     }

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use warrant_authority::{Cause, Decider, ToolCall};
-use warrant_policy::patch::Patch;
+use warrant_dsh::patch::Patch;
 use warrant_policy::{Assessment, Risk};
 use warrant_store::{Entry, Store};
 

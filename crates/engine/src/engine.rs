@@ -167,6 +167,7 @@ impl Judge {
     pub fn context(&self, session: &Session, start: Start) -> Context {
         let own = || session.cwd.clone().map_or(Cwd::Workspace, Cwd::At);
         Context {
+            host: &warrant_dsh::DSH,
             scope: None,
             rules: Default::default(),
             protection: self.exact.as_ref().and_then(|exact| exact.get().config().protection.clone()),

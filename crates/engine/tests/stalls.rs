@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
+use warrant_dsh::DSH;
 use warrant_engine::{Assessor, Context, Settings};
 use warrant_policy::{FileKind, Files, Risk};
 
@@ -34,7 +35,7 @@ impl Files for SlowDisk {
 }
 
 fn risk(command: &str, slow_lookups: usize, lose_time: fn()) -> Risk {
-    let context = Context { workspace: "/home/dev/project".into(), home: "/home/dev".into(), ..Context::default() };
+    let context = Context::new(&DSH, "/home/dev/project", "/home/dev");
     let disk = SlowDisk { slow_lookups: slow_lookups.into(), lose_time };
     Assessor::new(&Settings::default())
         .unwrap()

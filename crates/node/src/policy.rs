@@ -6,6 +6,7 @@ use napi::Env;
 use napi::bindgen_prelude::{Unknown, Utf16String};
 use napi_derive::napi;
 use serde_json::Value;
+use warrant_dsh::DSH;
 use warrant_engine::task::Authority;
 use warrant_engine::{
     self as engine, Author, Context, Cwd, RuleFile, Rules, Scope, Settings, Unreadable, usual_temp_folders,
@@ -123,6 +124,7 @@ impl Assessor {
         let under_task = !matches!(scope, Ok(None));
         let assessment = scope.and_then(|scope| {
             let context = Context {
+                host: &DSH,
                 scope,
                 protection: None,
                 workspace: text(copy(workspace)?, "workspace")?,
@@ -158,7 +160,7 @@ impl Assessor {
 /// A program has nobody to ask while a file is broken, so any fault is an error.
 fn read_rules(path: &str) -> Result<Rules, String> {
     let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-    let author = if path.ends_with(Rules::PROJECT_FILE) { Author::Project } else { Author::User };
+    let author = if path.ends_with(DSH.project_rules) { Author::Project } else { Author::User };
     let (name, home) = (path.to_string_lossy(), std::env::home_dir().unwrap_or_default());
     let file =
         RuleFile::read(&path, author, &home.to_string_lossy()).ok_or_else(|| format!("{name} does not exist"))?;

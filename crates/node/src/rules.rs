@@ -7,8 +7,9 @@ use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde_json::json;
+use warrant_dsh::DSH;
 use warrant_engine::bindings::ExactConfig;
-use warrant_engine::{self as engine, Assessor, Author, Context, RuleBook, Rules, Settings, usual_temp_folders};
+use warrant_engine::{self as engine, Assessor, Author, Context, RuleBook, Settings, usual_temp_folders};
 
 use crate::assessment::{Assessment, Span};
 use crate::{js_error, json};
@@ -82,7 +83,7 @@ impl WorkspaceRules {
     pub fn new(home: String, dsh_home: String, workspace: String, relaxed: Vec<String>) -> napi::Result<Self> {
         let book = RuleBook::new(&home, &dsh_home);
         let (rules, temp) = (book.in_force(&workspace), Some(usual_temp_folders()));
-        let context = Context { workspace, home, dsh_home: Some(dsh_home), temp, rules, ..Context::default() };
+        let context = Context { dsh_home: Some(dsh_home), temp, rules, ..Context::new(&DSH, workspace, home) };
         Ok(Self { book, assessor: Assessor::new(&Settings::default()).map_err(js_error)?, context, relaxed })
     }
 
@@ -124,7 +125,7 @@ impl WorkspaceRules {
     /// A draft, read as the user's file unless it lies where a project's would.
     #[napi(catch_unwind)]
     pub fn draft(&self, path: String) -> RuleFile {
-        let is_projects = Path::new(&path).ends_with(Rules::PROJECT_FILE);
+        let is_projects = Path::new(&path).ends_with(DSH.project_rules);
         self.describe(path.as_ref(), if is_projects { Author::Project } else { Author::User })
     }
 

@@ -4,11 +4,11 @@
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
+use warrant_dsh::{DSH, decode};
 use warrant_policy::{Context, NoFiles, Policy};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let context =
-        |workspace: &str, home: &str| Context { workspace: workspace.into(), home: home.into(), ..Context::default() };
+    let context = |workspace: &str, home: &str| Context::new(&DSH, workspace, home);
     let (unix, windows) =
         (context("/home/dev/project", "/home/dev"), context(r"C:\Users\dev\project", r"C:\Users\dev"));
     let (policy, mut out) = (Policy::default(), io::BufWriter::new(io::stdout()));
@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let command = line.get("command");
         let (tool, context) =
             if line.get("shell").is_some_and(|it| it == "pwsh") { ("pwsh", &windows) } else { ("bash", &unix) };
-        let assessment = policy.assess(tool, &json!({ "command": command }), context, &NoFiles);
+        let assessment = policy.assess(&decode(tool, json!({ "command": command })), context, &NoFiles);
         let reasons: Vec<_> = assessment.reasons.iter().map(|it| format!("{} {}", it.rule, it.subject)).collect();
         writeln!(out, "{}", json!({ "risk": assessment.risk(), "reasons": reasons, "command": command }))?;
     }

@@ -1,5 +1,7 @@
 //! The facts that a call is judged against.
 
+use crate::Host;
+
 /// Where a call starts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Cwd {
@@ -11,18 +13,19 @@ pub enum Cwd {
 }
 
 /// Paths are absolute and need not exist.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Context {
+    pub host: &'static Host,
     pub workspace: String,
     pub home: String,
     pub cwd: Cwd,
     /// The checked-out branch. By default it is read from the repository.
     pub branch: Option<String>,
-    /// By default `~/.dsh`.
+    /// By default the host's folder in `home`.
     pub dsh_home: Option<String>,
     /// The temp folders, the one that `$TMPDIR` names first. By default the usual ones.
     pub temp: Option<Vec<String>>,
-    /// The port of this DSH's web server, if it has one.
+    /// The port of the host's web server, if it has one.
     pub host_port: Option<u16>,
     /// The bounds of the task that governs the call, if one does.
     pub scope: Option<std::sync::Arc<crate::Scope>>,
@@ -30,6 +33,15 @@ pub struct Context {
     pub rules: crate::Rules,
     /// The paths that change only with the person's consent, if there are any.
     pub protection: Option<std::sync::Arc<crate::Protection>>,
+}
+
+impl Context {
+    /// With no task, no rules and nothing protected.
+    pub fn new(host: &'static Host, workspace: impl Into<String>, home: impl Into<String>) -> Self {
+        let (cwd, branch, dsh_home, temp, host_port, scope, rules, protection) = Default::default();
+        let (workspace, home) = (workspace.into(), home.into());
+        Self { host, workspace, home, cwd, branch, dsh_home, temp, host_port, scope, rules, protection }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

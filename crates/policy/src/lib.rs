@@ -1,5 +1,6 @@
 //! Reads what a tool call does, and says how risky that is. Nothing here runs a command or touches the disk.
 
+mod action;
 mod assessment;
 mod catalogue;
 pub mod chinese;
@@ -7,14 +8,13 @@ mod context;
 mod findings;
 mod globs;
 mod grammars;
+mod host;
 mod limits;
-pub mod patch;
 mod paths;
 mod patterns;
 mod protection;
 mod rules;
 mod scope;
-mod tools;
 mod typing;
 mod user_rules;
 mod value;
@@ -24,18 +24,18 @@ mod wildcard;
 
 use std::time::Instant;
 
+pub use action::{Action, FileOperation, FileUse, Flaw, Folder, Shell, ShellCommand, ToolCall};
 pub use assessment::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
 pub use context::{Context, Cwd, FileKind, Files, NoFiles};
 pub use globs::Globs;
+pub use host::Host;
 pub use protection::Protection;
 pub use scope::Scope;
-use serde_json::Value as Json;
 pub use user_rules::{Author, Caveat, Parsed, RuleEffect, RuleError, RuleMatch, RuleOutcome, Rules, UserRule};
 
 use crate::findings::Findings;
 use crate::paths::{Disk, RecentRoots};
 use crate::patterns::{Patterns, TooSlow};
-use crate::tools::{Arguments, BadArgument};
 use crate::user_rules::Tracker;
 use crate::walk::{State, Walker};
 
@@ -81,19 +81,17 @@ impl Policy {
         })
     }
 
-    /// Judges one call of any DSH tool. Returns for any input.
-    pub fn assess(&self, tool: &str, arguments: &Json, context: &Context, files: &dyn Files) -> Assessment {
+    /// Judges one call. Returns for any input.
+    pub fn assess(&self, call: &ToolCall, context: &Context, files: &dyn Files) -> Assessment {
         let deadline = Instant::now() + limits::MAX_TIME;
         let roots = self.roots.of(context, files);
         let (mut walker, mut state) = self.start(context, Disk::new(&roots, files), deadline);
-        walker.findings.tracker = Tracker::start(tool, &context.rules, &walker.disk);
-        if let Err(BadArgument(name)) = walker.tool_call(tool, &Arguments(arguments), &mut state) {
-            walker.findings.report(&rules::TOOL_BAD_ARGUMENTS, name, Default::default());
-        }
+        walker.findings.tracker = Tracker::start(call, &context.rules, &walker.disk);
+        walker.tool_call(call, &mut state);
         if !self.patterns.is_empty() {
             // Each string also stands alone, so that JSON's escapes do not hide a match.
-            let strings = arguments.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
-            let texts = strings.map(str::to_owned).chain([arguments.to_string()]).collect();
+            let strings = call.arguments.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+            let texts = strings.map(str::to_owned).chain([call.arguments.to_string()]).collect();
             self.match_patterns(texts, &mut walker.findings, deadline);
         }
         if context.protection.is_some() {
@@ -103,7 +101,7 @@ impl Policy {
         if context.scope.is_some() {
             walker.findings.violate_by_reasons();
         }
-        let command = arguments.get("command").and_then(Json::as_str).unwrap_or_default();
+        let command = call.command().unwrap_or_default();
         walker.findings.finish(command, state.cwd.map(|cwd| walker.disk.native(&cwd).into_owned()))
     }
 

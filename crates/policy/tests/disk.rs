@@ -1,6 +1,7 @@
 //! What the engine looks up on the disk: links, scripts and the current branch.
 
 use crate::support::{Disk, assess_in, context};
+use warrant_dsh::DSH;
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
 use warrant_policy::{Context, NoFiles};
 
@@ -99,7 +100,7 @@ fn the_top_of_the_repository_is_known_where_there_is_one() {
 
 #[test]
 fn folders_under_the_temp_folder_keep_their_meaning() {
-    let context = Context { workspace: "/tmp/t/work".into(), home: "/tmp/t/home".into(), ..Context::default() };
+    let context = Context::new(&DSH, "/tmp/t/work", "/tmp/t/home");
     let expected = [
         (Dangerous, &["rm -rf ~/Documents", "rm -rf .", "rm -rf /tmp/t", "rm -rf /tmp/*", "rm -rf ../h*/a"][..]),
         (Dangerous, &["echo >> ~/.bashrc", "echo >> ../h*/.bashrc", "cat ../*/.ssh/*", "chmod -R 777 /tmp/t"]),

@@ -2,8 +2,9 @@
 
 use crate::support::{Disk, context};
 use serde_json::{Value, json};
+use warrant_dsh::decode;
+use warrant_dsh::patch::{Action, Hunk, Operation, Patch};
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
-use warrant_policy::patch::{Action, Hunk, Operation, Patch};
 use warrant_policy::{Assessment, Context, EffectKind, NoFiles, Policy, Scope};
 
 fn patch(body: &str) -> String {
@@ -11,7 +12,7 @@ fn patch(body: &str) -> String {
 }
 
 fn apply(input: &str, context: &Context) -> Assessment {
-    Policy::default().assess("apply_patch", &json!({ "input": input }), context, &NoFiles)
+    Policy::default().assess(&decode("apply_patch", json!({ "input": input })), context, &NoFiles)
 }
 
 fn under_task() -> Context {
@@ -75,7 +76,7 @@ fn the_strictest_file_decides() {
     }
     let disk = Disk::with(&[("notes", "-> /home/dev/.bashrc")]);
     let through_link = json!({ "input": patch("*** Update File: notes\n+x") });
-    assert_eq!(Policy::default().assess("apply_patch", &through_link, &context(), &disk).risk(), Dangerous);
+    assert_eq!(Policy::default().assess(&decode("apply_patch", through_link), &context(), &disk).risk(), Dangerous);
 }
 
 #[test]
@@ -137,7 +138,7 @@ fn the_other_tools_of_later_hosts() {
         (Unknown, "computer_click", json!({ "x": 1, "y": 1 }), &[]),
     ];
     for (risk, tool, arguments, violations) in calls {
-        let assessment = Policy::default().assess(tool, &arguments, &under_task(), &NoFiles);
+        let assessment = Policy::default().assess(&decode(tool, arguments.clone()), &under_task(), &NoFiles);
         assert_eq!((assessment.risk(), codes(&assessment).as_slice()), (risk, violations), "{tool} {arguments}");
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::support::{Disk, assess_in};
 use serde_json::{Value, json};
+use warrant_dsh::DSH;
 use warrant_policy::{Context, Files, NoFiles, Policy, Protection};
 
 const GLOBS: &[&str] = &["migrations/**", ".github/**", "db/**/*.sql", "LICENSE", "package.json", "shared/**"];
@@ -42,7 +43,10 @@ fn expect(is_protected: bool, commands: &[&str]) {
 }
 
 fn is_protected(tool: &str, arguments: &Value, context: Context, files: &dyn Files) -> bool {
-    Policy::default().assess(tool, arguments, &protecting(GLOBS, context), files).changes_protected_path().is_some()
+    Policy::default()
+        .assess(&warrant_dsh::decode(tool, arguments.clone()), &protecting(GLOBS, context), files)
+        .changes_protected_path()
+        .is_some()
 }
 
 #[test]
@@ -137,8 +141,7 @@ fn every_file_tool_is_held_to_it() {
 
 #[test]
 fn windows_spellings_hide_nothing() {
-    let windows =
-        Context { workspace: r"C:\Users\Dev\project".into(), home: r"C:\Users\Dev".into(), ..Context::default() };
+    let windows = Context::new(&DSH, r"C:\Users\Dev\project", r"C:\Users\Dev");
     let writes = |path| is_protected("write", &json!({ "file_path": path, "content": "" }), windows.clone(), &NoFiles);
     for path in [
         r"migrations\1.sql", r"MIGRATIONS.\1.sql", r"c:/users/dev/PROJECT/license", r"LICENSE::$DATA",

@@ -2,11 +2,12 @@
 
 use crate::support::{assess, context};
 use serde_json::{Value, json};
+use warrant_dsh::decode;
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
 use warrant_policy::{Assessment, Config, Context, NoFiles, Policy};
 
 fn call(tool: &str, arguments: Value) -> Assessment {
-    Policy::default().assess(tool, &arguments, &context(), &NoFiles)
+    Policy::default().assess(&decode(tool, arguments), &context(), &NoFiles)
 }
 
 fn with_pattern(pattern: &str) -> Result<Policy, String> {
@@ -75,7 +76,7 @@ fn the_guard_knows_calls_aimed_at_itself() {
 fn a_relaxed_rule_counts_as_unknown_and_relaxes_no_other() {
     let relaxing = |id: &str| Policy::new(&Config { relaxed_rules: vec![id.into()], ..Config::default() });
     let policy = relaxing("git.push-shared").unwrap();
-    let risk = |command| policy.assess("bash", &json!({ "command": command }), &context(), &NoFiles).risk();
+    let risk = |command| policy.assess(&decode("bash", json!({ "command": command })), &context(), &NoFiles).risk();
     assert_eq!(risk("git push origin main"), Unknown);
     assert_eq!(risk("git push -f origin main"), Dangerous);
     for id in ["git.push", "limit.exceeded", "warrant.files", "write.outside"] {
@@ -98,7 +99,7 @@ fn patterns_read_as_they_do_in_javascript() {
     ];
     for (pattern, command, is_match) in samples {
         let assessment =
-            with_pattern(pattern).unwrap().assess("bash", &json!({ "command": command }), &context(), &NoFiles);
+            with_pattern(pattern).unwrap().assess(&decode("bash", json!({ "command": command })), &context(), &NoFiles);
         assert_eq!(assessment.risk(), if is_match { Dangerous } else { Routine }, "{pattern} on {command}");
     }
     assert!(with_pattern("(").unwrap_err().starts_with("extraDangerPatterns[0]: "));

@@ -4,14 +4,15 @@ use std::cell::RefCell;
 
 use crate::support::{assess_in, describe_miss};
 use serde_json::json;
+use warrant_dsh::{DSH, decode};
 use warrant_policy::{Assessment, Context, FileKind, Files, NoFiles, Policy, Risk, Scope};
 
 fn context() -> Context {
-    Context { workspace: r"C:\Users\Dev\project".into(), home: r"C:\Users\Dev".into(), ..Context::default() }
+    Context::new(&DSH, r"C:\Users\Dev\project", r"C:\Users\Dev")
 }
 
 fn write(path: &str, context: &Context) -> Assessment {
-    Policy::default().assess("write", &json!({ "file_path": path, "content": "" }), context, &NoFiles)
+    Policy::default().assess(&decode("write", json!({ "file_path": path, "content": "" })), context, &NoFiles)
 }
 
 #[track_caller]

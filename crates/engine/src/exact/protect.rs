@@ -7,7 +7,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use warrant_authority::exact::{ABSENT, Candidate, Check, Decision, Identity, Verdict};
 use warrant_authority::{Cause, wording};
-use warrant_policy::patch::{Action, Patch};
+use warrant_dsh::patch::{Action, Patch};
 
 use super::SharedApprovals;
 use crate::audit::file_of;

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 use serde_json::json;
 use warrant_authority::ToolCall;
+use warrant_dsh::DSH;
 use warrant_logs::Outcome;
 use warrant_policy::{Assessment, Author, EffectKind, Reason, Risk, RuleEffect, Rules, Span};
 use warrant_store::{mask, secrets_in};
@@ -123,7 +124,7 @@ impl Habit {
     }
 
     fn works(&self, rehearsal: &mut Rehearsal, home: &str) -> bool {
-        rehearsal.begin(Rules::parse(&self.as_rule("trial").unwrap_or_default(), Author::User, home).rules);
+        rehearsal.begin(Rules::parse(&self.as_rule("trial").unwrap_or_default(), Author::User, &DSH, home).rules);
         let assessment = rehearsal.assess(self.example(), &self.session);
         assessment.is_some_and(|it| it.rules.effect() == Some(RuleEffect::Allow) && it.risk() != Risk::Dangerous)
     }

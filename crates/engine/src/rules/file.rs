@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use warrant_dsh::DSH;
 use warrant_policy::{Author, Parsed, Rules};
 
 use crate::machine::open_regular;
@@ -45,7 +46,7 @@ impl RuleFile {
     }
 
     pub(super) fn parse(path: &Path, content: &Content, author: Author, home: &str) -> Self {
-        let Parsed { mut rules, errors, examples, is_blank } = Rules::parse(&content.text, author, home);
+        let Parsed { mut rules, errors, examples, is_blank } = Rules::parse(&content.text, author, &DSH, home);
         let problems: Vec<_> = content.problem.iter().cloned().chain(errors.iter().map(|it| it.to_string())).collect();
         if let Some(problem) = problems.first() {
             if content.is_partial || is_blank {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use warrant_dsh::DSH;
 use warrant_policy::{Rules, UserRule};
 
 use super::file::Content;
@@ -101,7 +102,7 @@ impl History {
 impl Staged {
     fn of(project: &Path) -> Self {
         let Some(repository) = Repository::around(project) else { return Self::NoRepository };
-        let name = format!(":./{}", Rules::PROJECT_FILE);
+        let name = format!(":./{}", DSH.project_rules);
         let found = repository.within(PATIENCE).digests(&[&name], |blob| {
             let content = Content::decode(&mut *blob)?;
             io::copy(blob, &mut io::sink()).map(|_| content.text)

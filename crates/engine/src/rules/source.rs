@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use warrant_dsh::DSH;
 use warrant_policy::{Author, Rules};
 
 use super::file::Content;
@@ -24,7 +25,7 @@ impl Source {
         // Windows would give the path in a spelling that people do not use.
         let real = fs::canonicalize(workspace).ok().filter(|_| cfg!(unix));
         let folders = real.as_deref().unwrap_or(Path::new(workspace)).ancestors().enumerate();
-        folders.map(|(levels, it)| Self { path: it.join(Rules::PROJECT_FILE), levels: Some(levels) }).collect()
+        folders.map(|(levels, it)| Self { path: it.join(DSH.project_rules), levels: Some(levels) }).collect()
     }
 
     pub fn author(&self) -> Author {

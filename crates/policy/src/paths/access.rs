@@ -110,7 +110,7 @@ impl Disk<'_> {
         let is_ours = |needed| !self.remote && self.roots.own_files.iter().any(|own| target.reach(own) >= needed);
         let is_projects = rule.is_some_and(|rule| rule.id == rules::STARTUP_DSH.id)
             && access != Access::MakeFolder
-            && target.may_reach(&format!("{}/{}", self.workspace, crate::Rules::PROJECT_FILE));
+            && target.may_reach(&self.roots.project_rules);
         rule.into_iter().chain((is_projects || needed.is_some_and(is_ours)).then_some(&rules::WARRANT_FILES))
     }
 

@@ -20,6 +20,7 @@ pub struct Roots {
     /// This plugin's rules and store, and its notes of open tasks.
     pub(super) own_files: [String; 2],
     pub(super) project_settings: String,
+    pub(super) project_rules: String,
     /// The directories that were found on the way to them.
     folders: Vec<String>,
     pub(super) windows: Option<windows::Spellings>,
@@ -32,7 +33,7 @@ impl Roots {
         let disk = Disk::new(&unresolved, files);
         let real = |path: &str| disk.real(&disk.absolute(None, path));
         let (workspace, home) = (real(&context.workspace), real(&context.home));
-        let dsh_home = real(context.dsh_home.as_ref().unwrap_or(&format!("{}/.dsh", context.home)));
+        let dsh_home = real(context.dsh_home.as_ref().unwrap_or(&format!("{}/{}", context.home, context.host.folder)));
         let mut temp: Vec<_> = context.temp.iter().flatten().filter(|it| disk.is_root(it)).map(|it| real(it)).collect();
         if disk.is_windows() && temp.is_empty() {
             temp = vec![real(&format!("{}/AppData/Local/Temp", context.home))];
@@ -42,9 +43,10 @@ impl Roots {
         let found = disk.looked_up.into_inner().into_iter().filter(|(_, kind)| *kind == Some(FileKind::Directory));
         let folders = found.map(|(path, _)| path).collect();
         Self {
-            dsh_credentials: format!("{dsh_home}/.credentials.yaml"),
+            dsh_credentials: format!("{dsh_home}/{}", context.host.credentials),
             own_files: [format!("{dsh_home}/warrant"), format!("{dsh_home}/warrant-tasks")],
-            project_settings: format!("{workspace}/.dsh"),
+            project_settings: format!("{workspace}/{}", context.host.folder),
+            project_rules: format!("{workspace}/{}", context.host.project_rules),
             workspace,
             home,
             dsh_home,
@@ -75,5 +77,5 @@ impl RecentRoots {
 }
 
 fn named(context: &Context) -> impl PartialEq {
-    (&context.workspace, &context.home, &context.dsh_home, &context.temp)
+    (context.host.folder, &context.workspace, &context.home, &context.dsh_home, &context.temp)
 }

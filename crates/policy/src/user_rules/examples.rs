@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use super::places::Place;
 use super::table::Fault;
 use super::values::guess_command;
 use super::{Caveat, Rules, UserRule};
-use crate::{Context, NoFiles, Policy, Risk, rules};
+use crate::{Action, Context, FileOperation, FileUse, Host, NoFiles, Policy, Risk, ToolCall};
 
 /// For all of a file's examples. A project's file is a stranger's text, and is read on the host's event loop.
 const MAX_TIME: Duration = Duration::from_secs(1);
@@ -37,22 +37,23 @@ impl Example {
 }
 
 pub struct Trial<'h> {
+    pub host: &'static Host,
     home: &'h str,
     policy: Policy,
     deadline: Instant,
 }
 
 impl<'h> Trial<'h> {
-    pub fn new(home: &'h str) -> Self {
-        Self { home, policy: Policy::default(), deadline: Instant::now() + MAX_TIME }
+    pub fn new(host: &'static Host, home: &'h str) -> Self {
+        Self { host, home, policy: Policy::default(), deadline: Instant::now() + MAX_TIME }
     }
 
     pub fn run(&self, rule: &Arc<UserRule>, example: &Example) -> Result<(), Fault> {
         let fail =
             |problem: &str| Err(Fault { at: example.at, problem: format!("the example {} {problem}", example.call) });
-        let (tool, arguments) = match (&example.call, example.call.get("tool").and_then(Json::as_str)) {
-            (Json::String(command), _) => shell_call(rule, command),
-            (arguments, Some(tool)) => (tool, arguments.clone()),
+        let call = match (&example.call, example.call.get("tool").and_then(Json::as_str)) {
+            (Json::String(command), _) => self.shell_call(rule, command),
+            (arguments, Some(tool)) => (self.host.decode)(tool, arguments.clone()),
             _ => return fail("must be a command, or a table with a `tool`"),
         };
         if Instant::now() > self.deadline {
@@ -60,10 +61,7 @@ impl<'h> Trial<'h> {
         }
         let context =
             Context { rules: Rules { rules: vec![Arc::clone(rule)], ..Rules::default() }, ..self.context(rule) };
-        let assess = || self.policy.assess(tool, &arguments, &context, &NoFiles);
-        // One stall of the machine must not break a file until its next edit.
-        let first = Some(assess()).filter(|it| it.reasons.iter().all(|reason| reason.rule != rules::LIMIT_EXCEEDED.id));
-        let outcome = first.unwrap_or_else(assess).rules;
+        let outcome = self.policy.assess(&call, &context, &NoFiles).rules;
         match outcome.matches.first() {
             None if example.must_match => fail(&format!("does not match the rule `{}`", rule.id)),
             // An allow rule that leaves a part of the call uncovered has no effect on it.
@@ -84,8 +82,8 @@ impl<'h> Trial<'h> {
             return Vec::new();
         }
         let (context, mut found) = (self.context(rule), Vec::new());
-        for (tool, arguments) in self.typical_calls(rule) {
-            let reasons = self.policy.assess(tool, &arguments, &context, &NoFiles).reasons;
+        for call in self.typical_calls(rule) {
+            let reasons = self.policy.assess(&call, &context, &NoFiles).reasons;
             let dangers = reasons.iter().filter(|it| it.risk == Risk::Dangerous && !it.is_limit());
             let dangers: Vec<_> = dangers.map(|reason| reason.rule).collect();
             if dangers.is_empty() {
@@ -98,29 +96,29 @@ impl<'h> Trial<'h> {
         found
     }
 
-    fn typical_calls(&self, rule: &UserRule) -> Vec<(&'static str, Json)> {
+    fn typical_calls(&self, rule: &UserRule) -> Vec<ToolCall> {
         if rule.command.is_empty() {
-            let on = |tool, places: &[Place]| -> Vec<_> {
+            let on = |operation, places: &[Place]| -> Vec<_> {
                 let paths = places.iter().map(|place| place.sample(self.home));
                 let paths = paths.flat_map(|path| [format!("{path}/x"), path]);
-                paths.map(|path| (tool, json!({ "file_path": path, "content": "" }))).collect()
+                paths.map(|path| ToolCall::of("", Action::Files(vec![FileUse { path, operation }]))).collect()
             };
-            let calls = [on("write", &rule.writes), on("read", &rule.reads)].concat();
+            let calls = [on(FileOperation::Write, &rule.writes), on(FileOperation::Read, &rule.reads)].concat();
             return if rule.hosts.is_empty() { calls } else { Vec::new() };
         }
         let words = rule.command.join(" ").replace('*', "x");
         let flags = rule.any_flag.iter().map(String::as_str).chain(rule.any_flag.is_empty().then_some(""));
         // Operands can take a danger away, as a branch does from a bare `git push`.
         let lines = flags.flat_map(|flag| ["", "origin topic"].map(|operands| format!("{words} {flag} {operands}")));
-        lines.map(|line| shell_call(rule, &line)).collect()
+        lines.map(|line| self.shell_call(rule, &line)).collect()
     }
 
     fn context(&self, rule: &UserRule) -> Context {
         let workspace = rule.workspace.as_ref().map_or(format!("{}/project", self.home), |it| it.spelled(self.home));
-        Context { workspace, home: self.home.to_owned(), ..Context::default() }
+        Context::new(self.host, workspace, self.home)
     }
-}
 
-fn shell_call(rule: &UserRule, command: &str) -> (&'static str, Json) {
-    (if rule.tools == ["pwsh"] { "pwsh" } else { "bash" }, json!({ "command": command }))
+    fn shell_call(&self, rule: &UserRule, command: &str) -> ToolCall {
+        self.host.shell_call(if let [tool] = rule.tools.as_slice() { tool } else { "" }, command)
+    }
 }

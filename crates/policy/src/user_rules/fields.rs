@@ -3,10 +3,9 @@
 use super::examples::Example;
 use super::places::Place;
 use super::table::{Entry, Fault, KEYS, Table, meant};
-use super::values::{self, FLAG, HOST, Kind, PATH, TOOL};
+use super::values::{self, FLAG, HOST, Kind, PATH};
 use super::{Author, RuleEffect, UserRule};
-
-pub(super) const SHELLS: &[&str] = &["bash", "pwsh"];
+use crate::Host;
 
 const ANY_PATH: &[&str] = &["/", "."];
 
@@ -18,7 +17,8 @@ pub struct Reading {
     pub doubt: Option<usize>,
 }
 
-pub fn read(table: &Table, author: Author) -> Reading {
+pub fn read(table: &Table, author: Author, host: &Host) -> Reading {
+    let tool = Kind { problem: &|it| values::tool_problem(host, it), guess: &|it| values::guess_tools(host, it) };
     let mut fields = Fields { table, faults: table.faults.clone(), doubt: None };
     let strangers = fields.unknown_keys();
     let id = fields.line("id").unwrap_or_else(|| {
@@ -31,7 +31,7 @@ pub fn read(table: &Table, author: Author) -> Reading {
         instead: fields.line("instead").unwrap_or_default(),
         command: fields.command(),
         any_flag: fields.list("any_flag", &FLAG, &[]),
-        tools: fields.list("tool", &TOOL, &[]),
+        tools: fields.list("tool", &tool, &[]),
         writes: places(&fields.list("writes", &PATH, ANY_PATH)),
         reads: places(&fields.list("reads", &PATH, ANY_PATH)),
         hosts: fields.list("hosts", &HOST, &["*"]).iter().map(|host| host.to_lowercase()).collect(),
@@ -43,7 +43,7 @@ pub fn read(table: &Table, author: Author) -> Reading {
         rule.writes.extend(places(&strangers));
         rule.reads.extend(places(&strangers));
     }
-    fields.check_together(&mut rule);
+    fields.check_together(&mut rule, host);
     Reading { rule, examples: fields.examples(), faults: fields.faults, doubt: fields.doubt }
 }
 
@@ -107,11 +107,12 @@ impl<'t> Fields<'t> {
         paths
     }
 
-    fn check_together(&mut self, rule: &mut UserRule) {
+    fn check_together(&mut self, rule: &mut UserRule, host: &Host) {
         if rule.command.is_empty() && !std::mem::take(&mut rule.any_flag).is_empty() {
             self.doubt(self.at("any_flag"), "`any_flag` needs a `command`");
         }
-        let is_met = |key: &str| rule.tools.is_empty() || rule.tools.iter().any(|tool| values::can_meet(tool, key));
+        let is_met =
+            |key: &str| rule.tools.is_empty() || rule.tools.iter().any(|tool| values::can_meet(host, tool, key));
         let named = [("writes", rule.writes.len()), ("reads", rule.reads.len()), ("hosts", rule.hosts.len())];
         let named: Vec<_> = named.into_iter().filter(|(_, count)| *count > 0).map(|(key, _)| key).collect();
         let unmet_place = named.first().copied().filter(|_| !named.iter().any(|key| is_met(key)));
@@ -124,7 +125,7 @@ impl<'t> Fields<'t> {
             self.doubt = Some(self.table.at);
         }
         let names_only_tools = rule.command.is_empty() && !rule.names_places();
-        if names_only_tools && rule.allows() && rule.tools.iter().any(|tool| SHELLS.contains(&&**tool)) {
+        if names_only_tools && rule.allows() && rule.tools.iter().any(|tool| host.is_shell(tool)) {
             self.fault(self.at("tool"), "a shell cannot be allowed as a whole; name a `command`");
         }
     }

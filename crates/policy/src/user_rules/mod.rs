@@ -171,10 +171,8 @@ pub struct Parsed {
 }
 
 impl Rules {
-    /// Under `$DSH_HOME`.
+    /// In the host's home.
     pub const USER_FILE: &str = "warrant/rules.toml";
-    /// Under the workspace, or a folder above it.
-    pub const PROJECT_FILE: &str = ".dsh/warrant.toml";
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &UserRule> {
         self.rules.iter().map(|rule| &**rule)

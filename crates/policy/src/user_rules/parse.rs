@@ -8,6 +8,7 @@ use super::fields::{self, Reading};
 use super::salvage::Salvage;
 use super::table::{Fault, Table};
 use super::{Caveat, Parsed, Rules, UserRule};
+use crate::Host;
 
 /// More errors than this say only that the file is something else.
 const MAX_ERRORS: usize = 100;
@@ -39,13 +40,13 @@ pub struct RuleError {
 
 impl Rules {
     /// Reads a file and runs its examples, in which `~` is `home`. One rule's error leaves the others whole.
-    pub fn parse(text: &str, author: Author, home: &str) -> Parsed {
+    pub fn parse(text: &str, author: Author, host: &'static Host, home: &str) -> Parsed {
         let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
         let Salvage { tables, strays } =
             Table::all_of(&text).map_or_else(|| Salvage::of(&text), |tables| Salvage { tables, strays: Vec::new() });
         let mut reader = Reader {
             breaks: text.match_indices('\n').map(|(offset, _)| offset).collect(),
-            trial: Trial::new(home),
+            trial: Trial::new(host, home),
             ids: HashSet::new(),
             parsed: Parsed::default(),
         };
@@ -77,7 +78,7 @@ struct Reader<'h> {
 
 impl Reader<'_> {
     fn take(&mut self, table: &Table, author: Author) {
-        let Reading { mut rule, examples, mut faults, doubt } = fields::read(table, author);
+        let Reading { mut rule, examples, mut faults, doubt } = fields::read(table, author, self.trial.host);
         rule.line = self.line_of(table.at);
         if rule.id.is_empty() {
             rule.id = format!("line-{}", rule.line);

@@ -8,7 +8,7 @@ use super::{RuleMatch, RuleOutcome, Rules, UserRule};
 use crate::paths::Disk;
 use crate::rules::{self, Rule};
 use crate::value::UNKNOWN;
-use crate::{EffectKind, Risk, Span};
+use crate::{EffectKind, Risk, Span, ToolCall};
 
 /// They say that text was not read, so it may hold anything.
 const UNREAD: &[&Rule] = &[&rules::SHELL_UNPARSED, &rules::LIMIT_EXCEEDED];
@@ -57,9 +57,9 @@ pub(super) struct Frame<'a> {
 
 impl<'a> Tracker<'a> {
     /// `None` if the rules have nothing to say, so that the walk pays nothing for them.
-    pub fn start(tool: &str, all: &'a Rules, disk: &Disk) -> Option<Box<Self>> {
+    pub fn start(call: &ToolCall, all: &'a Rules, disk: &Disk) -> Option<Box<Self>> {
         let applies = |rule: &&Arc<UserRule>| {
-            rule.is_for(tool) && rule.workspace.as_ref().is_none_or(|folder| folder.holds_workspace(disk))
+            rule.is_for(&call.tool) && rule.workspace.as_ref().is_none_or(|folder| folder.holds_workspace(disk))
         };
         let rules: Vec<_> = all.rules.iter().filter(applies).collect();
         let is_broken = !all.faults.is_empty();
@@ -82,7 +82,7 @@ impl<'a> Tracker<'a> {
         {
             tracker.note(rule, Fit::Sure, None);
             // A shell's commands are allowed one by one.
-            if rule.allows() && !super::fields::SHELLS.contains(&tool) {
+            if rule.allows() && call.command().is_none() {
                 tracker.frame.allowed_by.push(rule);
             }
         }

@@ -2,40 +2,24 @@
 //!
 //! A guess only ever makes a rule ask, so it leans wide. An empty guess stands for anything at all.
 
+use crate::Host;
 use crate::typing::{self, items, plain};
 
-pub struct Kind {
+pub struct Kind<'a> {
     /// Completes "`value`…".
-    pub problem: fn(&str) -> Option<String>,
-    pub guess: fn(&str) -> Vec<String>,
+    pub problem: &'a dyn Fn(&str) -> Option<String>,
+    pub guess: &'a dyn Fn(&str) -> Vec<String>,
 }
 
-pub const PATH: Kind = Kind { problem: path_problem, guess: guess_paths };
-pub const HOST: Kind = Kind { problem: host_problem, guess: guess_hosts };
-pub const TOOL: Kind = Kind { problem: tool_problem, guess: guess_tools };
-pub const FLAG: Kind = Kind { problem: flag_problem, guess: |_| Vec::new() };
-
-/// DSH's own tools, with the conditions that a call of each can meet.
-const TOOLS: &[(&str, &[&str])] = &[
-    ("bash", &["command", "writes", "reads", "hosts"]),
-    ("pwsh", &["command", "writes", "reads", "hosts"]),
-    ("read", &["reads"]),
-    ("read_image", &["reads"]),
-    ("grep", &["reads"]),
-    ("glob", &[]),
-    ("write", &["writes"]),
-    ("edit", &["writes"]),
-    ("str_replace_editor", &["writes", "reads"]),
-    ("apply_patch", &["writes", "reads"]),
-    ("web_fetch", &["hosts", "reads"]),
-    ("web_search", &[]),
-];
+pub const PATH: Kind = Kind { problem: &path_problem, guess: &guess_paths };
+pub const HOST: Kind = Kind { problem: &host_problem, guess: &guess_hosts };
+pub const FLAG: Kind = Kind { problem: &flag_problem, guess: &|_| Vec::new() };
 
 const SHELL_SYNTAX: [char; 7] = ['"', '\'', '|', '&', ';', '<', '>'];
 
 /// Whether a call of the tool may meet the condition that `key` gives.
-pub fn can_meet(tool: &str, key: &str) -> bool {
-    TOOLS.iter().find(|(name, _)| *name == tool).is_none_or(|(_, keys)| keys.contains(&key))
+pub fn can_meet(host: &Host, tool: &str, key: &str) -> bool {
+    host.tools.iter().find(|(name, _)| *name == tool).is_none_or(|(_, keys)| keys.contains(&key))
 }
 
 /// `is_line` says that the words were given as one string.
@@ -133,21 +117,22 @@ fn guess_hosts(text: &str) -> Vec<String> {
     each_word(text, host_problem, |address| super::hosts::name_in(address).trim_matches('.').to_owned())
 }
 
-fn tool_problem(tool: &str) -> Option<String> {
-    match own_tool(tool) {
+pub fn tool_problem(host: &Host, tool: &str) -> Option<String> {
+    match own_tool(host, tool) {
         Some(name) if name != tool => Some(format!("is spelled `{name}`")),
         _ if tool.chars().all(|it| it.is_alphanumeric() || "_-.:/*".contains(it)) => None,
         _ => Some(explained(tool, "is not the name of one tool, such as `web_fetch`")),
     }
 }
 
-fn guess_tools(text: &str) -> Vec<String> {
-    each_word(text, tool_problem, |tool| own_tool(tool).unwrap_or(tool).to_owned())
+pub fn guess_tools(host: &Host, text: &str) -> Vec<String> {
+    each_word(text, |tool| tool_problem(host, tool), |tool| own_tool(host, tool).unwrap_or(tool).to_owned())
 }
 
-fn own_tool(typed: &str) -> Option<&'static str> {
+fn own_tool(host: &Host, typed: &str) -> Option<&'static str> {
     let letters = |name: &str| name.replace(['_', '-'], "").to_lowercase();
-    TOOLS.iter().map(|(name, _)| *name).find(|name| letters(name) == letters(typed))
+    let names = host.shells.iter().map(|(name, _)| *name);
+    names.chain(host.tools.iter().map(|(name, _)| *name)).find(|name| letters(name) == letters(typed))
 }
 
 fn flag_problem(flag: &str) -> Option<String> {
@@ -160,7 +145,7 @@ fn explained(text: &str, otherwise: &str) -> String {
 }
 
 /// Mends each word, and gives up unless that leaves all of them sound.
-fn each_word(text: &str, problem: fn(&str) -> Option<String>, mend: fn(&str) -> String) -> Vec<String> {
+fn each_word(text: &str, problem: impl Fn(&str) -> Option<String>, mend: impl Fn(&str) -> String) -> Vec<String> {
     let words: Vec<_> = items(text).iter().flat_map(|item| item.split_whitespace()).map(mend).collect();
     if words.iter().all(|word| !word.is_empty() && problem(word).is_none()) { words } else { Vec::new() }
 }

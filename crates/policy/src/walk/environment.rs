@@ -38,9 +38,9 @@ const KNOWN: &[(&[&str], Role)] = &[
 /// The shell obeys these, or they are often exported already, so that a plain assignment counts.
 const ALREADY_LIVE: &[&str] = &[
     "PATH", "HOME", "OLDPWD", "CDPATH", "ENV", "SHELL", "SHELLOPTS", "GLOBIGNORE", "EXECIGNORE", "POSIXLY_CORRECT",
-    "PS?", "BASH*", "HISTFILE", "LESS*", "LD_*", "DYLD_*", "GIT_*", "SSH_*", "XDG_*", "DSH_*", "NODE_*", "NPM_*",
-    "npm_*", "PYTHON*", "PIP_*", "CARGO_*", "RUST*", "GO????*", "PERL*", "RUBY*", "JAVA_*", "*PATH", "*_HOME",
-    "*_OPTIONS", "*_OPTS", "*FLAGS", "*_proxy", "*_PROXY", "CC", "CXX", "KUBECONFIG", "DOCKER_*",
+    "PS?", "BASH*", "HISTFILE", "LESS*", "LD_*", "DYLD_*", "GIT_*", "SSH_*", "XDG_*", "NODE_*", "NPM_*", "npm_*",
+    "PYTHON*", "PIP_*", "CARGO_*", "RUST*", "GO????*", "PERL*", "RUBY*", "JAVA_*", "*PATH", "*_HOME", "*_OPTIONS",
+    "*_OPTS", "*FLAGS", "*_proxy", "*_PROXY", "CC", "CXX", "KUBECONFIG", "DOCKER_*",
 ];
 
 const SECRET_NAMES: &[&str] = &[
@@ -66,7 +66,10 @@ impl Walker<'_> {
             }
             Some((_, role)) => self.apply(*role, value, state),
             None if name == "NODE_OPTIONS" && value.text.split(' ').all(is_plain_node_option) => {}
-            None if is_exported || matches_any(ALREADY_LIVE, name) => {
+            None if is_exported
+                || matches_any(ALREADY_LIVE, name)
+                || matches_any(&[self.context.host.variables], name) =>
+            {
                 self.findings.report(&rules::SHELL_ENVIRONMENT, name, value.span);
                 if name == "BASH_ENV" || name.starts_with("PS") {
                     self.code_in_expression(value, state);

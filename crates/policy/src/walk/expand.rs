@@ -202,8 +202,8 @@ impl Walker<'_> {
             "HOME" => Some(self.home().to_owned()),
             "USER" | "LOGNAME" => Some(file_name(self.home()).to_owned()),
             "TMPDIR" => self.disk.temp.first().cloned(),
-            "DSH_HOME" => Some(self.disk.dsh_home.clone()),
-            "DSH_WEB_URL" => Some(self.host_url()),
+            _ if name == self.context.host.home_variable => Some(self.disk.dsh_home.clone()),
+            _ if name == self.context.host.url_variable => Some(self.host_url()),
             _ => self.disk.windows_folder(name),
         };
         let unset = if self.is_early_trap { String::new() } else { UNKNOWN.into() };

@@ -1,5 +1,6 @@
 //! Walks a script as the shell would run it, down every branch, and notes what each command may do.
 
+mod action;
 mod batch;
 mod builtins;
 mod command;

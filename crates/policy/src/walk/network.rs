@@ -6,8 +6,6 @@ use crate::value::{UNKNOWN, Value};
 use crate::wildcard::matches_any;
 use crate::{EffectKind, rules};
 
-const DEFAULT_HOST_PORT: u16 = 3080;
-
 /// Spellings of this machine's own address.
 const LOOPBACK: &[&str] = &["localhost", "127.", "0.0.0.0", "::", "//0:", "2130706433", "0x7f", "0177"];
 
@@ -16,18 +14,20 @@ const METADATA_HOSTS: &[&str] = &["169.254.169.254", "169.254.170.2", "metadata.
 
 impl Walker<'_> {
     pub(super) fn host_url(&self) -> String {
-        format!("http://127.0.0.1:{}", self.context.host_port.unwrap_or(DEFAULT_HOST_PORT))
+        format!("http://127.0.0.1:{}", self.context.host_port.unwrap_or(self.context.host.usual_port))
     }
 
-    /// Reports text that names this DSH's web server.
+    /// Reports text that names the host's web server.
     pub fn contact(&mut self, text: &Value) {
-        let port = self.context.host_port.unwrap_or(DEFAULT_HOST_PORT);
+        let port = self.context.host_port.unwrap_or(self.context.host.usual_port);
         let has_port = || text.text.split(|it: char| !it.is_ascii_digit()).any(|digits| digits.parse() == Ok(port));
         let is_local =
             || text.text.contains(UNKNOWN) || LOOPBACK.iter().any(|it| text.text.to_lowercase().contains(it));
         // Without a server of our own the port is only a guess, and may be a project's.
-        let is_sure = || self.context.host_port.is_some() || text.text.contains("/api/");
-        if !self.disk.remote && (text.text.contains("DSH_WEB_URL") || has_port() && is_local() && is_sure()) {
+        let is_sure = || self.context.host_port.is_some() || text.text.contains(self.context.host.api_path);
+        if !self.disk.remote
+            && (text.text.contains(self.context.host.url_variable) || has_port() && is_local() && is_sure())
+        {
             self.findings.report(&rules::WARRANT_HOST_API, &self.host_url(), text.span);
         }
     }

@@ -9,6 +9,7 @@ mod scratch;
 
 use globset::GlobBuilder;
 use proptest::test_runner::{RngAlgorithm, TestRng};
+use warrant_dsh::DSH;
 use warrant_policy::{Assessment, Author, Context, EffectKind, Risk, Rules};
 
 use self::grammar::Grammar;
@@ -27,7 +28,7 @@ struct Comparison {
 impl Comparison {
     fn new() -> Self {
         let scratch = Scratch::new();
-        let context = Context { workspace: scratch.home() + "/project", home: scratch.home(), ..Context::default() };
+        let context = Context::new(&DSH, scratch.home() + "/project", scratch.home());
         Self { scratch, context, routine: 0, calls: 0, writes: 0, findings: Vec::new() }
     }
 
@@ -56,7 +57,7 @@ impl Comparison {
         let words: Vec<_> = call.iter().take_while(can_be_named).collect();
         let rule =
             format!("[[rule]]\nid = 'it'\neffect = 'deny'\nwhy = 'it ran'\ncommand = {}", serde_json::json!(words));
-        let parsed = Rules::parse(&rule, Author::User, &self.context.home);
+        let parsed = Rules::parse(&rule, Author::User, &DSH, &self.context.home);
         assert_eq!(parsed.errors, []);
         let context = Context { rules: parsed.rules, ..self.context.clone() };
         crate::support::assess_in(script, &context, &self.scratch.disk()).rules.effect().is_some()

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::json;
+use warrant_dsh::DSH;
 use warrant_policy::{Author, Context, NoFiles, Rules};
 
 use super::{ASK, DENY, assess, expect_on, rule, with_rules};
@@ -11,7 +12,7 @@ use crate::support::laws::seeded;
 
 /// The context, and the errors as one text.
 fn read(text: &str) -> (Context, String) {
-    let parsed = Rules::parse(text, Author::User, "/home/dev");
+    let parsed = Rules::parse(text, Author::User, &DSH, "/home/dev");
     let errors: Vec<_> = parsed.errors.iter().map(ToString::to_string).collect();
     (Context { rules: parsed.rules.kept_in("/rules.toml"), ..crate::support::context() }, errors.join("\n"))
 }

@@ -163,7 +163,7 @@ fn a_rule_can_be_held_to_one_workspace() {
 fn windows_paths_match_in_any_case() {
     let rules = with_rules(&rule("it", "deny", r"writes = ['db\migrations', 'D:\Data\*.csv']")).rules;
     let (workspace, home) = (r"C:\Users\dev\project".into(), r"C:\Users\dev".into());
-    let context = Context { workspace, home, rules, ..Context::default() };
+    let context = Context { workspace, home, rules, ..crate::support::context() };
     for (path, effect) in [(r"DB\Migrations\1.sql", DENY), ("d:/data/A.CSV", DENY), (r"C:\Data\a.csv", None)] {
         assert_eq!(assess(&context, "write", json!({ "file_path": path, "content": "" })).rules.effect(), effect);
     }

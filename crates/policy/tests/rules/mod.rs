@@ -7,6 +7,7 @@ mod parsing;
 mod powershell;
 
 use serde_json::{Value, json};
+use warrant_dsh::{DSH, decode};
 use warrant_policy::{Assessment, Author, Context, Files, NoFiles, Policy, RuleEffect, Rules};
 
 /// One rule, of which `conditions` are the last lines.
@@ -15,13 +16,13 @@ fn rule(id: &str, effect: &str, conditions: &str) -> String {
 }
 
 fn with_rules(text: &str) -> Context {
-    let parsed = Rules::parse(text, Author::User, "/home/dev");
+    let parsed = Rules::parse(text, Author::User, &DSH, "/home/dev");
     assert_eq!(parsed.errors, []);
     Context { rules: parsed.rules, ..crate::support::context() }
 }
 
 fn assess(context: &Context, tool: &str, arguments: Value) -> Assessment {
-    Policy::default().assess(tool, &arguments, context, &NoFiles)
+    Policy::default().assess(&decode(tool, arguments), context, &NoFiles)
 }
 
 const DENY: Option<RuleEffect> = Some(RuleEffect::Deny);
@@ -41,7 +42,8 @@ fn expect_on(files: &dyn Files, context: &Context, tool: &str, expected: Expecte
     let mut misses = Vec::new();
     for (effect, commands) in expected {
         for command in *commands {
-            let found = Policy::default().assess(tool, &json!({ "command": command }), context, files).rules.effect();
+            let found =
+                Policy::default().assess(&decode(tool, json!({ "command": command })), context, files).rules.effect();
             misses.extend((found != *effect).then(|| format!("{command:?} gets {found:?}, not {effect:?}")));
         }
     }

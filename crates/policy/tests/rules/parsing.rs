@@ -1,9 +1,10 @@
+use warrant_dsh::DSH;
 use warrant_policy::{Author, Parsed, Rules};
 
 use super::rule;
 
 fn parse(text: &str) -> Parsed {
-    Rules::parse(text, Author::User, "/home/dev")
+    Rules::parse(text, Author::User, &DSH, "/home/dev")
 }
 
 #[test]
@@ -51,7 +52,7 @@ fn a_file_with_a_mistake_keeps_only_what_denies_or_asks() {
 
 #[test]
 fn a_project_may_not_allow() {
-    let parsed = Rules::parse(&rule("a", "allow", "command = 'a'"), Author::Project, "/home/dev");
+    let parsed = Rules::parse(&rule("a", "allow", "command = 'a'"), Author::Project, &DSH, "/home/dev");
 
     assert_eq!(parsed.errors[0].to_string(), "line 3: a project's rules may only ask or deny");
     assert_eq!(parsed.rules.iter().len(), 0);

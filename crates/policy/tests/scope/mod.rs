@@ -58,7 +58,8 @@ fn changes_stay_within_the_allowed_paths() {
     expect("OUT_OF_SCOPE", &on("task/42"), &disk, &forbidden);
 
     let write = |path| json!({ "file_path": path, "content": "" });
-    let violations = |path| Policy::default().assess("write", &write(path), &on("task/42"), &disk).violations;
+    let violations =
+        |path| Policy::default().assess(&warrant_dsh::decode("write", write(path)), &on("task/42"), &disk).violations;
     assert_eq!(violations("src/a.ts"), []);
     assert_eq!(violations("src/link/a.md")[0].subject, "docs/a.md");
 }

@@ -5,12 +5,13 @@ pub mod laws;
 use std::collections::BTreeMap;
 
 use serde_json::json;
+use warrant_dsh::{DSH, decode};
 use warrant_policy::{Assessment, Context, FileKind, Files, NoFiles, Policy, Risk};
 
 pub const WORKSPACE: &str = "/home/dev/project";
 
 pub fn context() -> Context {
-    Context { workspace: WORKSPACE.into(), home: "/home/dev".into(), ..Context::default() }
+    Context::new(&DSH, WORKSPACE, "/home/dev")
 }
 
 pub fn assess(command: &str) -> Assessment {
@@ -18,11 +19,11 @@ pub fn assess(command: &str) -> Assessment {
 }
 
 pub fn assess_in(command: &str, context: &Context, files: &dyn Files) -> Assessment {
-    Policy::default().assess("bash", &json!({ "command": command }), context, files)
+    Policy::default().assess(&decode("bash", json!({ "command": command })), context, files)
 }
 
 pub fn windows() -> Context {
-    Context { workspace: r"C:\Users\dev\project".into(), home: r"C:\Users\dev".into(), ..Context::default() }
+    Context::new(&DSH, r"C:\Users\dev\project", r"C:\Users\dev")
 }
 
 pub fn assess_pwsh(command: &str) -> Assessment {
@@ -30,7 +31,7 @@ pub fn assess_pwsh(command: &str) -> Assessment {
 }
 
 pub fn assess_pwsh_in(command: &str, context: &Context, files: &dyn Files) -> Assessment {
-    Policy::default().assess("pwsh", &json!({ "command": command }), context, files)
+    Policy::default().assess(&decode("pwsh", json!({ "command": command })), context, files)
 }
 
 /// Says what is wrong, unless the command gets one of the risks.
