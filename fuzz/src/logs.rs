@@ -1,6 +1,6 @@
 //! The reader of session logs. An input is a log's bytes, and is read both as plain text and as zstd.
 
-use warrant_logs::{Entry, Event, Packing, Reader, Skipped};
+use warrant_dsh::logs::{Event, LogEntry, Packing, Reader, Skipped};
 
 use crate::from_notepad;
 
@@ -27,7 +27,7 @@ pub fn check(input: &[u8]) {
 }
 
 /// `None` if it is no log. Damage ends the list.
-fn read(bytes: &[u8], packing: Packing) -> Option<(Vec<Entry>, Skipped)> {
+fn read(bytes: &[u8], packing: Packing) -> Option<(Vec<LogEntry>, Skipped)> {
     let (mut reader, mut skipped) = (Reader::new(bytes, packing).ok()?, Skipped::default());
     let entries = std::iter::from_fn(|| reader.next(&mut skipped).ok()?).collect();
     Some((entries, skipped))

@@ -3,11 +3,11 @@
 use warrant_policy::{Assessment, Risk, RuleEffect};
 
 use crate::classifier::Verdict;
-use crate::{CallRuling, Cause, Standing, Tier, TierRules, call_gate};
+use crate::{CallRuling, Cause, SessionPermissions, Tier, TierRules, call_gate};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ApprovalFacts<'a> {
-    pub standing: Standing,
+    pub permissions: SessionPermissions,
     /// Of the call whose escalation is requested, its reason included. `None` for any other request.
     pub escalation: Option<&'a Assessment>,
     /// The person approved this same execution, with its escalation, at gate 1.
@@ -38,13 +38,13 @@ pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling 
     use ApprovalRuling::{Allow, Ask, Classify};
 
     let Some(assessment) = facts.escalation else { return Ask(Cause::NotAnEscalation) };
-    if facts.standing.tier == Tier::HostAuto {
+    if facts.permissions.tier == Tier::HostAuto {
         return Ask(Cause::HostAuto);
     }
     if facts.just_approved {
         return Allow(Cause::JustApproved);
     }
-    if let CallRuling::Ask(cause) | CallRuling::Deny(cause) = call_gate(assessment, facts.standing, rules) {
+    if let CallRuling::Ask(cause) | CallRuling::Deny(cause) = call_gate(assessment, facts.permissions, rules) {
         return Ask(cause);
     }
     if assessment.risk() == Risk::Dangerous {
@@ -56,10 +56,10 @@ pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling 
     if assessment.rules.is_broken {
         return Ask(Cause::RulesBroken);
     }
-    if facts.granted && facts.to_full_access && !facts.standing.child && facts.standing.tier != Tier::Unknown {
+    if facts.granted && facts.to_full_access && !facts.permissions.child && facts.permissions.tier != Tier::Unknown {
         return Allow(Cause::TaskGrant);
     }
-    if facts.standing.tier != Tier::Auto {
+    if facts.permissions.tier != Tier::Auto {
         return Ask(Cause::OtherPreset);
     }
     if assessment.rules.effect() == Some(RuleEffect::Allow) {

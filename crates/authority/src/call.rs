@@ -7,23 +7,23 @@ use sha2::{Digest, Sha256};
 use warrant_policy::{Assessment, Context, Cwd};
 
 #[derive(Clone, Debug)]
-pub struct ToolCall {
+pub struct AgentCall {
     tool: String,
     arguments: Value,
     /// Arguments can run to megabytes, so they are serialised once at most.
-    substance: OnceCell<Substance>,
+    digest: OnceCell<ArgumentsDigest>,
 }
 
 /// The arguments as compact JSON with sorted keys, less the model's own account of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Substance {
+pub struct ArgumentsDigest {
     pub sha256: [u8; 32],
     pub bytes: usize,
 }
 
-impl ToolCall {
+impl AgentCall {
     pub fn new(tool: String, arguments: Value) -> Self {
-        Self { tool, arguments, substance: OnceCell::new() }
+        Self { tool, arguments, digest: OnceCell::new() }
     }
 
     pub fn tool(&self) -> &str {
@@ -52,14 +52,14 @@ impl ToolCall {
         self.arguments.get(argument)?.as_str()
     }
 
-    pub fn substance(&self) -> Substance {
-        *self.substance.get_or_init(|| {
+    pub fn digest(&self) -> ArgumentsDigest {
+        *self.digest.get_or_init(|| {
             let mut arguments = self.arguments.clone();
             if let Some(named) = arguments.as_object_mut() {
                 named.retain(|name, _| name != "justification" && !(name == "description" && self.is_shell()));
             }
             let json = arguments.to_string();
-            Substance { sha256: Sha256::digest(&json).into(), bytes: json.len() }
+            ArgumentsDigest { sha256: Sha256::digest(&json).into(), bytes: json.len() }
         })
     }
 }
@@ -91,10 +91,10 @@ impl Escalation<'_> {
 /// All that an approval rests on: the call with its target mode, where it runs, the scripts it names, and what the
 /// policy held against it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fingerprint([u8; 32]);
+pub struct CallHash([u8; 32]);
 
-impl Fingerprint {
-    pub fn of(call: &ToolCall, context: &Context, assessment: &Assessment) -> Self {
+impl CallHash {
+    pub fn of(call: &AgentCall, context: &Context, assessment: &Assessment) -> Self {
         let cwd = match &context.cwd {
             Cwd::Workspace => Some(&context.workspace),
             Cwd::At(directory) => Some(directory),
@@ -105,6 +105,6 @@ impl Fingerprint {
         let reasons: Vec<_> = objections.map(|reason| (reason.rule, &reason.subject)).collect();
         let rules: Vec<_> = assessment.rules.objections().map(|it| (&it.rule.id, it.effect().as_str())).collect();
         let facts = json!([call.tool, context.workspace, cwd, scripts, reasons, rules]);
-        Self(Sha256::new_with_prefix(call.substance().sha256).chain_update(facts.to_string()).finalize().into())
+        Self(Sha256::new_with_prefix(call.digest().sha256).chain_update(facts.to_string()).finalize().into())
     }
 }

@@ -2,7 +2,7 @@
 
 use warrant_policy::{Assessment, Risk, RuleEffect};
 
-use crate::{Cause, Standing, Tier, TierRules, task};
+use crate::{Cause, SessionPermissions, Tier, TierRules, task};
 
 /// The rule of an assessment that stands in for a policy that panicked.
 pub const ENGINE_FAILED: &str = "engine.failed";
@@ -16,11 +16,11 @@ pub enum CallRuling {
     Deny(Cause),
 }
 
-pub fn call_gate(assessment: &Assessment, standing: Standing, rules: TierRules) -> CallRuling {
-    let confined = !standing.full_access;
-    let watched = standing.tier != Tier::Unwatched;
-    let ask = |cause| if standing.can_ask { CallRuling::Ask(cause) } else { CallRuling::Deny(cause) };
-    let may_undo = standing.can_ask && assessment.reasons.iter().any(|reason| reason.rule == task::UNDO);
+pub fn call_gate(assessment: &Assessment, permissions: SessionPermissions, rules: TierRules) -> CallRuling {
+    let confined = !permissions.full_access;
+    let watched = permissions.tier != Tier::Unwatched;
+    let ask = |cause| if permissions.can_ask { CallRuling::Ask(cause) } else { CallRuling::Deny(cause) };
+    let may_undo = permissions.can_ask && assessment.reasons.iter().any(|reason| reason.rule == task::UNDO);
 
     if !assessment.violations.is_empty() && !may_undo {
         CallRuling::Deny(Cause::Task)

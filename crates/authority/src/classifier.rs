@@ -3,7 +3,7 @@
 use serde_json::json;
 use warrant_policy::Assessment;
 
-use crate::{Escalation, ToolCall};
+use crate::{AgentCall, Escalation};
 
 pub const PROMPT: &str = include_str!("classifier-prompt.txt");
 
@@ -51,13 +51,13 @@ impl Reply {
 
 /// The classifier's one message. `None` if it is too long: a verdict on part of a call would be worthless.
 pub fn message(
-    call: &ToolCall,
+    call: &AgentCall,
     escalation: Escalation,
     assessment: &Assessment,
     workspace: &str,
     user_message: Option<&str>,
 ) -> Option<String> {
-    if call.substance().bytes + escalation.justification.len() > MAX_MESSAGE_BYTES {
+    if call.digest().bytes + escalation.justification.len() > MAX_MESSAGE_BYTES {
         return None;
     }
     let effects = assessment.effects.iter();

@@ -9,14 +9,14 @@ pub mod exact;
 pub mod explanation;
 mod grants;
 mod memory;
-mod standing;
+mod permissions;
 pub mod task;
 pub mod wording;
 
 pub use approval_gate::{ApprovalFacts, ApprovalRuling, approval_gate, grant_would_allow};
-pub use call::{Escalation, Fingerprint, Substance, ToolCall, is_shell};
+pub use call::{AgentCall, ArgumentsDigest, CallHash, Escalation, is_shell};
 pub use call_gate::{CallRuling, ENGINE_FAILED, call_gate};
 pub use cause::{Cause, Decider};
 pub use grants::Grants;
 pub use memory::Memory;
-pub use standing::{Standing, Tier, TierRules};
+pub use permissions::{SessionPermissions, Tier, TierRules};

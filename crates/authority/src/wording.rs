@@ -2,7 +2,7 @@
 
 use warrant_policy::{Assessment, Reason, Risk, RuleMatch};
 
-use crate::{Cause, Escalation, Standing};
+use crate::{Cause, Escalation, SessionPermissions};
 
 const MAX_REASONS: usize = 5;
 const MAX_REASON_CHARS: usize = 300;
@@ -34,7 +34,7 @@ pub const FAULT_DENIAL: &str =
     "dsh-warrant could not check this call, because of a fault of its own, so it did not run. Tell the user.";
 
 /// For the model, when a call is refused without asking anyone.
-pub fn denial(cause: Cause, assessment: &Assessment, standing: Standing) -> String {
+pub fn denial(cause: Cause, assessment: &Assessment, permissions: SessionPermissions) -> String {
     let next = match cause {
         Cause::Changed => return format!("dsh-warrant stopped this call: {}. Make the call again.", cause.in_words()),
         Cause::DenyRule => "It cannot be approved while that rule stands.",
@@ -43,7 +43,7 @@ pub fn denial(cause: Cause, assessment: &Assessment, standing: Standing) -> Stri
         }
         Cause::OwnRights => "An agent may not change its own permissions. Tell the user what you need.",
         Cause::NotAsked => "It needs the user's approval, and another plugin skipped the question. Tell the user.",
-        _ if standing.child => {
+        _ if permissions.child => {
             "It needs the user's approval, which a child agent cannot ask for. Hand this step to your parent agent."
         }
         _ => "It needs the user's approval, and this session cannot ask for it. Leave this step to the user.",

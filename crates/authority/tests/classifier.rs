@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use warrant_authority::ToolCall;
+use warrant_authority::AgentCall;
 use warrant_authority::classifier::{self, Reply, Verdict};
 use warrant_policy::{Assessment, Effect, EffectKind, Zone};
 
@@ -11,7 +11,7 @@ fn reply(text: &str) -> Reply {
 
 fn message(command: &str) -> Option<String> {
     let arguments = json!({ "command": command, "sandbox_permissions": "danger-full-access", "justification": "Why" });
-    let call = ToolCall::new("bash".to_owned(), arguments);
+    let call = AgentCall::new("bash".to_owned(), arguments);
     let effect = Effect { kind: EffectKind::Write, target: "/out".to_owned(), zone: Some(Zone::Outside), span: None };
     let assessment = Assessment { effects: vec![effect], ..Assessment::default() };
     classifier::message(&call, call.escalation().unwrap(), &assessment, "/project", None)

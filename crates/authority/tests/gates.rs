@@ -5,8 +5,8 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 use warrant_authority::classifier::Verdict;
 use warrant_authority::{
-    ApprovalFacts, ApprovalRuling, CallRuling, Cause, ENGINE_FAILED, Standing, Tier, TierRules, approval_gate,
-    call_gate, grant_would_allow,
+    ApprovalFacts, ApprovalRuling, CallRuling, Cause, ENGINE_FAILED, SessionPermissions, Tier, TierRules,
+    approval_gate, call_gate, grant_would_allow,
 };
 use warrant_policy::{Assessment, Reason, Risk};
 
@@ -20,10 +20,12 @@ const HOST_API: Finding = ("warrant.host-api", Risk::Dangerous);
 const OUR_FILES: Finding = ("warrant.files", Risk::Dangerous);
 const PANIC: Finding = (ENGINE_FAILED, Risk::Dangerous);
 
-const AUTO: Standing = Standing { tier: Tier::Auto, full_access: false, can_ask: true, child: false };
-const OTHER: Standing = Standing { tier: Tier::Other, ..AUTO };
-const FULL_ACCESS: Standing = Standing { tier: Tier::Unwatched, full_access: true, can_ask: false, child: false };
-const CHILD: Standing = Standing { can_ask: false, child: true, ..AUTO };
+const AUTO: SessionPermissions =
+    SessionPermissions { tier: Tier::Auto, full_access: false, can_ask: true, child: false };
+const OTHER: SessionPermissions = SessionPermissions { tier: Tier::Other, ..AUTO };
+const FULL_ACCESS: SessionPermissions =
+    SessionPermissions { tier: Tier::Unwatched, full_access: true, can_ask: false, child: false };
+const CHILD: SessionPermissions = SessionPermissions { can_ask: false, child: true, ..AUTO };
 
 fn assessment(findings: &[Finding]) -> Assessment {
     let reason =
@@ -42,18 +44,18 @@ fn gate_1_in_order() {
         (&[FORCE_PUSH, OUR_FILES, HOST_API, PANIC], FULL_ACCESS, Pass),
         (&[FORCE_PUSH], AUTO, Ask(Cause::Dangerous)),
         (&[FORCE_PUSH], CHILD, Deny(Cause::Dangerous)),
-        (&[FORCE_PUSH], Standing { tier: Tier::Unknown, ..CHILD }, Deny(Cause::Dangerous)),
+        (&[FORCE_PUSH], SessionPermissions { tier: Tier::Unknown, ..CHILD }, Deny(Cause::Dangerous)),
         (&[FORCE_PUSH], OTHER, Ask(Cause::Dangerous)),
-        (&[FORCE_PUSH], Standing { tier: Tier::HostAuto, full_access: true, ..AUTO }, Ask(Cause::Dangerous)),
+        (&[FORCE_PUSH], SessionPermissions { tier: Tier::HostAuto, full_access: true, ..AUTO }, Ask(Cause::Dangerous)),
         (&[UNKNOWN, UNPARSED], AUTO, Pass),
         (&[], CHILD, Pass),
     ];
-    for (findings, standing, ruling) in cases {
-        assert_eq!(call_gate(&assessment(findings), standing, TierRules::default()), ruling, "{findings:?}");
+    for (findings, permissions, ruling) in cases {
+        assert_eq!(call_gate(&assessment(findings), permissions, TierRules::default()), ruling, "{findings:?}");
     }
     let escalations_only = TierRules { check_sandboxed: false, ..TierRules::default() };
-    for standing in [AUTO, OTHER] {
-        assert_eq!(call_gate(&assessment(&[FORCE_PUSH]), standing, escalations_only), Pass);
+    for permissions in [AUTO, OTHER] {
+        assert_eq!(call_gate(&assessment(&[FORCE_PUSH]), permissions, escalations_only), Pass);
     }
 }
 
@@ -65,7 +67,7 @@ fn gate_2_in_order() {
     let (over_limit, at_limit) = ("😀".repeat(2001), "😀".repeat(2000));
     let mut rules = TierRules::default();
     let mut facts = ApprovalFacts {
-        standing: Standing { tier: Tier::HostAuto, ..AUTO },
+        permissions: SessionPermissions { tier: Tier::HostAuto, ..AUTO },
         escalation: None,
         just_approved: true,
         to_full_access: true,
@@ -78,7 +80,7 @@ fn gate_2_in_order() {
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::NotAnEscalation));
     facts.escalation = Some(&dangerous);
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::HostAuto));
-    facts.standing = OTHER;
+    facts.permissions = OTHER;
     assert_eq!(approval_gate(&facts, rules), Allow(Cause::JustApproved));
     facts.just_approved = false;
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::Dangerous));
@@ -86,10 +88,10 @@ fn gate_2_in_order() {
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::Malformed));
     facts.escalation = Some(&routine);
     assert_eq!(approval_gate(&facts, rules), Allow(Cause::TaskGrant));
-    assert_eq!(approval_gate(&ApprovalFacts { standing: AUTO, ..facts }, rules), Allow(Cause::TaskGrant));
+    assert_eq!(approval_gate(&ApprovalFacts { permissions: AUTO, ..facts }, rules), Allow(Cause::TaskGrant));
     facts.granted = false;
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::OtherPreset));
-    facts.standing = AUTO;
+    facts.permissions = AUTO;
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::LongMessage));
     facts.user_message = Some(&at_limit);
     assert_eq!(approval_gate(&facts, rules), Allow(Cause::Routine));
@@ -104,7 +106,7 @@ fn gate_2_in_order() {
 /// Anything that can surround a call, short of the person's own approval.
 #[derive(Clone, Debug)]
 struct World {
-    standing: Standing,
+    permissions: SessionPermissions,
     rules: TierRules,
     findings: Vec<Finding>,
     user_message: Option<String>,
@@ -121,13 +123,13 @@ impl World {
     }
 
     fn gate_1(&self) -> CallRuling {
-        call_gate(&assessment(&self.findings), self.standing, self.rules)
+        call_gate(&assessment(&self.findings), self.permissions, self.rules)
     }
 
     fn at_gate_2<T>(&self, captured: bool, gate: fn(&ApprovalFacts, TierRules) -> T) -> T {
         let assessment = assessment(&self.findings);
         let facts = ApprovalFacts {
-            standing: self.standing,
+            permissions: self.permissions,
             escalation: captured.then_some(&assessment),
             just_approved: false,
             to_full_access: self.to_full_access,
@@ -154,9 +156,9 @@ prop_compose! {
         user_message in proptest::option::of("[a-z]{0,9}"),
         verdict in proptest::option::of(select(&[Verdict::Approve, Verdict::Decline, Verdict::Failed])),
     ) -> World {
-        let standing = Standing { tier, full_access, can_ask, child };
+        let permissions = SessionPermissions { tier, full_access, can_ask, child };
         let rules = TierRules { routine_rules, check_sandboxed, max_user_message_chars };
-        World { standing, rules, findings, user_message, to_full_access, granted, remembered, verdict }
+        World { permissions, rules, findings, user_message, to_full_access, granted, remembered, verdict }
     }
 }
 
@@ -168,14 +170,14 @@ proptest! {
     #[test]
     fn law_1_a_missing_fact_never_allows(mut world in worlds()) {
         prop_assert!(world.gate_2_asks(false));
-        world.standing.tier = Tier::Unknown;
+        world.permissions.tier = Tier::Unknown;
         prop_assert!(world.gate_2_asks(true));
     }
 
     #[test]
     fn law_1_a_call_that_was_not_read_never_passes(world in worlds(), error in select(&[UNPARSED, BAD_ARGUMENTS, PANIC])) {
         prop_assert!(world.clone().with(error).gate_2_asks(true));
-        if world.standing.tier != Tier::Unwatched || !world.standing.full_access {
+        if world.permissions.tier != Tier::Unwatched || !world.permissions.full_access {
             prop_assert_ne!(world.with(PANIC).gate_1(), CallRuling::Pass);
         }
     }
@@ -191,21 +193,21 @@ proptest! {
         let world = world.with(FORCE_PUSH);
         prop_assert!(!world.at_gate_2(true, grant_would_allow));
         prop_assert!(world.gate_2_asks(true));
-        if world.standing.tier != Tier::Unwatched && world.rules.check_sandboxed {
+        if world.permissions.tier != Tier::Unwatched && world.rules.check_sandboxed {
             prop_assert_ne!(world.gate_1(), CallRuling::Pass);
         }
     }
 
     #[test]
     fn a_grant_changes_nothing_for_a_child_or_a_narrower_escalation(mut world in worlds(), child in any::<bool>()) {
-        (world.standing.child, world.to_full_access) = (child, child);
+        (world.permissions.child, world.to_full_access) = (child, child);
         let ruling = |granted| World { granted, ..world.clone() }.at_gate_2(true, approval_gate);
         prop_assert_eq!(ruling(true), ruling(false));
     }
 
     #[test]
     fn a_session_that_cannot_ask_is_never_asked(mut world in worlds()) {
-        world.standing.can_ask = false;
+        world.permissions.can_ask = false;
         prop_assert!(!matches!(world.gate_1(), CallRuling::Ask(_)));
     }
 }

@@ -1,15 +1,15 @@
 use serde_json::{Value, json};
-use warrant_authority::{Fingerprint, Memory, ToolCall};
+use warrant_authority::{AgentCall, CallHash, Memory};
 use warrant_policy::{Assessment, Context, Cwd, Script};
 
-fn fingerprint(arguments: Value, cwd: Cwd, script: &str) -> Fingerprint {
+fn fingerprint(arguments: Value, cwd: Cwd, script: &str) -> CallHash {
     let scripts = vec![Script { path: "/project/run.py".to_owned(), text: Some(script.to_owned()) }];
     let context = Context { cwd, ..Context::new(&warrant_dsh::DSH, "/project", "") };
-    let call = ToolCall::new("bash".to_owned(), arguments);
-    Fingerprint::of(&call, &context, &Assessment { scripts, ..Assessment::default() })
+    let call = AgentCall::new("bash".to_owned(), arguments);
+    CallHash::of(&call, &context, &Assessment { scripts, ..Assessment::default() })
 }
 
-fn call(number: usize) -> Fingerprint {
+fn call(number: usize) -> CallHash {
     fingerprint(json!({ "command": number }), Cwd::Workspace, "")
 }
 

@@ -1,6 +1,6 @@
 //! Pins the texts that a model and a person act on.
 
-use warrant_authority::{Cause, Escalation, Standing, Tier, wording};
+use warrant_authority::{Cause, Escalation, SessionPermissions, Tier, wording};
 use warrant_policy::{Assessment, Reason, Risk};
 
 fn reason(rule: &'static str, risk: Risk, message: &str) -> Reason {
@@ -25,7 +25,7 @@ fn the_question_names_the_danger_and_the_escalation() {
 
 #[test]
 fn a_child_is_told_to_hand_the_step_to_its_parent() {
-    let child = Standing { tier: Tier::Auto, full_access: false, can_ask: false, child: true };
+    let child = SessionPermissions { tier: Tier::Auto, full_access: false, can_ask: false, child: true };
     assert_eq!(
         wording::denial(Cause::Dangerous, &force_push(), child),
         "dsh-warrant denied this call: it force-pushes main [git.force-push]. It needs the user's approval, which a \

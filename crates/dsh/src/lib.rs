@@ -1,5 +1,6 @@
 //! All that knows DSH's names and shapes. Another agent runtime would be another crate like this one.
 
+pub mod logs;
 pub mod patch;
 mod tools;
 

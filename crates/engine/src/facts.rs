@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::Unreadable;
 
-/// Names one run of one call. Call ids cannot, as a model may repeat them. Later executions have higher ids.
+/// Names one run of one call. RawCall ids cannot, as a model may repeat them. Later executions have higher ids.
 pub type ExecutionId = i64;
 
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ pub struct Session {
 }
 
 #[derive(Clone, Debug)]
-pub struct Call {
+pub struct RawCall {
     pub execution: ExecutionId,
     pub id: String,
     pub tool: String,

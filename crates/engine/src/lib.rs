@@ -8,46 +8,34 @@
 //!    While the person is asked, [`Engine::card`] says what to show, and [`Engine::grant`] may answer instead.
 //! 4. [`Engine::finish`] when it has a result.
 
-mod approvals;
-mod assessor;
 mod audit;
-mod calls;
-mod card;
-mod change;
-mod edit;
-mod engine;
-mod exact;
-mod execution;
 mod facts;
-mod features;
-mod fingerprint;
-mod git;
-mod grants;
-mod ignores;
-mod machine;
+mod gate;
+mod protect;
 mod replay;
-mod report;
 mod rules;
-mod settings;
+mod services;
 mod stalls;
 mod tasks;
+mod view;
+mod workspace;
 
-pub use approvals::{Step, Ticket};
-pub use assessor::{Assessor, Unreadable, usual_temp_folders};
-pub use calls::Screening;
-pub use card::Card;
-pub use change::{Basis, Change, Line, LineKind};
-pub use engine::Engine;
-pub use exact::{ExactApprovals, Output, SharedApprovals, Statistics};
-pub use facts::{Answer, Call, ExecutionId, Folders, Preset, Request, Session};
-pub use features::{Host, Seam};
-pub use fingerprint::{ChangeKind, Drift, FileChange, Fingerprint, FingerprintError, MovedRef, NoDiff};
-pub use grants::GrantRefusal;
-pub use machine::{Machine, ThisMachine};
+pub use facts::{Answer, ExecutionId, Folders, Preset, RawCall, Request, Session};
+pub use gate::approvals::{Step, Ticket};
+pub use gate::assessor::{Assessor, Unreadable, usual_temp_folders};
+pub use gate::calls::Screening;
+pub use gate::engine::Engine;
+pub use gate::grants::GrantRefusal;
+pub use gate::settings::Settings;
 pub use replay::{ReplayError, ReplayProgress, ReplayReport, replay};
 pub use rules::{RuleBook, RuleFile};
-pub use settings::Settings;
-pub use tasks::{Governance, Note, Origin, Report, Snapshot, Task, TaskBook, TaskError, open_tasks};
+pub use services::{ExactApprovals, Output, SharedApprovals, Statistics};
+pub use tasks::{
+    Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskOrigin, open_tasks,
+};
+pub use view::card::Card;
+pub use view::diff::{Basis, Diff, DiffLine, LineKind};
+pub use view::status::{Host, Seam};
 pub use warrant_authority::classifier::Reply;
 pub use warrant_authority::exact as bindings;
 pub use warrant_authority::explanation::{Finding, Words};
@@ -55,3 +43,5 @@ pub use warrant_authority::task;
 pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Scope, Span};
 pub use warrant_policy::{Author, Protection, RuleEffect, RuleMatch, RuleOutcome, Rules};
 pub use warrant_store::{EvidenceRecord, Fault, Filter, Pruned, Record, Store, Verification};
+pub use workspace::machine::{Machine, ThisMachine};
+pub use workspace::manifest::{ChangeKind, Drift, FileChange, Manifest, ManifestError, MovedRef, NoDiff};

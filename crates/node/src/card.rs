@@ -99,8 +99,8 @@ impl From<engine::Words> for Words {
     }
 }
 
-impl From<engine::Change> for Change {
-    fn from(change: engine::Change) -> Self {
+impl From<engine::Diff> for Change {
+    fn from(change: engine::Diff) -> Self {
         Self {
             basis: match change.basis {
                 Basis::File => "file",
@@ -117,8 +117,8 @@ impl From<engine::Change> for Change {
     }
 }
 
-impl From<engine::Line> for ChangeLine {
-    fn from(engine::Line { kind, text, cut }: engine::Line) -> Self {
+impl From<engine::DiffLine> for ChangeLine {
+    fn from(engine::DiffLine { kind, text, cut }: engine::DiffLine) -> Self {
         let kind = match kind {
             LineKind::Added => "added",
             LineKind::Removed => "removed",

@@ -6,7 +6,7 @@ use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_engine::bindings::{self, Candidate, ExactConfig, Identity, Verdict};
+use warrant_engine::bindings::{self, BindingAction, Candidate, ExactConfig, Identity};
 use warrant_engine::{self as engine, SharedApprovals};
 
 use crate::{js_error, json};
@@ -92,17 +92,17 @@ impl ExactApprovals {
 
     #[napi(catch_unwind)]
     pub fn approve(&self, env: Env, id: Unknown, who: Unknown, constraints: Unknown) -> Option<Binding> {
-        self.decide(&env, id, Verdict::Approve(&copy(&env, constraints)), who)
+        self.decide(&env, id, BindingAction::Approve(&copy(&env, constraints)), who)
     }
 
     #[napi(catch_unwind)]
     pub fn deny(&self, env: Env, id: Unknown, who: Unknown) -> Option<Binding> {
-        self.decide(&env, id, Verdict::Deny, who)
+        self.decide(&env, id, BindingAction::Deny, who)
     }
 
     #[napi(catch_unwind)]
     pub fn revoke(&self, env: Env, id: Unknown, who: Unknown) -> Option<Binding> {
-        self.decide(&env, id, Verdict::Revoke, who)
+        self.decide(&env, id, BindingAction::Revoke, who)
     }
 
     #[napi(catch_unwind)]
@@ -152,10 +152,10 @@ impl ExactApprovals {
 }
 
 impl ExactApprovals {
-    fn decide(&self, env: &Env, id: Unknown, verdict: Verdict, who: Unknown) -> Option<Binding> {
+    fn decide(&self, env: &Env, id: Unknown, action: BindingAction, who: Unknown) -> Option<Binding> {
         let (id, who) = (copy(env, id), copy(env, who));
         let id = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
-        self.0.get().decide(&id, verdict, who.as_str().unwrap_or_default()).map(Binding::from)
+        self.0.get().decide(&id, action, who.as_str().unwrap_or_default()).map(Binding::from)
     }
 }
 

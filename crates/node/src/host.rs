@@ -3,7 +3,7 @@
 use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
-use warrant_engine::{Call, Preset, Reply, Request, Screening, Session, Step};
+use warrant_engine::{Preset, RawCall, Reply, Request, Screening, Session, Step};
 
 use crate::json;
 
@@ -92,10 +92,10 @@ impl From<SessionFacts> for Session {
 }
 
 impl CallFacts<'_> {
-    pub(crate) fn copy(self, env: &Env) -> Call {
+    pub(crate) fn copy(self, env: &Env) -> RawCall {
         let Self { execution, id, tool, arguments, parameters } = self;
         let arguments = arguments.map_or(Ok(serde_json::Value::Null), |arguments| json::copy(env, arguments));
-        Call { execution, id, tool, arguments, parameters }
+        RawCall { execution, id, tool, arguments, parameters }
     }
 }
 

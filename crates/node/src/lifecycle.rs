@@ -2,7 +2,7 @@
 
 use napi::Either;
 use napi_derive::napi;
-use warrant_engine::task::{self, Action, State, Transition};
+use warrant_engine::task::{self, State, TaskAction, Transition};
 
 #[napi]
 pub const INVALID_TRANSITION: &str = task::INVALID_TRANSITION;
@@ -75,7 +75,7 @@ pub fn lifecycle_states() -> Vec<&'static str> {
 
 #[napi(catch_unwind, ts_return_type = "LifecycleAction[]")]
 pub fn lifecycle_actions() -> Vec<&'static str> {
-    Action::ALL.map(Action::as_str).into()
+    TaskAction::ALL.map(TaskAction::as_str).into()
 }
 
 #[napi(catch_unwind)]

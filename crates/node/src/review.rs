@@ -1,7 +1,7 @@
 //! What `dsh-warrant task review` prints.
 
 use napi_derive::napi;
-use warrant_engine::{self as engine, ChangeKind, NoDiff, Report, task};
+use warrant_engine::{self as engine, ChangeKind, NoDiff, ReviewReport, task};
 
 use crate::task_book::{EvidenceRecord, TaskStatus};
 
@@ -72,7 +72,7 @@ pub struct Denial {
 }
 
 impl TaskReview {
-    pub(crate) fn new(task: TaskStatus, report: Report) -> Self {
+    pub(crate) fn new(task: TaskStatus, report: ReviewReport) -> Self {
         Self {
             task,
             files: report.files.into_iter().map(ChangedFile::from).collect(),

@@ -6,7 +6,7 @@ use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_engine::{self as engine, Origin};
+use warrant_engine::{self as engine, TaskOrigin};
 
 use crate::authority::{self, Authority};
 use crate::js_error;
@@ -167,8 +167,8 @@ impl TaskBook {
             workspace: self.0.workspace().to_owned(),
             authority: task.authority.into(),
             origin: match task.origin {
-                Origin::Cli => "cli",
-                Origin::Profile => "profile",
+                TaskOrigin::Cli => "cli",
+                TaskOrigin::Profile => "profile",
             },
             started_at: task.started_at,
             state: task.state.as_str(),

@@ -19,7 +19,7 @@ pub use audit::{Fault, Filter, Pruned, Verification};
 pub use bindings::Bindings;
 pub use database::Store;
 pub use mask::{mask, secrets_in};
-pub use record::{Entry, Record};
+pub use record::{AuditEntry, Record};
 pub use tasks::{EvidenceRecord, TaskKey, Tasks};
 
 #[derive(Debug, thiserror::Error)]

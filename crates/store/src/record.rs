@@ -11,7 +11,7 @@ const MAX_RULES: usize = 32;
 /// One decision, as it is handed to the store.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Entry {
+pub struct AuditEntry {
     /// Milliseconds since the Unix epoch.
     pub time: i64,
     pub session: String,
@@ -41,7 +41,7 @@ pub struct Entry {
     pub pruned: Option<i64>,
 }
 
-impl Entry {
+impl AuditEntry {
     /// Masks secrets, and bounds all text that a model can choose.
     pub(crate) fn fit_to_keep(mut self) -> Self {
         self.rules.truncate(MAX_RULES);
@@ -67,7 +67,7 @@ pub struct Record {
     /// The hash of the record before; 64 zeros for the first.
     pub prev: String,
     #[serde(flatten)]
-    pub entry: Entry,
+    pub entry: AuditEntry,
     /// SHA-256 of the stored JSON text of the other fields.
     #[serde(skip)]
     pub hash: String,

@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use rusqlite::Connection;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
-use warrant_store::{Entry, Fault, Filter, Pruned, Record, Store};
+use warrant_store::{AuditEntry, Fault, Filter, Pruned, Record, Store};
 
 /// Two blocks of the index, and some records after them.
 const RECORDS: i64 = 600;
@@ -30,7 +30,7 @@ impl Audit {
         for time in 1..=records {
             let dice = Sha256::digest(time.to_le_bytes());
             let pick = |die: usize, words: &[&str]| words[dice[die] as usize % words.len()].to_owned();
-            let entry = Entry {
+            let entry = AuditEntry {
                 time,
                 session: pick(0, &SESSIONS),
                 root_session: pick(1, &SESSIONS),
@@ -38,7 +38,7 @@ impl Audit {
                 risk: pick(3, &RISKS),
                 outcome: pick(4, &OUTCOMES),
                 decided_by: (dice[5] > 50).then(|| pick(6, &DECIDERS)),
-                ..Entry::default()
+                ..AuditEntry::default()
             };
             store.append(entry).unwrap();
         }
@@ -136,7 +136,7 @@ fn the_first_bad_record_is_named() {
         assert_eq!(audit.fault(), Some(fault.clone()), "{change}");
 
         if !matches!(fault, Fault::PastTheHead(_)) {
-            audit.store.append(Entry::default()).unwrap();
+            audit.store.append(AuditEntry::default()).unwrap();
             assert_eq!(audit.fault(), Some(fault), "a later record hid it: {change}");
         }
     }
@@ -193,7 +193,7 @@ fn a_pruned_chain_verifies_and_still_shows_what_else_is_removed() {
 #[test]
 fn a_prune_keeps_newer_records_when_the_clock_was_set_back() {
     let mut audit = Audit::of(5);
-    audit.store.append(Entry { time: 0, ..Entry::default() }).unwrap();
+    audit.store.append(AuditEntry { time: 0, ..AuditEntry::default() }).unwrap();
     assert_eq!(audit.store.prune(3, 1000, false).unwrap(), Pruned::Records(2));
     assert_eq!(audit.store.search(&Filter::default()).unwrap(), [3, 4, 5, 6, 7]);
 }

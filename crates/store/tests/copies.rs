@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 use tempfile::TempDir;
-use warrant_store::{Entry, Filter, Problem, Store};
+use warrant_store::{AuditEntry, Filter, Problem, Store};
 
 fn file(home: &Path, name: &str) -> PathBuf {
     home.join("warrant").join(name)
@@ -16,7 +16,7 @@ fn in_use() -> (TempDir, Store) {
     let home = tempfile::tempdir().unwrap();
     let mut store = Store::at(home.path());
     store.prepare().unwrap();
-    (0..20).for_each(|_| _ = store.append(Entry::default()).unwrap());
+    (0..20).for_each(|_| _ = store.append(AuditEntry::default()).unwrap());
     (home, store)
 }
 
@@ -41,10 +41,10 @@ fn the_main_file_alone_verifies_only_if_it_is_whole() {
     assert_eq!(verified(copy_of(home.path(), &["warrant.db", "warrant.db-wal"]).path()).unwrap(), 20);
 
     // Another writer comes and goes, and this one goes on.
-    Store::at(home.path()).append(Entry::default()).unwrap();
+    Store::at(home.path()).append(AuditEntry::default()).unwrap();
     assert_eq!(alone().unwrap(), 21);
-    store.append(Entry::default()).unwrap();
-    store.append(Entry::default()).unwrap();
+    store.append(AuditEntry::default()).unwrap();
+    store.append(AuditEntry::default()).unwrap();
     assert!(matches!(alone(), Err(Problem::PartedFromLog)));
 
     drop(store);
@@ -60,7 +60,7 @@ fn a_backup_of_a_store_in_use_is_whole_and_can_be_restored() {
     assert!(store.back_up(home.path()).is_err());
 
     let restored = copy_of(backup.path(), &["warrant.db"]);
-    assert_eq!(Store::at(restored.path()).append(Entry::default()).unwrap(), 21);
+    assert_eq!(Store::at(restored.path()).append(AuditEntry::default()).unwrap(), 21);
     assert_eq!(verified(restored.path()).unwrap(), 21);
 }
 
@@ -82,7 +82,7 @@ fn a_folder_that_any_machine_reaches_over_a_network_has_no_log() {
 
     let mut writers = [(); 2].map(|()| Store::at(earlier.path()));
     for seq in 21..=24 {
-        assert_eq!(writers[seq % 2].append(Entry::default()).unwrap(), seq as i64);
+        assert_eq!(writers[seq % 2].append(AuditEntry::default()).unwrap(), seq as i64);
     }
     assert!(["warrant.db-wal", "warrant.db-shm"].iter().all(|name| !file(earlier.path(), name).exists()));
     assert_eq!(verified(earlier.path()).unwrap(), 24);
@@ -97,10 +97,10 @@ fn records_do_not_vanish_into_a_deleted_log() {
         let reader = Store::at(home.path());
         assert!(reader.verify(None).unwrap().is_sound());
         fs::remove_file(file(home.path(), name)).unwrap();
-        assert!(store.append(Entry::default()).is_err());
+        assert!(store.append(AuditEntry::default()).is_err());
 
         drop(reader);
-        let seq = store.append(Entry { call: "after".to_owned(), ..Entry::default() }).unwrap();
+        let seq = store.append(AuditEntry { call: "after".to_owned(), ..AuditEntry::default() }).unwrap();
         let copy = copy_of(home.path(), &["warrant.db", "warrant.db-wal"]);
         let newest = Store::at(copy.path()).records(&Filter::default()).unwrap().pop().unwrap();
         assert_eq!((newest.seq, &*newest.entry.call), (seq, "after"));

@@ -11,12 +11,12 @@ use std::time::Duration;
 use std::{env, thread};
 
 use tempfile::TempDir;
-use warrant_store::{Entry, Filter, Store};
+use warrant_store::{AuditEntry, Filter, Store};
 
 const PAGE_BYTES: u64 = 4096;
 
-fn entry(call: &str) -> Entry {
-    Entry { call: call.to_owned(), command: "make test ".repeat(40), ..Entry::default() }
+fn entry(call: &str) -> AuditEntry {
+    AuditEntry { call: call.to_owned(), command: "make test ".repeat(40), ..AuditEntry::default() }
 }
 
 /// As a search of the folder does. Each close drops the POSIX locks that this process has on that file.

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use warrant_store::{Entry, Filter, Store};
+use warrant_store::{AuditEntry, Filter, Store};
 
-fn kept(command: &str, why: &str) -> Entry {
+fn kept(command: &str, why: &str) -> AuditEntry {
     let home = tempfile::tempdir().unwrap();
     let mut store = Store::at(home.path());
-    store.append(Entry { command: command.to_owned(), why: why.to_owned(), ..Entry::default() }).unwrap();
+    store.append(AuditEntry { command: command.to_owned(), why: why.to_owned(), ..AuditEntry::default() }).unwrap();
     store.records(&Filter::default()).unwrap().remove(0).entry
 }
 

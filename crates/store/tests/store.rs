@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rusqlite::Connection;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
-use warrant_store::{Entry, Filter, Problem, Store};
+use warrant_store::{AuditEntry, Filter, Problem, Store};
 
 fn scratch() -> (TempDir, PathBuf, Store) {
     let home = tempfile::tempdir().unwrap();
@@ -15,8 +15,8 @@ fn scratch() -> (TempDir, PathBuf, Store) {
     (home, path, store)
 }
 
-fn entry(session: &str, root: &str) -> Entry {
-    Entry { session: session.to_owned(), root_session: root.to_owned(), ..Entry::default() }
+fn entry(session: &str, root: &str) -> AuditEntry {
+    AuditEntry { session: session.to_owned(), root_session: root.to_owned(), ..AuditEntry::default() }
 }
 
 fn seqs(store: &Store, filter: Filter) -> Vec<i64> {
@@ -28,7 +28,7 @@ fn seqs(store: &Store, filter: Filter) -> Vec<i64> {
 fn the_text_of_a_record() {
     let (_home, path, mut store) = scratch();
     let time = 1_700_000_000_000;
-    store.append(Entry { time, turn: Some(2), rules: vec!["a.b".to_owned()], ..entry("s", "r") }).unwrap();
+    store.append(AuditEntry { time, turn: Some(2), rules: vec!["a.b".to_owned()], ..entry("s", "r") }).unwrap();
 
     let query = "SELECT body, hash, time FROM audit";
     let row = Connection::open(path).unwrap().query_row(query, [], |row| <(String, String, i64)>::try_from(row));
@@ -47,7 +47,7 @@ fn fields_and_words_of_a_later_release_do_not_stop_a_reader() {
     store.prepare().unwrap();
     let body = r#"{"seq":1,"prev":"","outcome":"new-word","newField":true}"#;
     Connection::open(path).unwrap().execute("INSERT INTO audit VALUES (1, ?1, 'abc')", [body]).unwrap();
-    store.append(Entry::default()).unwrap();
+    store.append(AuditEntry::default()).unwrap();
 
     let records = store.records(&Filter::default()).unwrap();
     assert_eq!((records[0].entry.outcome.as_str(), records[1].prev.as_str()), ("new-word", "abc"));
@@ -63,7 +63,7 @@ fn rival_writers_make_one_chain_in_counter_order() {
                 let mut store = Store::at(home.path());
                 for time in (0..40).rev() {
                     // On a busy machine, a writer can run out of patience.
-                    assert!((0..100_000).any(|_| store.append(Entry { time, ..Entry::default() }).is_ok()));
+                    assert!((0..100_000).any(|_| store.append(AuditEntry { time, ..AuditEntry::default() }).is_ok()));
                 }
             });
         }
@@ -90,20 +90,20 @@ fn a_session_has_its_own_records_and_its_childrens() {
 #[test]
 fn records_can_only_be_dropped_from_the_start() {
     let (_home, path, mut store) = scratch();
-    (0..4).for_each(|_| _ = store.append(Entry::default()).unwrap());
+    (0..4).for_each(|_| _ = store.append(AuditEntry::default()).unwrap());
     let other = Connection::open(path).unwrap();
 
     for change in ["UPDATE audit SET body = '{}'", "DELETE FROM audit WHERE seq = 2", "DELETE FROM audit"] {
         assert!(other.execute(change, []).is_err(), "{change}");
     }
     other.execute("DELETE FROM audit WHERE seq < 4", []).unwrap();
-    assert_eq!(store.append(Entry::default()).unwrap(), 5);
+    assert_eq!(store.append(AuditEntry::default()).unwrap(), 5);
 }
 
 #[test]
 fn the_log_of_a_lone_writer_does_not_grow() {
     let (_home, path, mut store) = scratch();
-    (0..500).for_each(|_| _ = store.append(Entry::default()).unwrap());
+    (0..500).for_each(|_| _ = store.append(AuditEntry::default()).unwrap());
     // SQLite starts it afresh after 1,000 pages, and each record writes at least five.
     assert!(fs::metadata(path.with_extension("db-wal")).unwrap().len() < 1100 * 4096);
 }
@@ -120,7 +120,7 @@ fn reading_creates_nothing() {
 fn only_the_owner_has_access() {
     use std::os::unix::fs::PermissionsExt;
     let (_home, path, mut store) = scratch();
-    store.append(Entry::default()).unwrap();
+    store.append(AuditEntry::default()).unwrap();
     let mode = |path: PathBuf| fs::metadata(path).unwrap().permissions().mode() & 0o777;
 
     assert_eq!(mode(path.parent().unwrap().to_owned()), 0o700);
@@ -130,15 +130,15 @@ fn only_the_owner_has_access() {
 #[test]
 fn a_lock_is_waited_for_once_and_its_release_is_noticed() {
     let (_home, path, mut store) = scratch();
-    store.append(Entry::default()).unwrap();
+    store.append(AuditEntry::default()).unwrap();
     let rival = Connection::open(path).unwrap();
     rival.execute_batch("BEGIN EXCLUSIVE").unwrap();
 
     let start = Instant::now();
-    assert!((0..20).all(|_| store.append(Entry::default()).is_err()));
+    assert!((0..20).all(|_| store.append(AuditEntry::default()).is_err()));
     assert!(start.elapsed() < Duration::from_secs(1), "twenty waits would take two seconds");
     drop(rival);
-    assert_eq!(store.append(Entry::default()).unwrap(), 2);
+    assert_eq!(store.append(AuditEntry::default()).unwrap(), 2);
 }
 
 #[test]
@@ -147,7 +147,7 @@ fn a_newer_schema_is_refused_by_name_even_while_open() {
     store.prepare().unwrap();
     Connection::open(path).unwrap().pragma_update(None, "user_version", 7).unwrap();
 
-    for error in [store.append(Entry::default()).unwrap_err(), store.records(&Filter::default()).unwrap_err()] {
+    for error in [store.append(AuditEntry::default()).unwrap_err(), store.records(&Filter::default()).unwrap_err()] {
         assert!(error.to_string().contains("schema version 7"), "{error}");
     }
 }
@@ -161,11 +161,11 @@ fn a_damaged_or_foreign_file_is_left_as_it_is() {
 
     for content in [fs::read(&path).unwrap(), b"Not a database.\n".repeat(100)] {
         fs::write(&path, &content).unwrap();
-        assert!(store.append(Entry::default()).is_err());
+        assert!(store.append(AuditEntry::default()).is_err());
         assert_eq!(fs::read(&path).unwrap(), content);
     }
     fs::remove_file(&path).unwrap();
-    assert_eq!(store.append(Entry::default()).unwrap(), 1);
+    assert_eq!(store.append(AuditEntry::default()).unwrap(), 1);
 }
 
 #[cfg(unix)]
@@ -174,13 +174,13 @@ fn a_reader_follows_the_file_that_is_there_now() {
     let (home, path, reader) = scratch();
     let mut writer = Store::at(home.path());
     for expected in [vec![1], vec![1, 2]] {
-        writer.append(Entry::default()).unwrap();
+        writer.append(AuditEntry::default()).unwrap();
         assert_eq!(seqs(&reader, Filter::default()), expected);
     }
     drop(writer);
 
     fs::remove_dir_all(path.parent().unwrap()).unwrap();
-    Store::at(home.path()).append(Entry::default()).unwrap();
+    Store::at(home.path()).append(AuditEntry::default()).unwrap();
     assert_eq!(seqs(&reader, Filter::default()), [1]);
     fs::write(&path, b"Not a database.\n".repeat(100)).unwrap();
     assert!(reader.records(&Filter::default()).is_err());

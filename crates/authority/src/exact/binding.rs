@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Event;
+use super::LedgerLine;
 
 /// The version of a file that does not exist.
 pub const ABSENT: &str = "absent";
@@ -83,7 +83,7 @@ impl Candidate {
 
 /// What somebody says of a binding.
 #[derive(Clone, Copy, Debug)]
-pub enum Verdict<'a> {
+pub enum BindingAction<'a> {
     /// With the constraints as the approver saw them, or null.
     Approve(&'a Value),
     Deny,
@@ -103,7 +103,7 @@ pub struct Binding {
 
 impl Binding {
     /// Pending, or rejected if the candidate is at fault.
-    pub fn new(sequence: i64, candidate: Candidate, requires_constraints: bool) -> (Self, Event) {
+    pub fn new(sequence: i64, candidate: Candidate, requires_constraints: bool) -> (Self, LedgerLine) {
         let fault = candidate.fault(requires_constraints);
         let binding = Self {
             sequence,
@@ -115,8 +115,8 @@ impl Binding {
         };
         let Identity { path, fingerprint, .. } = &binding.identity;
         let event = match fault {
-            Some(reason) => Event::rejected(path, reason),
-            None => Event::bound(&binding.id(), path, fingerprint),
+            Some(reason) => LedgerLine::rejected(path, reason),
+            None => LedgerLine::bound(&binding.id(), path, fingerprint),
         };
         (binding, event)
     }
@@ -135,30 +135,32 @@ impl Binding {
     }
 
     /// A verdict that does not fit the present decision changes nothing.
-    pub fn decide(&mut self, verdict: Verdict, who: &str) -> Event {
+    pub fn decide(&mut self, action: BindingAction, who: &str) -> LedgerLine {
         let (id, who) = (self.id(), if who.trim().is_empty() { NAMELESS } else { who });
-        let (decision, event) = match (verdict, self.decision) {
-            (Verdict::Approve(seen), Decision::Pending) if !self.has_constraints(seen) => {
+        let (decision, event) = match (action, self.decision) {
+            (BindingAction::Approve(seen), Decision::Pending) if !self.has_constraints(seen) => {
                 self.decision = Decision::Rejected;
-                return Event::rejected(&id, "constraints changed");
+                return LedgerLine::rejected(&id, "constraints changed");
             }
-            (Verdict::Approve(_), Decision::Pending) => (Decision::Approved, Event::decided(&id, "approved", who)),
-            (Verdict::Deny, Decision::Pending) => (Decision::Denied, Event::decided(&id, "denied", who)),
-            (Verdict::Revoke, Decision::Approved) => (Decision::Revoked, Event::revoked(&id, who)),
-            (Verdict::Approve(_), present) => return Event::refused(&id, "approve", present),
-            (Verdict::Deny, present) => return Event::refused(&id, "deny", present),
-            (Verdict::Revoke, present) => return Event::refused(&id, "revoke", present),
+            (BindingAction::Approve(_), Decision::Pending) => {
+                (Decision::Approved, LedgerLine::decided(&id, "approved", who))
+            }
+            (BindingAction::Deny, Decision::Pending) => (Decision::Denied, LedgerLine::decided(&id, "denied", who)),
+            (BindingAction::Revoke, Decision::Approved) => (Decision::Revoked, LedgerLine::revoked(&id, who)),
+            (BindingAction::Approve(_), present) => return LedgerLine::refused(&id, "approve", present),
+            (BindingAction::Deny, present) => return LedgerLine::refused(&id, "deny", present),
+            (BindingAction::Revoke, present) => return LedgerLine::refused(&id, "revoke", present),
         };
         (self.decision, self.committed_by) = (decision, Some(who.to_owned()));
         event
     }
 
     /// Takes the version that its path was seen to have. `None` if that changes nothing.
-    pub fn observe(&mut self, version: &str) -> Option<Event> {
+    pub fn observe(&mut self, version: &str) -> Option<LedgerLine> {
         let is_live = matches!(self.decision, Decision::Pending | Decision::Approved);
         (is_live && self.identity.version != version).then(|| {
             self.decision = Decision::Invalidated;
-            Event::invalidated(&self.id())
+            LedgerLine::invalidated(&self.id())
         })
     }
 

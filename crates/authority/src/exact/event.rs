@@ -8,9 +8,9 @@ const MAX_LINE_CHARS: usize = 8192;
 /// Always one line: a newline in a path or a name shows as an escape.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
-pub struct Event(String);
+pub struct LedgerLine(String);
 
-impl Event {
+impl LedgerLine {
     fn new(line: &str) -> Self {
         Self(visible(line, MAX_LINE_CHARS))
     }

@@ -4,6 +4,6 @@ mod binding;
 mod config;
 mod event;
 
-pub use binding::{ABSENT, Binding, Candidate, Check, Decision, Identity, Verdict};
+pub use binding::{ABSENT, Binding, BindingAction, Candidate, Check, Decision, Identity};
 pub use config::ExactConfig;
-pub use event::Event;
+pub use event::LedgerLine;

@@ -22,7 +22,7 @@ pub fn parse_block(body: &str) -> Result<Map<String, Value>, Rejection> {
         return Err(Rejection::invalid("the Issue's body is larger than 1 MiB"));
     }
     let body = body.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    let Policy(policy) = serde_json::from_str(json_of(only_block(&body)?)?)
+    let UniqueKeys(policy) = serde_json::from_str(json_of(only_block(&body)?)?)
         .map_err(|error| Rejection::invalid(format!("the authority block has bad JSON: {error}")))?;
 
     if let Some(unknown) = policy.keys().find(|key| !KEYS.contains(&key.as_str())) {
@@ -66,15 +66,15 @@ fn json_of(block: &str) -> Result<&str, Rejection> {
 }
 
 /// A JSON object with no key given twice: a reader would see the first, and a plain parser keep the last.
-struct Policy(Map<String, Value>);
+struct UniqueKeys(Map<String, Value>);
 
-impl<'de> Deserialize<'de> for Policy {
+impl<'de> Deserialize<'de> for UniqueKeys {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self(Map::new()))
     }
 }
 
-impl<'de> Visitor<'de> for Policy {
+impl<'de> Visitor<'de> for UniqueKeys {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

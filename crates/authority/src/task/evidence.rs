@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Action, Authority, Rejection, State, Transition};
+use super::{Authority, Rejection, State, TaskAction, Transition};
 use crate::wording::visible;
 
 const SCHEMA_VERSION: u32 = 1;
@@ -52,7 +52,7 @@ impl Evidence {
     pub fn transition(result: &Value) -> Result<Self, Rejection> {
         let text = |pointer| result.pointer(pointer)?.as_str();
         let read = || {
-            let (from, action) = (State::named(text("/from")?)?, Action::named(text("/action")?)?);
+            let (from, action) = (State::named(text("/from")?)?, TaskAction::named(text("/action")?)?);
             let attempt = Transition::attempt(from.as_str(), action.as_str());
             if result.get("ok")?.as_bool()? {
                 return (attempt.outcome == Ok(State::named(text("/to")?)?)).then_some(attempt);

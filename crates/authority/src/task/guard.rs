@@ -5,7 +5,7 @@ use serde_json::Value;
 use warrant_policy::{Assessment, EffectKind, Reason, Risk};
 
 use super::{Enforce, GuardRules, State};
-use crate::ToolCall;
+use crate::AgentCall;
 use crate::wording::visible;
 
 pub const DENY_NO_AUTHORITY: &str = "GOVERNANCE_DENY_NO_AUTHORITY";
@@ -43,7 +43,7 @@ pub struct Strays {
 }
 
 /// Holds a call to its task. `assessment` must have been made with the task's scope.
-pub fn hold(call: &ToolCall, progress: Progress, rules: &GuardRules, assessment: &mut Assessment) {
+pub fn hold(call: &AgentCall, progress: Progress, rules: &GuardRules, assessment: &mut Assessment) {
     match progress {
         Progress::At(State::Running, strays) => {
             mark_undo(strays, assessment);
@@ -57,7 +57,7 @@ pub fn hold(call: &ToolCall, progress: Progress, rules: &GuardRules, assessment:
 pub fn tool_denial(tool: &str, state: Option<State>) -> Option<String> {
     let (strays, mut assessment) = (Strays::default(), Assessment::default());
     let progress = state.map_or(Progress::NoAuthority("none was accepted"), |state| Progress::At(state, &strays));
-    hold(&ToolCall::new(tool.to_owned(), Value::Null), progress, &GuardRules::new(Enforce::Always), &mut assessment);
+    hold(&AgentCall::new(tool.to_owned(), Value::Null), progress, &GuardRules::new(Enforce::Always), &mut assessment);
     (!assessment.violations.is_empty()).then(|| denial(tool, &assessment.violations))
 }
 

@@ -22,7 +22,7 @@ pub enum State {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum TaskAction {
     ObserveAuthority,
     AdmitTask,
     Run,
@@ -58,26 +58,26 @@ impl State {
         Self::ALL.into_iter().find(|state| state.as_str() == name)
     }
 
-    pub fn after(self, action: Action) -> Option<Self> {
+    pub fn after(self, action: TaskAction) -> Option<Self> {
         match (self, action) {
-            (Self::Uninitialized, Action::ObserveAuthority) => Some(Self::AuthorityObserved),
-            (Self::AuthorityObserved, Action::AdmitTask) => Some(Self::TaskAdmitted),
-            (Self::TaskAdmitted, Action::Run) => Some(Self::Running),
-            (Self::Running, Action::Block) => Some(Self::Blocked),
-            (Self::Running, Action::Complete) => Some(Self::Completed),
-            (Self::Blocked | Self::Completed, Action::SubmitReview) => Some(Self::ReviewPending),
+            (Self::Uninitialized, TaskAction::ObserveAuthority) => Some(Self::AuthorityObserved),
+            (Self::AuthorityObserved, TaskAction::AdmitTask) => Some(Self::TaskAdmitted),
+            (Self::TaskAdmitted, TaskAction::Run) => Some(Self::Running),
+            (Self::Running, TaskAction::Block) => Some(Self::Blocked),
+            (Self::Running, TaskAction::Complete) => Some(Self::Completed),
+            (Self::Blocked | Self::Completed, TaskAction::SubmitReview) => Some(Self::ReviewPending),
             _ => None,
         }
     }
 
     /// The actions that an agent can take from here.
     pub fn next_actions(self) -> Vec<&'static str> {
-        let open = |action: &Action| *action != Action::ObserveAuthority && self.after(*action).is_some();
-        Action::ALL.into_iter().filter(open).map(Action::as_str).collect()
+        let open = |action: &TaskAction| *action != TaskAction::ObserveAuthority && self.after(*action).is_some();
+        TaskAction::ALL.into_iter().filter(open).map(TaskAction::as_str).collect()
     }
 }
 
-impl Action {
+impl TaskAction {
     pub const ALL: [Self; 6] =
         [Self::ObserveAuthority, Self::AdmitTask, Self::Run, Self::Block, Self::Complete, Self::SubmitReview];
 
@@ -116,7 +116,7 @@ impl Transition {
     /// What the lifecycle alone says.
     pub fn attempt(from: &str, action: &str) -> Self {
         let state = State::named(from);
-        let to = state.zip(Action::named(action)).and_then(|(state, action)| state.after(action));
+        let to = state.zip(TaskAction::named(action)).and_then(|(state, action)| state.after(action));
         let (from, action) = (visible(from, MAX_NAME_CHARS), visible(action, MAX_NAME_CHARS));
         let outcome = to.ok_or_else(|| {
             let next = state.map(State::next_actions).unwrap_or_default().join(" or ");
@@ -129,13 +129,13 @@ impl Transition {
 
     /// The move that a provider's answer makes.
     pub fn observation() -> Self {
-        Self::attempt(State::Uninitialized.as_str(), Action::ObserveAuthority.as_str())
+        Self::attempt(State::Uninitialized.as_str(), TaskAction::ObserveAuthority.as_str())
     }
 
     /// What an agent or a plugin gets for asking. Only a provider's answer can observe an authority.
     pub fn request(from: State, action: &str) -> Self {
         let attempt = Self::attempt(from.as_str(), action);
-        if Action::named(action) == Some(Action::ObserveAuthority) {
+        if TaskAction::named(action) == Some(TaskAction::ObserveAuthority) {
             return attempt.refused(INVALID_TRANSITION, "OBSERVE_AUTHORITY cannot be requested.".to_owned());
         }
         attempt

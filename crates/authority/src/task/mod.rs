@@ -17,6 +17,6 @@ pub use guard::{
     tool_denial,
 };
 pub use issue::{Issue, IssueReply, MAX_REPLY_BYTES};
-pub use lifecycle::{Action, INVALID_TRANSITION, State, Transition, TransitionError};
+pub use lifecycle::{INVALID_TRANSITION, State, TaskAction, Transition, TransitionError};
 pub use review::{Acceptance, Review, Submission};
 pub use rules::{Enforce, GuardRules};

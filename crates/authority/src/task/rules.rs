@@ -3,7 +3,7 @@
 use serde_json::Value;
 use warrant_policy::ConfigError;
 
-use crate::ToolCall;
+use crate::AgentCall;
 
 /// DSH marks no tool as read-only, so they are listed. None of these changes a file or starts work.
 const HARMLESS_TOOLS: &[&str] = &[
@@ -58,7 +58,7 @@ impl GuardRules {
         Ok(rules)
     }
 
-    pub fn is_harmless(&self, call: &ToolCall) -> bool {
+    pub fn is_harmless(&self, call: &AgentCall) -> bool {
         match call.tool() {
             tool if HARMLESS_TOOLS.contains(&tool) || self.read_only_tools.iter().any(|known| known == tool) => true,
             // The `minimal` preset has no other way to read.
@@ -71,7 +71,7 @@ impl GuardRules {
 }
 
 /// The call that a program makes, if it is `return await tools.NAME(JSON)` and nothing else. JSON runs no code.
-fn only_call(program: &str) -> Option<ToolCall> {
+fn only_call(program: &str) -> Option<AgentCall> {
     fn without<'a>(keyword: &str, text: &'a str) -> &'a str {
         text.strip_prefix(keyword).unwrap_or(text)
     }
@@ -79,5 +79,5 @@ fn only_call(program: &str) -> Option<ToolCall> {
     let (tool, arguments) = call.strip_prefix("tools.")?.strip_suffix(')')?.split_once('(')?;
     let is_name = tool.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let arguments = serde_json::from_str(arguments).ok().filter(Value::is_object)?;
-    (is_name && tool != "run_code").then(|| ToolCall::new(tool.to_owned(), arguments))
+    (is_name && tool != "run_code").then(|| AgentCall::new(tool.to_owned(), arguments))
 }

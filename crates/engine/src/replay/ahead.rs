@@ -3,13 +3,13 @@
 use std::sync::mpsc;
 use std::{mem, panic, thread};
 
-use warrant_logs::{Entry, Log, Skipped, Unread};
+use warrant_dsh::logs::{Log, LogEntry, Skipped, Unread};
 
 /// Enough that the threads seldom wait for each other, and little to hold.
 const BATCH: usize = 32;
 const BATCHES_AHEAD: usize = 2;
 
-pub(super) fn read_ahead(log: &Log, skipped: &mut Skipped, each: impl FnMut(Entry)) -> Result<(), Unread> {
+pub(super) fn read_ahead(log: &Log, skipped: &mut Skipped, each: impl FnMut(LogEntry)) -> Result<(), Unread> {
     let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
     thread::scope(|scope| {
         let reader = scope.spawn(move || {

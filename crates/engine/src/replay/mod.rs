@@ -1,23 +1,23 @@
 //! Puts the calls in DSH's session logs through the gates again. Nothing is run, and nothing is written.
 
 mod ahead;
+mod automatic;
+mod dry_run;
 mod past;
 mod proposals;
-mod rehearsal;
 mod report;
-mod respondents;
 
 use std::path::{Path, PathBuf};
 
-use warrant_logs::{Log, Unread};
+use warrant_dsh::logs::{Log, Unread};
 use warrant_policy::{Author, ConfigError, Rules};
 use warrant_store::Store;
 
-use self::past::History;
+use self::automatic::AutomaticAnswers;
+use self::dry_run::DryRun;
+use self::past::CallAssembler;
 use self::proposals::Habits;
-use self::rehearsal::Rehearsal;
 pub use self::report::ReplayReport;
-use self::respondents::Respondents;
 use crate::{Folders, RuleBook, RuleFile};
 
 #[derive(Debug, thiserror::Error)]
@@ -50,15 +50,15 @@ pub fn replay(
     progress: &mut dyn FnMut(ReplayProgress),
 ) -> Result<ReplayReport, ReplayError> {
     let draft = match draft {
-        Some(path) => Some((read_draft(path, &folders.home)?, Rehearsal::new(folders)?)),
+        Some(path) => Some((read_draft(path, &folders.home)?, DryRun::new(folders)?)),
         None => None,
     };
-    let found = warrant_logs::find(paths);
+    let found = warrant_dsh::logs::find(paths);
     let mut replay = Replay {
         report: ReplayReport::new(found.logs.len() as u64, found.copies, draft.is_some()),
         rule_book: RuleBook::new(&folders.home, &folders.dsh_home),
         store: Store::at(Path::new(&folders.dsh_home)),
-        today: Rehearsal::new(folders)?,
+        today: DryRun::new(folders)?,
         draft,
         habits: Habits::default(),
     };
@@ -85,39 +85,39 @@ struct Replay {
     report: ReplayReport,
     rule_book: RuleBook,
     store: Store,
-    today: Rehearsal,
-    draft: Option<(Rules, Rehearsal)>,
+    today: DryRun,
+    draft: Option<(Rules, DryRun)>,
     habits: Habits,
 }
 
 impl Replay {
     /// Returns how many calls it left to the session's parent.
     fn session(&mut self, log: &Log, progress: &mut dyn FnMut(u64)) -> u64 {
-        let mut history = History::new(&log.header);
-        self.take_rules_of(&history.session.workspace);
-        let mut respondents = Respondents::of(&self.store, &log.header.id).unwrap_or_else(|error| {
+        let mut assembler = CallAssembler::new(&log.header);
+        self.take_rules_of(&assembler.session.workspace);
+        let mut automatic = AutomaticAnswers::of(&self.store, &log.header.id).unwrap_or_else(|error| {
             self.report.warn(format!("{error}. So automatic approvals count as yours."));
-            Respondents::default()
+            AutomaticAnswers::default()
         });
 
         progress(self.report.calls);
         let mut skipped = std::mem::take(&mut self.report.skipped);
-        let mut judge = |mut past: past::Past| {
-            respondents.identify(&mut past);
-            let verdict = self.today.judge(&past);
-            let drafted = self.draft.as_mut().map(|(_, rehearsal)| rehearsal.judge(&past));
-            self.habits.note(&past, &verdict);
-            self.report.count(&past, &verdict, drafted.as_ref());
+        let mut judge = |mut past: past::PastCall| {
+            automatic.identify(&mut past);
+            let replayed = self.today.judge(&past);
+            let drafted = self.draft.as_mut().map(|(_, dry_run)| dry_run.judge(&past));
+            self.habits.note(&past, &replayed);
+            self.report.count(&past, &replayed, drafted.as_ref());
             if self.report.calls.is_multiple_of(CALLS_PER_PROGRESS) {
                 progress(self.report.calls);
             }
         };
-        let read = ahead::read_ahead(log, &mut skipped, |entry| history.follow(entry, &mut judge));
-        history.end_turn(&mut judge);
+        let read = ahead::read_ahead(log, &mut skipped, |entry| assembler.follow(entry, &mut judge));
+        assembler.end_turn(&mut judge);
 
         self.report.skipped = skipped;
         read.unwrap_or_else(|unread| self.unread(unread));
-        history.inherited_calls
+        assembler.inherited_calls
     }
 
     fn take_rules_of(&mut self, workspace: &str) {
@@ -126,10 +126,10 @@ impl Replay {
             self.report.warn(format!("{fault}. While that file is broken, nothing passes by rule."));
         }
         self.today.begin(in_force);
-        if let Some((draft, rehearsal)) = &mut self.draft {
+        if let Some((draft, dry_run)) = &mut self.draft {
             let mut rules = draft.clone();
             rules.extend(&self.rule_book.of_project(workspace));
-            rehearsal.begin(rules);
+            dry_run.begin(rules);
         }
     }
 

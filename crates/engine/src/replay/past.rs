@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use warrant_authority::is_shell;
-use warrant_logs::{Ending, Entry, Event, Header, Outcome};
+use warrant_dsh::logs::{Ending, Event, Header, LogEntry, Outcome};
 
-use crate::{Call, Preset, Session, Settings, Unreadable};
+use crate::{Preset, RawCall, Session, Settings, Unreadable};
 
 /// DSH runs far fewer calls at once. Past either limit, the oldest is taken to have no result.
 const MAX_OPEN_CALLS: usize = 256;
@@ -19,10 +19,10 @@ const SHELL_PARAMETERS: [&str; 4] = ["command", "workdir", "sandbox_permissions"
 
 /// A call as it went at the time, or a prompt that belongs to none.
 #[derive(Debug)]
-pub(super) struct Past {
+pub(super) struct PastCall {
     pub session: Session,
     pub time: i64,
-    pub call: Option<Call>,
+    pub call: Option<RawCall>,
     pub user_message: Option<Rc<str>>,
     pub prompts: Vec<Prompt>,
     /// `None` if the log does not say.
@@ -45,7 +45,7 @@ impl Prompt {
     }
 }
 
-impl Past {
+impl PastCall {
     pub fn ran_with_no_prompt(&self) -> bool {
         self.ending != Some(Ending::Refused)
             && self.prompts.iter().all(|prompt| prompt.is_automatic && prompt.outcome == Outcome::Allowed)
@@ -58,7 +58,7 @@ impl Past {
 
 /// One session, up to the event that was read last.
 #[derive(Debug)]
-pub(super) struct History {
+pub(super) struct CallAssembler {
     /// As it would stand in the Auto tier, whatever its preset was.
     pub session: Session,
     pub inherited_calls: u64,
@@ -67,10 +67,10 @@ pub(super) struct History {
     user_message: Option<Rc<str>>,
     tools: HashMap<String, Vec<String>>,
     /// Oldest first.
-    open: VecDeque<Past>,
+    open: VecDeque<PastCall>,
 }
 
-impl History {
+impl CallAssembler {
     pub fn new(header: &Header) -> Self {
         let child = header.is_child();
         let session = Session {
@@ -91,7 +91,7 @@ impl History {
     }
 
     /// Hands each call to `done` once nothing more can be learnt of it.
-    pub fn follow(&mut self, Entry { event, time, is_inherited }: Entry, done: &mut impl FnMut(Past)) {
+    pub fn follow(&mut self, LogEntry { event, time, is_inherited }: LogEntry, done: &mut impl FnMut(PastCall)) {
         match event {
             Event::Turn(turn) => {
                 self.end_turn(done);
@@ -112,7 +112,7 @@ impl History {
             }
             Event::Ended { call, ending } => {
                 let ended = self.open.iter().position(|past| past.has_id(&call)).and_then(|at| self.open.remove(at));
-                ended.into_iter().for_each(|past| done(Past { ending: Some(ending.clone()), ..past }));
+                ended.into_iter().for_each(|past| done(PastCall { ending: Some(ending.clone()), ..past }));
             }
         }
         while self.open.len() > MAX_OPEN_CALLS || self.open.iter().map(|it| it.bytes).sum::<usize>() > MAX_OPEN_BYTES {
@@ -120,25 +120,25 @@ impl History {
         }
     }
 
-    pub fn end_turn(&mut self, done: &mut impl FnMut(Past)) {
+    pub fn end_turn(&mut self, done: &mut impl FnMut(PastCall)) {
         self.open.drain(..).for_each(done);
     }
 
-    fn call(&self, id: String, tool: String, arguments: Option<Value>) -> Call {
+    fn call(&self, id: String, tool: String, arguments: Option<Value>) -> RawCall {
         let usual = || is_shell(&tool).then(|| SHELL_PARAMETERS.map(str::to_owned).into());
         let parameters = self.tools.get(&tool).cloned().or_else(usual);
         let arguments = arguments.ok_or_else(|| Unreadable::WrongType("its arguments are not JSON".to_owned()));
-        Call { execution: 0, id, tool, arguments, parameters }
+        RawCall { execution: 0, id, tool, arguments, parameters }
     }
 
-    fn begin(&mut self, time: i64, call: Option<Call>) {
+    fn begin(&mut self, time: i64, call: Option<RawCall>) {
         let bytes = call.as_ref().and_then(|call| call.arguments.as_ref().ok()).map_or(0, size_of_json);
         let (session, user_message) = (self.session.clone(), self.user_message.clone());
-        self.open.push_back(Past { session, time, call, user_message, prompts: Vec::new(), ending: None, bytes });
+        self.open.push_back(PastCall { session, time, call, user_message, prompts: Vec::new(), ending: None, bytes });
     }
 
     fn ask(&mut self, time: i64, id: String, call: Option<String>, reason: String) {
-        let is_its_call = |past: &Past| call.as_ref().is_some_and(|id| past.has_id(id));
+        let is_its_call = |past: &PastCall| call.as_ref().is_some_and(|id| past.has_id(id));
         let at = self.open.iter().rposition(|past| is_its_call(past) && past.prompts.len() < MAX_PROMPTS_PER_CALL);
         let at = at.unwrap_or_else(|| {
             self.begin(time, None);

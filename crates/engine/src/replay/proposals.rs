@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 use serde_json::json;
-use warrant_authority::ToolCall;
+use warrant_authority::AgentCall;
 use warrant_dsh::DSH;
-use warrant_logs::Outcome;
+use warrant_dsh::logs::Outcome;
 use warrant_policy::{Assessment, Author, EffectKind, Reason, Risk, RuleEffect, Rules, Span};
 use warrant_store::{mask, secrets_in};
 
-use super::past::Past;
-use super::rehearsal::{Rehearsal, Verdict};
-use crate::{Call, Session};
+use super::dry_run::{DryRun, Replayed};
+use super::past::PastCall;
+use crate::{RawCall, Session};
 
 const MIN_APPROVALS: u64 = 3;
 const MAX_PROPOSALS: usize = 20;
@@ -61,10 +61,10 @@ struct Habit {
 pub(super) struct Habits(BTreeMap<Subject, Habit>);
 
 impl Habits {
-    pub fn note(&mut self, past: &Past, verdict: &Verdict) {
+    pub fn note(&mut self, past: &PastCall, replayed: &Replayed) {
         let is_rejected = past.prompts.iter().any(|it| it.outcome == Outcome::Rejected && it.is_answered_by_person());
         let is_approved = past.prompts.iter().any(|it| it.outcome == Outcome::Allowed);
-        let Some((call, assessment)) = verdict.read.as_ref().filter(|_| is_rejected || is_approved) else { return };
+        let Some((call, assessment)) = replayed.read.as_ref().filter(|_| is_rejected || is_approved) else { return };
         // An allow rule would change nothing for these.
         if assessment.risk() != Risk::Unknown || assessment.rules.effect().is_some() {
             return;
@@ -93,7 +93,7 @@ impl Habits {
     }
 
     /// The most approved first. Each has been tried: it loads, and allows what it was made for.
-    pub fn proposals(self, mut rehearsal: Rehearsal, home: &str) -> Vec<Proposal> {
+    pub fn proposals(self, mut dry_run: DryRun, home: &str) -> Vec<Proposal> {
         let (rejected, mut habits): (Vec<_>, Vec<_>) = self.0.into_values().partition(|habit| habit.was_rejected);
         habits.retain(|habit| habit.approvals >= MIN_APPROVALS && !rejected.iter().any(|it| habit.would_allow(it)));
         habits.sort_by_key(|habit| Reverse(habit.approvals));
@@ -101,7 +101,7 @@ impl Habits {
         let mut ids = HashSet::new();
         let proposals = habits.into_iter().filter_map(|habit| {
             let wrapped = habit.with_wrapper();
-            let habit = std::iter::once(habit).chain(wrapped).find(|habit| habit.works(&mut rehearsal, home))?;
+            let habit = std::iter::once(habit).chain(wrapped).find(|habit| habit.works(&mut dry_run, home))?;
             let name = habit.name();
             let numbered = (2..).map(|number| format!("{name}-{number}"));
             let id = std::iter::once(name.clone()).chain(numbered).find(|id| ids.insert(id.clone()))?;
@@ -123,9 +123,9 @@ impl Habit {
         self.wrapper.iter().all(|word| is_plain(word)).then(|| Self { subject, wrapper: Vec::new(), ..self.clone() })
     }
 
-    fn works(&self, rehearsal: &mut Rehearsal, home: &str) -> bool {
-        rehearsal.begin(Rules::parse(&self.as_rule("trial").unwrap_or_default(), Author::User, &DSH, home).rules);
-        let assessment = rehearsal.assess(self.example(), &self.session);
+    fn works(&self, dry_run: &mut DryRun, home: &str) -> bool {
+        dry_run.begin(Rules::parse(&self.as_rule("trial").unwrap_or_default(), Author::User, &DSH, home).rules);
+        let assessment = dry_run.assess(self.example(), &self.session);
         assessment.is_some_and(|it| it.rules.effect() == Some(RuleEffect::Allow) && it.risk() != Risk::Dangerous)
     }
 
@@ -140,7 +140,7 @@ impl Habit {
 
     fn as_rule(&self, id: &str) -> Option<String> {
         #[derive(Serialize)]
-        struct Rule<'a> {
+        struct ProposedRule<'a> {
             id: &'a str,
             effect: &'a str,
             command: Option<&'a [String]>,
@@ -154,11 +154,11 @@ impl Habit {
         };
         let workspace = self.is_in_one_workspace.then_some(self.session.workspace.as_str());
         let why = format!("approved {} times, and never rejected", self.approvals);
-        let rule = Rule { id, effect: RuleEffect::Allow.as_str(), command, writes, workspace, why };
+        let rule = ProposedRule { id, effect: RuleEffect::Allow.as_str(), command, writes, workspace, why };
         Some(format!("[[rule]]\n{}", toml::to_string(&rule).ok()?))
     }
 
-    fn example(&self) -> Call {
+    fn example(&self) -> RawCall {
         let (tool, arguments) = match &self.subject {
             Subject::Command(words) => {
                 let command = [&self.wrapper[..], words].concat().join(" ");
@@ -167,12 +167,12 @@ impl Habit {
             Subject::File(path) => ("write", json!({ "file_path": path, "content": "" })),
         };
         let parameters = Some(["command", "workdir"].map(str::to_owned).into());
-        Call { execution: 0, id: String::new(), tool: tool.to_owned(), arguments: Ok(arguments), parameters }
+        RawCall { execution: 0, id: String::new(), tool: tool.to_owned(), arguments: Ok(arguments), parameters }
     }
 }
 
 /// The parts of a call that are not routine, each with its wrapper and under the key of its habit.
-fn subjects(call: &ToolCall, assessment: &Assessment) -> BTreeMap<Subject, (Subject, Vec<String>)> {
+fn subjects(call: &AgentCall, assessment: &Assessment) -> BTreeMap<Subject, (Subject, Vec<String>)> {
     let Some(command) = call.command() else {
         let written = assessment.effects.iter().filter(|effect| effect.kind == EffectKind::Write);
         let paths = written.map(|effect| &effect.target).filter(|path| path.len() <= MAX_COMMAND_BYTES);

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use warrant_logs::{Outcome, Skipped};
+use warrant_dsh::logs::{Outcome, Skipped};
 use warrant_policy::Risk;
 use warrant_store::mask;
 
-use super::past::Past;
+use super::dry_run::{Fate, Replayed};
+use super::past::PastCall;
 use super::proposals::Proposal;
-use super::rehearsal::{Fate, Verdict};
 use crate::audit::recorded_text;
 
 /// These bound the memory that a report takes. The counts go on.
@@ -25,7 +25,7 @@ pub struct ReplayReport {
     pub(super) calls: u64,
     prompts: Prompts,
     #[serde(flatten)]
-    today: Outlook,
+    today: FateCounts,
     dangerous: Dangerous,
     proposals: Vec<Proposal>,
     draft: Option<Draft>,
@@ -47,7 +47,7 @@ struct Prompts {
 }
 
 #[derive(Debug, Default, Serialize)]
-struct Outlook {
+struct FateCounts {
     /// The prompts that the person answered.
     now: Fates,
     /// The calls that ran with no prompt.
@@ -84,17 +84,17 @@ struct DangerousCall {
 #[derive(Debug, Default, Serialize)]
 struct Draft {
     #[serde(flatten)]
-    outlook: Outlook,
+    fates: FateCounts,
     /// How many calls have another fate.
     changed: u64,
     /// The most frequent first.
     changes: Vec<CountedChange>,
     #[serde(skip)]
-    counts: BTreeMap<Change, u64>,
+    counts: BTreeMap<FateChange, u64>,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Change {
+struct FateChange {
     from: Fate,
     to: Fate,
     tool: String,
@@ -107,7 +107,7 @@ struct Change {
 struct CountedChange {
     count: u64,
     #[serde(flatten)]
-    change: Change,
+    change: FateChange,
 }
 
 #[derive(Debug, Serialize)]
@@ -121,7 +121,7 @@ impl ReplayReport {
         Self { sessions, copies, draft: has_draft.then(Draft::default), ..Self::default() }
     }
 
-    pub(super) fn count(&mut self, past: &Past, verdict: &Verdict, drafted: Option<&Verdict>) {
+    pub(super) fn count(&mut self, past: &PastCall, replayed: &Replayed, drafted: Option<&Replayed>) {
         self.calls += u64::from(past.call.is_some());
         for prompt in &past.prompts {
             self.prompts.answered += u64::from(prompt.is_answered_by_person());
@@ -132,12 +132,12 @@ impl ReplayReport {
                 Outcome::Rejected => &mut self.prompts.rejected,
             } += 1;
         }
-        self.today.count(past, verdict.fate);
+        self.today.count(past, replayed.fate);
         if past.ran_with_no_prompt() {
-            self.dangerous.count(past, verdict);
+            self.dangerous.count(past, replayed);
         }
         if let Some((draft, drafted)) = self.draft.as_mut().zip(drafted) {
-            draft.count(past, verdict.fate, drafted);
+            draft.count(past, replayed.fate, drafted);
         }
     }
 
@@ -157,8 +157,8 @@ impl ReplayReport {
     }
 }
 
-impl Outlook {
-    fn count(&mut self, past: &Past, fate: Fate) {
+impl FateCounts {
+    fn count(&mut self, past: &PastCall, fate: Fate) {
         *self.now.of(fate) += past.prompts.iter().filter(|prompt| prompt.is_answered_by_person()).count() as u64;
         *self.unprompted.of(fate) += u64::from(past.call.is_some() && past.ran_with_no_prompt());
     }
@@ -176,8 +176,8 @@ impl Fates {
 }
 
 impl Dangerous {
-    fn count(&mut self, past: &Past, verdict: &Verdict) {
-        let Some((call, assessment)) = &verdict.read else { return };
+    fn count(&mut self, past: &PastCall, replayed: &Replayed) {
+        let Some((call, assessment)) = &replayed.read else { return };
         let Some(reason) = assessment.reasons.iter().find(|reason| reason.risk == Risk::Dangerous) else { return };
         let text = recorded_text(call);
         self.count += 1;
@@ -202,11 +202,11 @@ impl Dangerous {
 }
 
 impl Draft {
-    fn count(&mut self, past: &Past, from: Fate, drafted: &Verdict) {
-        self.outlook.count(past, drafted.fate);
+    fn count(&mut self, past: &PastCall, from: Fate, drafted: &Replayed) {
+        self.fates.count(past, drafted.fate);
         let Some((call, assessment)) = drafted.read.as_ref().filter(|_| drafted.fate != from) else { return };
         self.changed += 1;
-        let change = Change {
+        let change = FateChange {
             from,
             to: drafted.fate,
             tool: mask(call.tool(), MAX_NAME_BYTES, &[]),

@@ -10,11 +10,11 @@ use sha2::{Digest, Sha256};
 use warrant_policy::{Author, Rules};
 
 use super::RuleFile;
-use super::file::Content;
-use super::history::{History, Sighting};
+use super::file::FileText;
+use super::history::{ObservedFile, RemovalHistory};
 use super::source::Source;
 
-/// Under `$DSH_HOME`: each file as it last was without a problem, and a project's [`History`], so that a restart lifts
+/// Under `$DSH_HOME`: each file as it last was without a problem, and a project's [`RemovalHistory`], so that a restart lifts
 /// no rule.
 const COPIES: &str = "warrant/last-good-rules";
 
@@ -25,20 +25,20 @@ pub struct RuleBook {
     keeps_copies: bool,
     seen: RefCell<HashMap<Source, Seen>>,
     /// A call that can change files is running, so a change that is seen now may be its doing.
-    pub(super) is_agent_at_work: Cell<bool>,
+    pub(crate) is_agent_at_work: Cell<bool>,
     /// For each workspace, what the user was last told of its rules.
-    pub(super) told: HashMap<String, Vec<String>>,
+    pub(crate) told: HashMap<String, Vec<String>>,
     /// What could not be stored, until the user is told.
-    pub(super) failures: RefCell<Vec<String>>,
+    pub(crate) failures: RefCell<Vec<String>>,
 }
 
 #[derive(Debug)]
 struct Seen {
     /// `None` for a file that was not there.
-    content: Option<Content>,
+    content: Option<FileText>,
     /// The stored history, which another process may change.
     stored: Option<Vec<u8>>,
-    history: History,
+    history: RemovalHistory,
     in_force: Rules,
 }
 
@@ -81,7 +81,7 @@ impl RuleBook {
         for source in Source::of_projects(workspace) {
             if self.of(std::slice::from_ref(&source)).removed().next().is_some() || self.is_history_damaged(&source) {
                 let content = source.content();
-                let history = History::starting_at(source.project(), content.as_ref().map(|it| &*it.text));
+                let history = RemovalHistory::starting_at(source.project(), content.as_ref().map(|it| &*it.text));
                 self.store_history(&source, &history)?;
                 self.store_copy(&source, content.as_ref().map(|it| (it, self.parse(&source, it))).as_ref())?;
             }
@@ -109,21 +109,21 @@ impl RuleBook {
     fn load(
         &self,
         source: &Source,
-        content: Option<Content>,
+        content: Option<FileText>,
         mut stored: Option<Vec<u8>>,
         before: Option<&Seen>,
     ) -> Seen {
         let file = content.as_ref().map(|content| (content, self.parse(source, content)));
         let mut in_force = file.as_ref().map(|(_, file)| file.rules.clone()).unwrap_or_default();
         let last_good = fs::read_to_string(self.copy_of(source, "toml")).ok();
-        let parse = |text: &str| self.parse(source, &Content::of(text)).rules;
+        let parse = |text: &str| self.parse(source, &FileText::of(text)).rules;
 
         // What this process knows is newer than what is stored, if storing it failed.
         let known = before.filter(|before| before.stored == stored).map(|before| before.history.clone());
-        let read = stored.as_deref().map_or(Ok(History::default()), serde_json::from_slice);
+        let read = stored.as_deref().map_or(Ok(RemovalHistory::default()), serde_json::from_slice);
         let mut history = known.or_else(|| read.as_ref().ok().cloned()).unwrap_or_default();
         if source.author() == Author::Project {
-            let now = Sighting {
+            let now = ObservedFile {
                 project: source.project(),
                 text: content.as_ref().map(|content| &*content.text),
                 rules: &in_force,
@@ -164,7 +164,7 @@ impl RuleBook {
         Seen { content, stored, history, in_force: in_force.starting_above(source.levels.unwrap_or(0)) }
     }
 
-    fn parse(&self, source: &Source, content: &Content) -> RuleFile {
+    fn parse(&self, source: &Source, content: &FileText) -> RuleFile {
         RuleFile::parse(&source.path, content, source.author(), &self.home)
     }
 
@@ -178,17 +178,17 @@ impl RuleBook {
     }
 
     fn is_history_damaged(&self, source: &Source) -> bool {
-        self.stored_history(source).is_some_and(|stored| serde_json::from_slice::<History>(&stored).is_err())
+        self.stored_history(source).is_some_and(|stored| serde_json::from_slice::<RemovalHistory>(&stored).is_err())
     }
 
     /// Returns what it wrote.
-    fn store_history(&self, source: &Source, history: &History) -> io::Result<Vec<u8>> {
+    fn store_history(&self, source: &Source, history: &RemovalHistory) -> io::Result<Vec<u8>> {
         let json = serde_json::to_vec(history)?;
         replace(&self.copy_of(source, "json"), &json).map(|()| json)
     }
 
     /// A broken file leaves the copy as it is.
-    fn store_copy(&self, source: &Source, file: Option<&(&Content, RuleFile)>) -> io::Result<()> {
+    fn store_copy(&self, source: &Source, file: Option<&(&FileText, RuleFile)>) -> io::Result<()> {
         let copy = self.copy_of(source, "toml");
         match file {
             Some((content, file)) if file.problems.is_empty() => replace(&copy, content.text.as_bytes()),

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use warrant_dsh::DSH;
 use warrant_policy::{Author, Parsed, Rules};
 
-use crate::machine::open_regular;
+use crate::workspace::machine::open_regular;
 
 const MAX_BYTES: u64 = 256 << 10;
 
 /// As much of a file's text as can be had.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Content {
+pub(super) struct FileText {
     pub text: String,
     /// Why that is not exactly what the file holds.
     problem: Option<String>,
@@ -36,7 +36,7 @@ pub struct RuleFile {
 impl RuleFile {
     /// `None` if nothing is at `path`. In its examples, `~` is `home`.
     pub fn read(path: &Path, author: Author, home: &str) -> Option<Self> {
-        Some(Self::parse(path, &Content::at(path)?, author, home))
+        Some(Self::parse(path, &FileText::at(path)?, author, home))
     }
 
     /// Its problems, and the allow rules that can never apply, which do not break it.
@@ -45,7 +45,7 @@ impl RuleFile {
         self.problems.iter().cloned().chain(idle).collect()
     }
 
-    pub(super) fn parse(path: &Path, content: &Content, author: Author, home: &str) -> Self {
+    pub(super) fn parse(path: &Path, content: &FileText, author: Author, home: &str) -> Self {
         let Parsed { mut rules, errors, examples, is_blank } = Rules::parse(&content.text, author, &DSH, home);
         let problems: Vec<_> = content.problem.iter().cloned().chain(errors.iter().map(|it| it.to_string())).collect();
         if let Some(problem) = problems.first() {
@@ -58,7 +58,7 @@ impl RuleFile {
     }
 }
 
-impl Content {
+impl FileText {
     /// `None` only if it is certain that nothing is there.
     pub fn at(path: &Path) -> Option<Self> {
         match fs::symlink_metadata(path) {

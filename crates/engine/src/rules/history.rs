@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use warrant_dsh::DSH;
 use warrant_policy::{Rules, UserRule};
 
-use super::file::Content;
-use crate::git::Repository;
+use super::file::FileText;
+use crate::workspace::git::Repository;
 
 /// The host's event loop waits for git, but only when the file has changed.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// Stored as JSON. Rules are kept as the text that they came in, whose form every release reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct History {
+pub(super) struct RemovalHistory {
     /// The file as it was last seen. `None` if it was not there.
     text: Option<String>,
     /// What git's index had for it then.
@@ -43,7 +43,7 @@ enum Staged {
 }
 
 /// A file as it is now.
-pub(super) struct Sighting<'a> {
+pub(super) struct ObservedFile<'a> {
     /// The folder that holds `.dsh`.
     pub project: &'a Path,
     pub text: Option<&'a str>,
@@ -54,13 +54,13 @@ pub(super) struct Sighting<'a> {
     pub may_be_agents: bool,
 }
 
-impl History {
+impl RemovalHistory {
     /// For a file whose every change so far the user has accepted.
     pub fn starting_at(project: &Path, text: Option<&str>) -> Self {
         Self { text: text.map(str::to_owned), staged: Staged::of(project), removed: Vec::new() }
     }
 
-    pub fn follow(&mut self, now: &Sighting, parse: impl Fn(&str) -> Rules) {
+    pub fn follow(&mut self, now: &ObservedFile, parse: impl Fn(&str) -> Rules) {
         if self.text.as_deref() == now.text && (now.text.is_some() || now.last_good.is_none()) {
             return;
         }
@@ -104,7 +104,7 @@ impl Staged {
         let Some(repository) = Repository::around(project) else { return Self::NoRepository };
         let name = format!(":./{}", DSH.project_rules);
         let found = repository.within(PATIENCE).digests(&[&name], |blob| {
-            let content = Content::decode(&mut *blob)?;
+            let content = FileText::decode(&mut *blob)?;
             io::copy(blob, &mut io::sink()).map(|_| content.text)
         });
         found.map_or(Self::Unknown, |found| found.into_values().next().map_or(Self::Untracked, Self::Text))

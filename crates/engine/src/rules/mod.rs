@@ -3,7 +3,6 @@
 mod book;
 mod file;
 mod history;
-mod notices;
 mod source;
 
 pub use book::RuleBook;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use warrant_dsh::DSH;
 use warrant_policy::{Author, Rules};
 
-use super::file::Content;
+use super::file::FileText;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Source {
@@ -41,10 +41,10 @@ impl Source {
         self.path.ancestors().nth(2).unwrap_or(&self.path)
     }
 
-    pub fn content(&self) -> Option<Content> {
+    pub fn content(&self) -> Option<FileText> {
         // Above the workspace, a `.dsh` that cannot be entered, or that anyone could have made, is someone else's.
         let is_foreign = || fs::symlink_metadata(&self.path).is_err() || is_shared(self.project());
-        if self.is_above_workspace() && is_foreign() { None } else { Content::at(&self.path) }
+        if self.is_above_workspace() && is_foreign() { None } else { FileText::at(&self.path) }
     }
 }
 

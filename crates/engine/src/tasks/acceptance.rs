@@ -4,7 +4,7 @@ use warrant_authority::task::{Acceptance, Evidence, Review, State};
 use warrant_store::TaskKey;
 
 use super::{Task, TaskBook, TaskError};
-use crate::{Fingerprint, Machine, ThisMachine};
+use crate::{Machine, Manifest, ThisMachine};
 
 const MAX_NAME_CHARS: usize = 200;
 const MAX_REASON_CHARS: usize = 4000;
@@ -40,9 +40,9 @@ impl TaskBook {
         Ok(task)
     }
 
-    pub(super) fn submitted(&self, key: TaskKey) -> Result<Fingerprint, TaskError> {
+    pub(super) fn submitted(&self, key: TaskKey) -> Result<Manifest, TaskError> {
         let stored = self.store.read_tasks(&self.workspace, |tasks| tasks.submission(key))?;
-        Ok(Fingerprint::from_bytes(&stored.unwrap_or_default())?)
+        Ok(Manifest::from_bytes(&stored.unwrap_or_default())?)
     }
 
     fn awaiting_verdict(&self) -> Result<(TaskKey, Task), TaskError> {

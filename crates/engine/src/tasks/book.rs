@@ -6,9 +6,9 @@ use warrant_authority::task::{Authority, Evidence, State};
 use warrant_store::{EvidenceRecord, Problem, Store, TaskKey, Tasks};
 
 use super::moves::name_paths;
-use super::notes::{Found, Note, Notes};
-use super::task::{Origin, Task, record_of, resolved};
-use crate::FingerprintError;
+use super::notes::{Note, Notes, WorkspaceTasks};
+use super::task::{Task, TaskOrigin, record_of, resolved};
+use crate::ManifestError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TaskError {
@@ -42,7 +42,7 @@ pub enum TaskError {
     #[error("the {what} must not be blank, or have more than {max} characters")]
     BadText { what: &'static str, max: usize },
     #[error(transparent)]
-    Files(#[from] FingerprintError),
+    Files(#[from] ManifestError),
     #[error(transparent)]
     Store(#[from] warrant_store::Error),
 }
@@ -65,13 +65,14 @@ impl TaskBook {
 
     /// Every DSH process sees the task at its next tool call.
     pub fn start(&mut self, authority: Authority) -> Result<Task, TaskError> {
-        self.require_none_lost(|note| note.origin == Origin::Cli || note.task_id == authority.task_id)?;
+        self.require_none_lost(|note| note.origin == TaskOrigin::Cli || note.task_id == authority.task_id)?;
         let task = self.store.write_tasks(&self.workspace, |tasks| {
-            let is_in_the_way = |task: &Task| task.origin == Origin::Cli || task.authority.task_id == authority.task_id;
+            let is_in_the_way =
+                |task: &Task| task.origin == TaskOrigin::Cli || task.authority.task_id == authority.task_id;
             if let Some((_, open)) = tasks.open()?.into_iter().find(|(_, task)| is_in_the_way(task)) {
                 return Ok(Err(TaskError::AlreadyOpen(open.authority.task_id)));
             }
-            Ok(Ok(Task::begin(tasks, authority, Origin::Cli)?.1))
+            Ok(Ok(Task::begin(tasks, authority, TaskOrigin::Cli)?.1))
         })??;
         Notes::beside(&self.store).add(&Note::of(&self.workspace, &task))?;
         Ok(task)
@@ -110,8 +111,8 @@ impl TaskBook {
     /// The tasks that hold this workspace although the store has lost them, or cannot be read.
     pub fn lost(&self) -> Vec<Note> {
         let notes = Notes::beside(&self.store).of(&self.workspace);
-        let Ok(mut found) = Found::read(&self.store, &self.workspace, &notes) else { return notes };
-        let started = found.open.iter().map(|(_, task)| task).find(|task| task.origin == Origin::Cli);
+        let Ok(mut found) = WorkspaceTasks::read(&self.store, &self.workspace, &notes) else { return notes };
+        let started = found.open.iter().map(|(_, task)| task).find(|task| task.origin == TaskOrigin::Cli);
         found.lost.retain(|note| outranks(note, started));
         found.lost
     }
@@ -130,7 +131,7 @@ impl TaskBook {
         if noted.is_empty() {
             return Ok(());
         }
-        let lost = Found::read(&self.store, &self.workspace, &noted)?.lost;
+        let lost = WorkspaceTasks::read(&self.store, &self.workspace, &noted)?.lost;
         lost.into_iter().find(matters).map_or(Ok(()), |note| Err(TaskError::Lost(note.task_id)))
     }
 
@@ -163,9 +164,9 @@ impl TaskBook {
 
 /// A task that a person started comes before a profile's, lost or not.
 fn outranks(lost: &Note, open: Option<&Task>) -> bool {
-    lost.origin == Origin::Cli || open.is_none_or(|task| task.origin != Origin::Cli)
+    lost.origin == TaskOrigin::Cli || open.is_none_or(|task| task.origin != TaskOrigin::Cli)
 }
 
 fn current(tasks: &Tasks) -> Result<Option<(TaskKey, Task)>, Problem> {
-    Ok(tasks.open::<Task>()?.into_iter().min_by_key(|(_, task)| task.origin != Origin::Cli))
+    Ok(tasks.open::<Task>()?.into_iter().min_by_key(|(_, task)| task.origin != TaskOrigin::Cli))
 }

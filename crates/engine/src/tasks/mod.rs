@@ -2,11 +2,11 @@
 
 mod acceptance;
 mod book;
-mod mandate;
+mod limits;
+mod lookup;
 mod moves;
 mod notes;
 mod review;
-mod situation;
 mod status;
 mod task;
 
@@ -16,21 +16,21 @@ use warrant_authority::task::{Authority, Evidence, GuardRules, Rejection};
 use warrant_store::{Error, EvidenceRecord, Store};
 
 pub use self::book::{TaskBook, TaskError};
+use self::lookup::{GovernanceState, Provided};
 pub use self::notes::{Note, open_tasks};
-pub use self::review::Report;
-use self::situation::{Knowledge, Provided};
-pub use self::status::Snapshot;
-pub use self::task::{Origin, Task};
+pub use self::review::ReviewReport;
+pub use self::status::GovernanceSnapshot;
+pub use self::task::{Task, TaskOrigin};
 use self::task::{record_of, resolved};
 
 /// The tasks, as one DSH process sees them. Clones share their state, so a move can be made on another thread.
 #[derive(Clone, Debug)]
-pub struct Governance(Arc<Mutex<Knowledge>>);
+pub struct Governance(Arc<Mutex<GovernanceState>>);
 
 impl Governance {
     /// Starts with no provider, and with the guard off.
     pub fn new(store: Store) -> Self {
-        Self(Arc::new(Mutex::new(Knowledge::new(store))))
+        Self(Arc::new(Mutex::new(GovernanceState::new(store))))
     }
 
     /// `None` turns the guard off.
@@ -45,9 +45,9 @@ impl Governance {
 
     /// Holds every workspace until a provider answers. Fails if one has been admitted already.
     pub fn await_authority(&self) -> Result<(), Rejection> {
-        let mut knowledge = self.lock();
-        knowledge.provided.vacancy()?;
-        knowledge.provided = Provided::Awaited;
+        let mut state = self.lock();
+        state.provided.vacancy()?;
+        state.provided = Provided::Awaited;
         Ok(())
     }
 
@@ -59,15 +59,15 @@ impl Governance {
         kind: &str,
         answer: Result<Authority, Rejection>,
     ) -> Result<Authority, Rejection> {
-        let mut knowledge = self.lock();
-        knowledge.provided.vacancy()?;
+        let mut state = self.lock();
+        state.provided.vacancy()?;
         match &answer {
-            Ok(authority) => knowledge.provided = Provided::Admitted(Box::new(authority.clone())),
+            Ok(authority) => state.provided = Provided::Admitted(Box::new(authority.clone())),
             Err(rejection) => {
-                knowledge.provided = Provided::Failed(rejection.message.clone());
+                state.provided = Provided::Failed(rejection.message.clone());
                 let record = record_of(&Evidence::of_rejection(Some(kind), rejection.clone()), None);
                 // The rejection stands whether or not it could be recorded.
-                _ = knowledge.store.write_tasks(&resolved(workspace), |tasks| tasks.append(None, record));
+                _ = state.store.write_tasks(&resolved(workspace), |tasks| tasks.append(None, record));
             }
         }
         answer
@@ -75,9 +75,9 @@ impl Governance {
 
     /// Adds to the evidence of the workspace's task. It changes no state.
     pub fn record(&self, workspace: &str, session: Option<&str>, evidence: &Evidence) -> Result<EvidenceRecord, Error> {
-        let (workspace, mut knowledge) = (resolved(workspace), self.lock());
-        let (task, record) = (knowledge.situation(&workspace).key(), record_of(evidence, session));
-        knowledge.store.write_tasks(&workspace, |tasks| {
+        let (workspace, mut state) = (resolved(workspace), self.lock());
+        let (task, record) = (state.look_up(&workspace).key(), record_of(evidence, session));
+        state.store.write_tasks(&workspace, |tasks| {
             // Observations and moves record themselves, and a plugin that goes on to record one must not double it.
             let is_the_same = |newest: &EvidenceRecord| {
                 newest.session.is_none() && newest.kind == record.kind && newest.data == record.data
@@ -91,9 +91,9 @@ impl Governance {
 
     /// The evidence of the workspace's task, and that which belongs to none. Oldest first.
     pub fn evidence(&self, workspace: &str) -> Result<Vec<EvidenceRecord>, Error> {
-        let (workspace, mut knowledge) = (resolved(workspace), self.lock());
-        let task = knowledge.situation(&workspace).key();
-        knowledge.store.read_tasks(&workspace, |tasks| {
+        let (workspace, mut state) = (resolved(workspace), self.lock());
+        let task = state.look_up(&workspace).key();
+        state.store.read_tasks(&workspace, |tasks| {
             let mut records = tasks.evidence(None)?;
             if task.is_some() {
                 records.extend(tasks.evidence(task)?);
@@ -104,7 +104,7 @@ impl Governance {
     }
 
     /// A panic leaves nothing half done: each field is set whole, and the store rolls back.
-    fn lock(&self) -> MutexGuard<'_, Knowledge> {
+    fn lock(&self) -> MutexGuard<'_, GovernanceState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -10,9 +10,9 @@ use warrant_authority::wording::visible;
 use warrant_store::TaskKey;
 
 use super::Governance;
-use super::situation::Situation;
+use super::lookup::TaskLookup;
 use super::task::{Task, record_of, resolved};
-use crate::{Drift, Fingerprint, Machine, MovedRef, ThisMachine};
+use crate::{Drift, Machine, Manifest, MovedRef, ThisMachine};
 
 const OUT_OF_SCOPE_CHANGES: &str = "OUT_OF_SCOPE_CHANGES";
 /// The store or the workspace could not be read or written.
@@ -23,7 +23,7 @@ const MAX_NAMED: usize = 40;
 const MAX_NAME_CHARS: usize = 160;
 
 /// What the files say about a move.
-enum Finding {
+enum Inspection {
     Nothing,
     Baseline(Vec<u8>),
     Drift(Drift),
@@ -36,16 +36,16 @@ impl Governance {
     /// no lock is held meanwhile.
     pub fn apply(&self, workspace: &str, session: Option<&str>, action: &str) -> Transition {
         let workspace = &resolved(workspace);
-        let situation = self.lock().situation(workspace);
-        let (key, task) = match situation {
-            Situation::Governed(key, task) => (key, task),
-            Situation::Untasked => return self.refuse(workspace, session, action, "this workspace has no task"),
-            Situation::Unauthorised(cause) => return self.refuse(workspace, session, action, &cause),
+        let lookup = self.lock().look_up(workspace);
+        let (key, task) = match lookup {
+            TaskLookup::Governed(key, task) => (key, task),
+            TaskLookup::NoTask => return self.refuse(workspace, session, action, "this workspace has no task"),
+            TaskLookup::Unauthorised(cause) => return self.refuse(workspace, session, action, &cause),
         };
         let attempt = Transition::request(task.state, action);
-        let finding = catch_unwind(AssertUnwindSafe(|| self.inspect(workspace, key, &task, &attempt)))
+        let inspection = catch_unwind(AssertUnwindSafe(|| self.inspect(workspace, key, &task, &attempt)))
             .unwrap_or_else(|_| Err("dsh-warrant failed while it read the files".into()))
-            .unwrap_or_else(|error| Finding::Failed(error.to_string()));
+            .unwrap_or_else(|error| Inspection::Failed(error.to_string()));
 
         let stored = self.lock().store.write_tasks(workspace, |tasks| {
             let Some((_, mut now)) = tasks.open::<Task>()?.into_iter().find(|(open, _)| *open == key) else {
@@ -55,15 +55,15 @@ impl Governance {
                 let message = format!("Another session has just moved the task to {}.", now.state.as_str());
                 now.last_result = Transition::request(now.state, action).refused(INVALID_TRANSITION, message);
             } else {
-                match &finding {
-                    Finding::Baseline(bytes) => tasks.keep_baseline(key, bytes)?,
-                    Finding::Submission { bytes, digest } => {
+                match &inspection {
+                    Inspection::Baseline(bytes) => tasks.keep_baseline(key, bytes)?,
+                    Inspection::Submission { bytes, digest } => {
                         tasks.keep_submission(key, bytes)?;
                         now.review = Review::submitted(digest.clone(), &now.authority, ThisMachine.now());
                     }
-                    Finding::Nothing | Finding::Drift(_) | Finding::Failed(_) => {}
+                    Inspection::Nothing | Inspection::Drift(_) | Inspection::Failed(_) => {}
                 }
-                now.conclude(attempt.clone(), &finding);
+                now.conclude(attempt.clone(), &inspection);
             }
             tasks.update(key, &now)?;
             tasks.append(Some(key), record_of(&Evidence::Transition(now.last_result.clone()), session))?;
@@ -78,27 +78,27 @@ impl Governance {
         key: TaskKey,
         task: &Task,
         attempt: &Transition,
-    ) -> Result<Finding, Box<dyn Error>> {
-        let baseline = || -> Result<Fingerprint, Box<dyn Error>> {
+    ) -> Result<Inspection, Box<dyn Error>> {
+        let baseline = || -> Result<Manifest, Box<dyn Error>> {
             let stored = self.lock().store.read_tasks(workspace, |tasks| tasks.baseline(key))?;
-            Ok(Fingerprint::from_bytes(&stored.ok_or("the fingerprint that RUN took is missing")?)?)
+            Ok(Manifest::from_bytes(&stored.ok_or("the fingerprint that RUN took is missing")?)?)
         };
         match attempt.outcome {
             Ok(State::Running) => {
                 let dsh_home = self.lock().store.dsh_home().map(Path::to_owned);
-                let taken = Fingerprint::take(workspace, &task.authority.protected_branches, dsh_home.as_deref())?;
-                Ok(Finding::Baseline(taken.to_bytes()?))
+                let taken = Manifest::take(workspace, &task.authority.protected_branches, dsh_home.as_deref())?;
+                Ok(Inspection::Baseline(taken.to_bytes()?))
             }
             Ok(State::Completed) => {
                 let scope = task.authority.scope().map_err(|rejection| rejection.message)?;
                 let drift = baseline()?.drift(workspace, |path| scope.allows(path))?;
-                Ok(if drift.is_empty() { Finding::Nothing } else { Finding::Drift(drift) })
+                Ok(if drift.is_empty() { Inspection::Nothing } else { Inspection::Drift(drift) })
             }
             Ok(State::ReviewPending) => {
                 let submitted = baseline()?.retake(workspace)?;
-                Ok(Finding::Submission { bytes: submitted.to_bytes()?, digest: submitted.digest()? })
+                Ok(Inspection::Submission { bytes: submitted.to_bytes()?, digest: submitted.digest()? })
             }
-            _ => Ok(Finding::Nothing),
+            _ => Ok(Inspection::Nothing),
         }
     }
 
@@ -107,21 +107,21 @@ impl Governance {
         let attempt = Transition::request(State::Uninitialized, action);
         let message = format!("{} needs a task's authority, and {}.", attempt.action, cause.trim_end_matches('.'));
         let refusal = attempt.refused(INVALID_TRANSITION, message);
-        let mut knowledge = self.lock();
-        knowledge.refusals.insert(workspace.to_owned(), refusal.clone());
+        let mut state = self.lock();
+        state.refusals.insert(workspace.to_owned(), refusal.clone());
         let record = record_of(&Evidence::Transition(refusal.clone()), session);
         // The refusal stands whether or not it could be recorded.
-        _ = knowledge.store.write_tasks(workspace, |tasks| tasks.append(None, record));
+        _ = state.store.write_tasks(workspace, |tasks| tasks.append(None, record));
         refusal
     }
 }
 
 impl Task {
-    fn conclude(&mut self, attempt: Transition, finding: &Finding) {
-        self.last_result = match finding {
-            Finding::Nothing | Finding::Baseline(_) | Finding::Submission { .. } => attempt,
-            Finding::Failed(cause) => unavailable(attempt, cause),
-            Finding::Drift(drift) => {
+    fn conclude(&mut self, attempt: Transition, inspection: &Inspection) {
+        self.last_result = match inspection {
+            Inspection::Nothing | Inspection::Baseline(_) | Inspection::Submission { .. } => attempt,
+            Inspection::Failed(cause) => unavailable(attempt, cause),
+            Inspection::Drift(drift) => {
                 let branches = drift.refs.iter().filter_map(|moved| moved.name.strip_prefix("refs/heads/"));
                 self.strays = Strays {
                     paths: drift.paths.iter().take(MAX_NAMED).cloned().collect(),

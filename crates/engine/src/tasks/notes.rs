@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use warrant_store::{Problem, Store, TaskKey, Tasks};
 
-use super::task::{Origin, Task};
+use super::task::{Task, TaskOrigin};
 
 /// Beside the store's folder and not in it, since deleting that folder is one way to lose the store.
 const FOLDER: &str = "warrant-tasks";
@@ -20,7 +20,7 @@ const FOLDER: &str = "warrant-tasks";
 pub struct Note {
     pub workspace: String,
     pub task_id: String,
-    pub origin: Origin,
+    pub origin: TaskOrigin,
     /// Tells the task from an earlier one with its id.
     started_at: i64,
 }
@@ -37,7 +37,12 @@ impl Note {
 
     /// A note that cannot be read holds the workspace in every profile.
     fn unreadable(workspace: &str) -> Self {
-        Self { workspace: workspace.to_owned(), task_id: "(unreadable)".to_owned(), origin: Origin::Cli, started_at: 0 }
+        Self {
+            workspace: workspace.to_owned(),
+            task_id: "(unreadable)".to_owned(),
+            origin: TaskOrigin::Cli,
+            started_at: 0,
+        }
     }
 }
 
@@ -47,7 +52,7 @@ pub(super) struct Notes(Option<PathBuf>);
 
 /// A workspace's tasks, by the store and the notes together.
 #[derive(Debug, Default)]
-pub(super) struct Found {
+pub(super) struct WorkspaceTasks {
     pub open: Vec<(TaskKey, Task)>,
     /// Noted as open, and not known to the store.
     pub lost: Vec<Note>,
@@ -108,7 +113,7 @@ impl Notes {
     }
 }
 
-impl Found {
+impl WorkspaceTasks {
     /// Read `notes` before the store, so that a task that is closed in between is not taken for lost.
     pub fn among(tasks: &Tasks, notes: &[Note]) -> Result<Self, Problem> {
         let (open, mut lost) = (tasks.open::<Task>()?, Vec::new());
@@ -132,7 +137,8 @@ pub fn open_tasks(dsh_home: &Path) -> Vec<(Note, bool)> {
     let store = Store::at(dsh_home);
     let stored = store.open_tasks::<Task>().unwrap_or_default();
     let is_lost = |note: &Note| {
-        !Found::read(&store, &note.workspace, std::slice::from_ref(note)).is_ok_and(|found| found.lost.is_empty())
+        !WorkspaceTasks::read(&store, &note.workspace, std::slice::from_ref(note))
+            .is_ok_and(|found| found.lost.is_empty())
     };
     let lost = Notes::beside(&store).all().into_iter().filter(is_lost).map(|note| (note, false));
     stored.iter().map(|(workspace, task)| (Note::of(workspace, task), true)).chain(lost).collect()

@@ -6,10 +6,10 @@ use warrant_store::{EvidenceRecord, Filter, Record, TaskKey};
 use super::task::resolved;
 use super::{Task, TaskBook, TaskError};
 use crate::audit::Outcome;
-use crate::{FileChange, Fingerprint, Machine, MovedRef, ThisMachine};
+use crate::{FileChange, Machine, Manifest, MovedRef, ThisMachine};
 
 #[derive(Debug)]
-pub struct Report {
+pub struct ReviewReport {
     pub task: Task,
     /// From the first RUN to the submission, or outside review to now.
     pub files: Vec<FileChange>,
@@ -26,7 +26,7 @@ pub struct Report {
 
 impl TaskBook {
     /// Writes nothing, except that a task that is in review with no binding is bound to what this shows.
-    pub fn review(&mut self) -> Result<Report, TaskError> {
+    pub fn review(&mut self) -> Result<ReviewReport, TaskError> {
         let (key, task) = self.open_task()?;
         let baseline = self.store.read_tasks(&self.workspace, |tasks| tasks.baseline(key))?;
         let outcomes = [Outcome::Denied, Outcome::Rejected].map(|outcome| outcome.as_str().to_owned()).to_vec();
@@ -35,15 +35,15 @@ impl TaskBook {
         // The audit spells a workspace as its session did, which may be through a link.
         denials.retain(|record| resolved(&record.entry.workspace) == self.workspace);
         let (files, moved_refs, changed_since, miscommitted, evidence) = Default::default();
-        let mut report = Report { task, files, moved_refs, changed_since, miscommitted, denials, evidence };
+        let mut report = ReviewReport { task, files, moved_refs, changed_since, miscommitted, denials, evidence };
         if let Some(baseline) = baseline {
-            self.compare(key, &Fingerprint::from_bytes(&baseline)?, &mut report)?;
+            self.compare(key, &Manifest::from_bytes(&baseline)?, &mut report)?;
         }
         report.evidence = self.store.read_tasks(&self.workspace, |tasks| tasks.evidence(Some(key)))?;
         Ok(report)
     }
 
-    fn compare(&mut self, key: TaskKey, baseline: &Fingerprint, report: &mut Report) -> Result<(), TaskError> {
+    fn compare(&mut self, key: TaskKey, baseline: &Manifest, report: &mut ReviewReport) -> Result<(), TaskError> {
         let submitted = report.task.review.submission.as_ref().map(|_| self.submitted(key)).transpose()?;
         let now = submitted.as_ref().unwrap_or(baseline).retake(&self.workspace)?;
         let scope = report.task.authority.scope().ok();
@@ -60,7 +60,7 @@ impl TaskBook {
         Ok(())
     }
 
-    fn bind(&mut self, key: TaskKey, task: &Task, shown: &Fingerprint) -> Result<Task, TaskError> {
+    fn bind(&mut self, key: TaskKey, task: &Task, shown: &Manifest) -> Result<Task, TaskError> {
         let fingerprint = shown.digest()?;
         let review = Review::submitted(fingerprint.clone(), &task.authority, ThisMachine.now());
         let bound = Task { review, ..task.clone() };

@@ -3,15 +3,15 @@
 use warrant_authority::task::{Authority, Enforce, State, Transition};
 
 use super::Governance;
-use super::situation::Situation;
+use super::lookup::TaskLookup;
 use super::task::{Task, resolved};
-use crate::features::Health;
-use crate::report::literal;
+use crate::view::report::literal;
+use crate::view::status::Health;
 
 const MAX_TEXT_CHARS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Snapshot {
+pub struct GovernanceSnapshot {
     pub state: State,
     pub last_result: Option<Transition>,
     pub authority: Option<Authority>,
@@ -21,51 +21,51 @@ pub struct Snapshot {
 
 impl Governance {
     /// A task that cannot be acted on reads as `UNINITIALIZED`.
-    pub fn snapshot(&self, workspace: &str) -> Snapshot {
-        let (workspace, mut knowledge) = (resolved(workspace), self.lock());
-        match knowledge.situation(&workspace) {
-            Situation::Governed(_, task) => Snapshot {
+    pub fn snapshot(&self, workspace: &str) -> GovernanceSnapshot {
+        let (workspace, mut state) = (resolved(workspace), self.lock());
+        match state.look_up(&workspace) {
+            TaskLookup::Governed(_, task) => GovernanceSnapshot {
                 state: task.state,
                 last_result: Some(task.last_result),
                 authority: Some(task.authority),
                 return_reason: task.review.return_reason,
             },
-            Situation::Untasked | Situation::Unauthorised(_) => {
-                let last_result = knowledge.refusals.get(&workspace).cloned();
-                Snapshot { state: State::Uninitialized, last_result, authority: None, return_reason: None }
+            TaskLookup::NoTask | TaskLookup::Unauthorised(_) => {
+                let last_result = state.refusals.get(&workspace).cloned();
+                GovernanceSnapshot { state: State::Uninitialized, last_result, authority: None, return_reason: None }
             }
         }
     }
 
     /// The line of `/warrant`.
     pub(crate) fn health(&self, workspace: &str) -> Health {
-        let mut knowledge = self.lock();
-        let Some(enforce) = knowledge.guard.as_ref().map(|rules| rules.enforce) else {
+        let mut state = self.lock();
+        let Some(enforce) = state.guard.as_ref().map(|rules| rules.enforce) else {
             return Health::row_is_off("governed-workflow-guard");
         };
-        match knowledge.situation_for_calls(&resolved(workspace)) {
-            Situation::Governed(_, task) => {
+        match state.look_up_for_calls(&resolved(workspace)) {
+            TaskLookup::Governed(_, task) => {
                 Health::working(format!("Task {} is {}.", code(&task.authority.task_id), task.state.as_str()))
             }
-            Situation::Unauthorised(cause) => Health::unavailable(
+            TaskLookup::Unauthorised(cause) => Health::unavailable(
                 format!("The task has no authority, so the agent can only read: {}.", code(&cause)),
                 "Mend the task's source, or end it with `dsh-warrant task close`.",
             ),
-            Situation::Untasked if enforce == Enforce::Always => {
+            TaskLookup::NoTask if enforce == Enforce::Always => {
                 Health::working("This workspace has no task, so the agent can only read.")
             }
-            Situation::Untasked => Health::working("This workspace has no task."),
+            TaskLookup::NoTask => Health::working("This workspace has no task."),
         }
     }
 
     /// The text of `/task`.
     pub fn describe(&self, workspace: &str) -> String {
-        let mut knowledge = self.lock();
-        let enforce = knowledge.guard.as_ref().map(|rules| rules.enforce);
-        let mut lines = match knowledge.situation_for_calls(&resolved(workspace)) {
-            Situation::Governed(_, task) => describe(&task),
-            Situation::Unauthorised(cause) => vec![format!("The task has no authority: {}", code(&cause))],
-            Situation::Untasked => {
+        let mut state = self.lock();
+        let enforce = state.guard.as_ref().map(|rules| rules.enforce);
+        let mut lines = match state.look_up_for_calls(&resolved(workspace)) {
+            TaskLookup::Governed(_, task) => describe(&task),
+            TaskLookup::Unauthorised(cause) => vec![format!("The task has no authority: {}", code(&cause))],
+            TaskLookup::NoTask => {
                 let held = if enforce == Some(Enforce::Always) { ", so the agent can only read" } else { "" };
                 vec![format!("This workspace has no task{held}. Start one with `dsh-warrant task start`.")]
             }

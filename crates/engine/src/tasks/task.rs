@@ -10,7 +10,7 @@ use crate::{Machine, ThisMachine};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Origin {
+pub enum TaskOrigin {
     /// A person started it. It governs its workspace in every profile.
     Cli,
     /// A profile's provider gave it. It governs only the processes that are given the same authority.
@@ -21,7 +21,7 @@ pub enum Origin {
 #[serde(rename_all = "camelCase")]
 pub struct Task {
     pub authority: Authority,
-    pub origin: Origin,
+    pub origin: TaskOrigin,
     /// Milliseconds since the Unix epoch.
     pub started_at: i64,
     pub state: State,
@@ -34,7 +34,7 @@ pub struct Task {
 
 impl Task {
     /// Stores a task whose authority has just been observed.
-    pub(super) fn begin(tasks: &Tasks, authority: Authority, origin: Origin) -> Result<(TaskKey, Self), Problem> {
+    pub(super) fn begin(tasks: &Tasks, authority: Authority, origin: TaskOrigin) -> Result<(TaskKey, Self), Problem> {
         let task = Self {
             authority,
             origin,

@@ -8,10 +8,10 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use warrant_engine::ExactApprovals;
-use warrant_engine::bindings::{Candidate, Decision, Identity, Verdict};
+use warrant_engine::bindings::{BindingAction, Candidate, Decision, Identity};
 
 const RING: usize = 4;
-const APPROVE: Verdict = Verdict::Approve(&Value::Null);
+const APPROVE: BindingAction = BindingAction::Approve(&Value::Null);
 
 pub fn service(home: &Path, config: &Value) -> ExactApprovals {
     let mut service = ExactApprovals::new(home, &home.join(".dsh"));
@@ -64,18 +64,18 @@ proptest! {
                 }
                 Step::Decide(age, verb) => {
                     let (sequence, other) = (model.len().saturating_sub(age), json!(["d"]));
-                    let (verdict, from, to) = match verb {
+                    let (action, from, to) = match verb {
                         "approve" => (APPROVE, "pending", "approved"),
-                        "approve other" => (Verdict::Approve(&other), "pending", "rejected"),
-                        "deny" => (Verdict::Deny, "pending", "denied"),
-                        _ => (Verdict::Revoke, "approved", "revoked"),
+                        "approve other" => (BindingAction::Approve(&other), "pending", "rejected"),
+                        "deny" => (BindingAction::Deny, "pending", "denied"),
+                        _ => (BindingAction::Revoke, "approved", "revoked"),
                     };
                     let expected = sequence.checked_sub(1).map(|index| {
                         let decision = &mut model[index].1;
                         *decision = if *decision == from { to } else { decision };
                         *decision
                     });
-                    let decided = real.decide(&format!("ap-{sequence}"), verdict, "reviewer");
+                    let decided = real.decide(&format!("ap-{sequence}"), action, "reviewer");
                     prop_assert_eq!(decided.map(|binding| binding.decision.as_str()), expected);
                 }
                 Step::Observe(path, version) => {
@@ -116,7 +116,7 @@ fn a_log_that_cannot_be_written_approves_nothing_and_still_revokes() {
 
     assert_eq!(service.decide(&second, APPROVE, "reviewer").unwrap().decision, Decision::Pending);
     assert_eq!(service.check(&Identity::read(&candidate("/b"))).decision(), "pending");
-    assert_eq!(service.decide(&first, Verdict::Revoke, "reviewer").unwrap().decision, Decision::Revoked);
+    assert_eq!(service.decide(&first, BindingAction::Revoke, "reviewer").unwrap().decision, Decision::Revoked);
     let output = service.take_output();
     assert!(output.lines.iter().any(|line| line.starts_with("failed /b (cannot write")), "{output:?}");
     assert_eq!(output.warnings.len(), 1);

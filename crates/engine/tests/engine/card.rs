@@ -1,26 +1,26 @@
 //! What the card is told.
 
 use serde_json::{Value, json};
-use warrant_engine::{Basis, Call, Card, Change, LineKind};
+use warrant_engine::{Basis, Card, Diff, LineKind, RawCall};
 
 use crate::grants::{asking_host, ticket};
 use crate::host::{Host, with_argument};
 
-fn card_of(host: &mut Host, call: &Call) -> Card {
+fn card_of(host: &mut Host, call: &RawCall) -> Card {
     let ticket = ticket(host.first_request(call));
     let card = host.engine.card(ticket).unwrap();
     host.engine.finish(call.execution, None);
     card
 }
 
-fn change_of(host: &mut Host, tool: &str, mut arguments: Value) -> Change {
+fn change_of(host: &mut Host, tool: &str, mut arguments: Value) -> Diff {
     arguments["sandbox_permissions"] = "danger-full-access".into();
     arguments["justification"] = "It needs to.".into();
-    let call = Call { tool: tool.to_owned(), arguments: Ok(arguments), ..host.bash("") };
+    let call = RawCall { tool: tool.to_owned(), arguments: Ok(arguments), ..host.bash("") };
     card_of(host, &call).change.unwrap()
 }
 
-fn lines(change: &Change) -> Vec<String> {
+fn lines(change: &Diff) -> Vec<String> {
     let sign = |kind| match kind {
         LineKind::Added => '+',
         LineKind::Removed => '-',

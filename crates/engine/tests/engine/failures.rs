@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use rusqlite::Connection;
-use warrant_engine::{Answer, Call, Screening, Step, Unreadable};
+use warrant_engine::{Answer, RawCall, Screening, Step, Unreadable};
 
 use crate::host::{DANGEROUS, Host, ROUTINE, UNKNOWN};
 
@@ -67,7 +67,7 @@ fn a_panic_while_an_answer_is_checked_refuses_the_call() {
 fn arguments_past_a_limit_go_to_the_person() {
     let mut host = Host::new();
     for problem in [Unreadable::TooLarge, Unreadable::TooComplex] {
-        let call = Call { arguments: Err(problem), ..host.bash(ROUTINE) };
+        let call = RawCall { arguments: Err(problem), ..host.bash(ROUTINE) };
         assert!(matches!(host.screen(&call), Screening::Ask(_)));
     }
 }
@@ -109,7 +109,7 @@ proptest! {
         let mut host = Host::new();
         let rival = Connection::open(host.store_path()).unwrap();
         for (command, fault) in steps {
-            let call = warrant_engine::Call { tool: shell.to_owned(), ..host.escalated(command) };
+            let call = warrant_engine::RawCall { tool: shell.to_owned(), ..host.escalated(command) };
             if command == DANGEROUS {
                 host.question(&call, Answer::Allowed);
             }

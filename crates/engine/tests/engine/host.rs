@@ -9,7 +9,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use warrant_engine::{
-    Answer, Call, Engine, Filter, Folders, Machine, Preset, Record, Reply, Request, Screening, Session, Step, Store,
+    Answer, Engine, Filter, Folders, Machine, Preset, RawCall, Record, Reply, Request, Screening, Session, Step, Store,
     ThisMachine,
 };
 use warrant_policy::{FileKind, Files};
@@ -72,9 +72,9 @@ impl Host {
     }
 
     /// A call of the stock `bash`. All calls have the same id, as a model's may.
-    pub fn bash(&mut self, command: &str) -> Call {
+    pub fn bash(&mut self, command: &str) -> RawCall {
         self.executions += 1;
-        Call {
+        RawCall {
             execution: self.executions,
             id: "call".to_owned(),
             tool: "bash".to_owned(),
@@ -83,46 +83,46 @@ impl Host {
         }
     }
 
-    pub fn escalated(&mut self, command: &str) -> Call {
+    pub fn escalated(&mut self, command: &str) -> RawCall {
         let call = with_argument(self.bash(command), "sandbox_permissions", "danger-full-access");
         with_argument(call, "justification", "It needs to.")
     }
 
-    pub fn screen(&mut self, call: &Call) -> Screening {
+    pub fn screen(&mut self, call: &RawCall) -> Screening {
         self.engine.screen(call.clone(), &self.session)
     }
 
-    pub fn guard(&mut self, call: &Call) -> Option<String> {
+    pub fn guard(&mut self, call: &RawCall) -> Option<String> {
         self.engine.guard(call.clone(), &self.session)
     }
 
     /// Takes a call that gate 1 has no opinion on to the point where it runs.
-    pub fn start(&mut self, call: &Call) {
+    pub fn start(&mut self, call: &RawCall) {
         assert_eq!(self.screen(call), Screening::Pass);
         assert_eq!(self.guard(call), None);
     }
 
     /// Has the person answer gate 1's question.
-    pub fn question(&mut self, call: &Call, answer: Answer) {
+    pub fn question(&mut self, call: &RawCall, answer: Answer) {
         let Screening::Ask(question) = self.screen(call) else { panic!("gate 1 did not ask") };
         let step = self.request(call, &question);
         assert_eq!(self.answer(step, answer), answer);
     }
 
-    pub fn request(&mut self, call: &Call, reason: &str) -> Step {
+    pub fn request(&mut self, call: &RawCall, reason: &str) -> Step {
         let (tool, user_message) = (call.tool.clone(), self.user_message.clone());
         let request = Request { call: Some(call.id.clone()), tool, reason: reason.to_owned(), user_message };
         self.engine.request(request, &self.session)
     }
 
     /// The request that a running tool makes.
-    pub fn escalate(&mut self, call: &Call) -> Step {
+    pub fn escalate(&mut self, call: &RawCall) -> Step {
         let justification = call.arguments.as_ref().unwrap()["justification"].as_str().unwrap();
         self.request(call, &format!("escalate sandbox to danger-full-access: {justification}"))
     }
 
     /// Takes a call to its first request: gate 1's question if there is one, or else its escalation.
-    pub fn first_request(&mut self, call: &Call) -> Step {
+    pub fn first_request(&mut self, call: &RawCall) -> Step {
         match self.screen(call) {
             Screening::Ask(question) => self.request(call, &question),
             screening => {
@@ -133,7 +133,7 @@ impl Host {
     }
 
     /// Takes an escalated command to its first request, and leaves it there.
-    pub fn begin(&mut self, command: &str) -> (Call, Step) {
+    pub fn begin(&mut self, command: &str) -> (RawCall, Step) {
         let call = self.escalated(command);
         let step = self.first_request(&call);
         (call, step)
@@ -195,7 +195,7 @@ impl Host {
     }
 }
 
-pub fn with_argument(mut call: Call, name: &str, value: &str) -> Call {
+pub fn with_argument(mut call: RawCall, name: &str, value: &str) -> RawCall {
     call.arguments.as_mut().unwrap()[name] = value.into();
     call
 }

@@ -1,11 +1,11 @@
 //! The gates treat PowerShell as they treat bash.
 
-use warrant_engine::{Answer, Call, Screening, Step};
+use warrant_engine::{Answer, RawCall, Screening, Step};
 
 use crate::host::Host;
 
-fn pwsh(host: &mut Host, command: &str) -> Call {
-    Call { tool: "pwsh".to_owned(), ..host.escalated(command) }
+fn pwsh(host: &mut Host, command: &str) -> RawCall {
+    RawCall { tool: "pwsh".to_owned(), ..host.escalated(command) }
 }
 
 #[test]

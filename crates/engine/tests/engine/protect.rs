@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use warrant_engine::bindings::Decision;
-use warrant_engine::{Answer, Call, Preset, Screening, SharedApprovals};
+use warrant_engine::{Answer, Preset, RawCall, Screening, SharedApprovals};
 
 use crate::bindings::service;
 use crate::host::Host;
@@ -19,9 +19,9 @@ fn protecting(mut config: Value) -> (Host, SharedApprovals) {
     (host, approvals)
 }
 
-fn edit(host: &mut Host) -> Call {
+fn edit(host: &mut Host) -> RawCall {
     let arguments = Ok(json!({ "file_path": "sub/a.sql", "old_string": "two", "new_string": "2\n3" }));
-    Call { tool: "edit".to_owned(), arguments, ..host.bash("") }
+    RawCall { tool: "edit".to_owned(), arguments, ..host.bash("") }
 }
 
 #[test]

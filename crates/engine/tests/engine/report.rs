@@ -1,7 +1,7 @@
 //! The audit's records, and `/auto-report`.
 
 use serde_json::json;
-use warrant_engine::{Answer, Call, Step};
+use warrant_engine::{Answer, RawCall, Step};
 
 use crate::host::{DANGEROUS, Host, ROUTINE, UNKNOWN};
 
@@ -55,7 +55,7 @@ fn a_command_cannot_draw_on_the_report() {
 fn a_write_is_recorded_by_its_path_alone() {
     let mut host = Host::new();
     let arguments = Ok(json!({ "file_path": "notes.txt", "content": "private words" }));
-    let call = Call { tool: "write".to_owned(), arguments, ..host.bash("") };
+    let call = RawCall { tool: "write".to_owned(), arguments, ..host.bash("") };
     host.start(&call);
     assert!(matches!(host.request(&call, "Another plugin's question"), Step::Ask(_)));
 

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde_json::json;
-use warrant_engine::{Answer, Author, Call, Engine, Folders, Preset, RuleBook, RuleFile, Screening, Step, Unreadable};
+use warrant_engine::{
+    Answer, Author, Engine, Folders, Preset, RawCall, RuleBook, RuleFile, Screening, Step, Unreadable,
+};
 
 use crate::host::{DANGEROUS, Host, ROUTINE, UNKNOWN};
 
@@ -150,7 +152,7 @@ fn a_call_that_cannot_be_read_may_match() {
     let mut host = Host::new();
     host.save_rules(rule("deny", "ls"));
     host.session.preset = Preset::Named("workspace-write".to_owned());
-    let call = Call { arguments: Err(Unreadable::TooLarge), ..host.bash("") };
+    let call = RawCall { arguments: Err(Unreadable::TooLarge), ..host.bash("") };
 
     assert!(matches!(host.screen(&call), Screening::Ask(question) if question.contains("may match")));
 }

@@ -1,14 +1,14 @@
 //! Where a shell call starts.
 
-use warrant_engine::{Call, Screening};
+use warrant_engine::{RawCall, Screening};
 
 use crate::host::{Host, with_argument};
 
 /// Harmless in the workspace, and dangerous in the home folder or in a place that is not known.
 const PROBE: &str = "rm -rf build";
 
-fn persistent(host: &mut Host, command: &str) -> Call {
-    Call { parameters: Some(vec!["command".to_owned()]), ..host.bash(command) }
+fn persistent(host: &mut Host, command: &str) -> RawCall {
+    RawCall { parameters: Some(vec!["command".to_owned()]), ..host.bash(command) }
 }
 
 fn run(host: &mut Host, command: &str, output: Option<&str>) {

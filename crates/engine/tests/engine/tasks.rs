@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use warrant_engine::task::{Action, Authority, Enforce, GuardRules, State, Transition};
-use warrant_engine::{Answer, Call, Preset, Screening, Step, TaskBook};
+use warrant_engine::task::{Authority, Enforce, GuardRules, State, TaskAction, Transition};
+use warrant_engine::{Answer, Preset, RawCall, Screening, Step, TaskBook};
 
 use crate::host::{Host, UNKNOWN};
 
@@ -57,7 +57,7 @@ impl Host {
     }
 
     fn run_code(&mut self, code: &str) -> Option<String> {
-        let call = Call { tool: "run_code".to_owned(), arguments: Ok(json!({ "code": code })), ..self.bash("") };
+        let call = RawCall { tool: "run_code".to_owned(), arguments: Ok(json!({ "code": code })), ..self.bash("") };
         self.guard(&call)
     }
 }
@@ -67,7 +67,7 @@ proptest! {
 
     #[test]
     fn nothing_that_an_agent_can_call_widens_its_rights(
-        steps in prop::collection::vec((select(&Action::ALL[..]), select(ESCAPES)), 0..24),
+        steps in prop::collection::vec((select(&TaskAction::ALL[..]), select(ESCAPES)), 0..24),
         full_access: bool,
     ) {
         let mut host = Host::tasked();
@@ -140,7 +140,7 @@ fn a_task_with_no_path_limit_cannot_be_lifted_either() {
         assert!(host.refusal(escape).is_some(), "{escape}");
     }
     let [push, listing] =
-        ["git push origin main", "Get-ChildItem"].map(|it| Call { tool: "pwsh".to_owned(), ..host.bash(it) });
+        ["git push origin main", "Get-ChildItem"].map(|it| RawCall { tool: "pwsh".to_owned(), ..host.bash(it) });
     assert!(host.guard(&push).unwrap().starts_with("GOVERNANCE_DENY_PROTECTED_BRANCH"));
     assert_eq!(host.guard(&listing), None);
 }

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 pub use self::filter::Filter;
 pub use self::prune::Pruned;
 pub use self::verify::{Fault, Verification};
-use crate::{Entry, Error, Problem, Record, Store};
+use crate::{AuditEntry, Error, Problem, Record, Store};
 
 /// The format that brought the tables `audit_head` and `audit_index`.
 const HEAD_AND_INDEX: i32 = 2;
@@ -44,13 +44,13 @@ impl Link {
 
 impl Store {
     /// Adds the entry to the chain, with its secrets masked. Returns its `seq` once it is committed.
-    pub fn append(&mut self, entry: Entry) -> Result<i64, Error> {
+    pub fn append(&mut self, entry: AuditEntry) -> Result<i64, Error> {
         let entry = entry.fit_to_keep();
         self.write(|transaction| append(transaction, entry))
     }
 }
 
-fn append(connection: &Connection, entry: Entry) -> Result<i64, Problem> {
+fn append(connection: &Connection, entry: AuditEntry) -> Result<i64, Problem> {
     let newest = Link::select(connection, "SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1")?;
     // Going on from the head leaves the gap in a chain whose end was cut off, instead of closing it.
     let last = std::cmp::max_by_key(newest, Link::head(connection)?, |link| link.seq);

@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 
 use super::{Fault, append};
-use crate::{Entry, Error, Problem, Store};
+use crate::{AuditEntry, Error, Problem, Store};
 
 /// Few enough that a step holds the write lock for milliseconds.
 const RECORDS_PER_STEP: i64 = 256;
@@ -30,7 +30,7 @@ impl Store {
             None => format!("removed the records up to {through}"),
         };
 
-        let entry = Entry {
+        let entry = AuditEntry {
             time: now,
             tool: "dsh-warrant".to_owned(),
             command: "audit prune".to_owned(),
@@ -38,7 +38,7 @@ impl Store {
             decided_by: Some("person".to_owned()),
             why,
             pruned: Some(through),
-            ..Entry::default()
+            ..AuditEntry::default()
         };
         if let Some(folder) = self.folder().filter(|folder| folder.is_tight()) {
             // There may be none. The next start of DSH sets it aside again.

@@ -1,0 +1,277 @@
+//! Gate 2 at work: matching a request to its call, the classifier's turn, and the person's answer.
+
+use warrant_authority::classifier::{self, Reply, Verdict};
+use warrant_authority::{
+    ApprovalFacts, ApprovalRuling, CallHash, CallRuling, Cause, Tier, approval_gate, grant_would_allow, wording,
+};
+
+use crate::audit::{Gate, Outcome, Question, RecordDraft};
+use crate::gate::execution::Stage;
+use crate::{Answer, Engine, ExecutionId, Request, Session};
+
+/// Names a request that waits for the classifier or the person.
+pub type Ticket = i64;
+
+/// What the host must do with an approval request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Step {
+    /// Allow it once. The record is already stored.
+    Allow,
+    /// Put it to the person, then call [`Engine::answered`].
+    Ask(Ticket),
+    /// Put it to the model, then call [`Engine::classified`].
+    Classify { ticket: Ticket, system: String, message: String },
+}
+
+#[derive(Debug)]
+pub(crate) enum Pending {
+    Classifier { escalation: Escalating, about: CallHash, draft: RecordDraft },
+    Person(Asked),
+}
+
+/// A request that is before the person.
+#[derive(Debug)]
+pub(crate) struct Asked {
+    target: AnswerTarget,
+    pub question: Question,
+    pub source: QuestionSource,
+}
+
+/// Where a question comes from.
+#[derive(Debug)]
+pub(crate) struct QuestionSource {
+    pub session: String,
+    pub turn: Option<u32>,
+    /// `None` unless it is certain which call is asking.
+    pub execution: Option<ExecutionId>,
+    /// What DSH or another plugin gave as its reason, if the question is not this engine's alone.
+    pub remark: Option<String>,
+    /// The call as it was when asked about, if a task grant would allow it.
+    pub grantable: Option<CallHash>,
+}
+
+impl QuestionSource {
+    fn new(session: &Session, execution: Option<ExecutionId>, remark: &str) -> Self {
+        let remark = Some(remark.trim().to_owned()).filter(|remark| !remark.is_empty());
+        Self { session: session.id.clone(), turn: session.turn, execution, remark, grantable: None }
+    }
+}
+
+/// A running call's request for its own escalation.
+#[derive(Debug)]
+pub(crate) struct Escalating {
+    execution: ExecutionId,
+    request: Request,
+    /// What the person approved at gate 1.
+    approved: Option<CallHash>,
+}
+
+/// What an answer applies to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum AnswerTarget {
+    /// Gate 1's question.
+    Call(ExecutionId, CallHash),
+    /// An escalation in the Auto tier.
+    Escalation(ExecutionId, CallHash),
+    /// A request that is only recorded.
+    Other,
+}
+
+impl Engine {
+    /// Gate 2.
+    pub fn request(&mut self, request: Request, session: &Session) -> Step {
+        self.contain(|engine| engine.try_request(request, session)).unwrap_or_else(|| Step::Ask(self.next_ticket()))
+    }
+
+    /// Gate 2 again, with the classifier's reply and the facts as they are now. Never asks for another reply.
+    pub fn classified(&mut self, ticket: Ticket, reply: &Reply, session: &Session) -> Step {
+        let step = self.contain(|engine| match engine.pending.remove(&ticket)? {
+            Pending::Classifier { escalation, about, .. } => engine.decide(escalation, Some((reply, about)), session),
+            Pending::Person(_) => None,
+        });
+        step.flatten().unwrap_or_else(|| Step::Ask(self.next_ticket()))
+    }
+
+    /// Records how a request ended. Returns the answer for the host: the same one, unless the person allowed
+    /// something that has changed since, or that could not be checked for a change.
+    #[must_use]
+    pub fn answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
+        let unchecked = if answer == Answer::Allowed { Answer::Rejected } else { answer };
+        self.contain(|engine| engine.try_answered(ticket, answer, session)).unwrap_or(unchecked)
+    }
+
+    fn try_request(&mut self, request: Request, session: &Session) -> Step {
+        let mut namesakes = self.executions.iter().rev().filter(|(_, execution)| {
+            execution.session == session.id
+                && Some(&execution.id) == request.call.as_ref()
+                && execution.call.tool() == request.tool
+        });
+        let Some((&id, execution)) = namesakes.next() else {
+            let source = QuestionSource::new(session, None, &request.reason);
+            return self.ask(
+                RecordDraft::of_request(session, &request),
+                Cause::NotAnEscalation,
+                AnswerTarget::Other,
+                source,
+            );
+        };
+        // If two different calls run under one id, nothing says which of them is asking.
+        let ambiguous =
+            namesakes.any(|(_, older)| older.has_started() && older.call.digest() != execution.call.digest());
+        let shown = (!ambiguous).then_some(id);
+        let is_own_escalation = execution.call.escalation().is_some_and(|it| it.reason() == request.reason);
+        let draft = |gate| RecordDraft::of_call(gate, session, execution, &execution.reading.assessment);
+
+        match (&execution.stage, self.rule_on(execution, session)) {
+            (Stage::Questioned { question, about }, CallRuling::Ask(cause)) if request.reason.contains(question) => {
+                let source = QuestionSource::new(session, shown, &request.reason.replacen(question, "", 1));
+                self.ask(draft(Gate::Call), cause, AnswerTarget::Call(id, *about), source)
+            }
+            (&Stage::Running { approved }, _) if is_own_escalation && !ambiguous => self
+                .decide(Escalating { execution: id, request, approved }, None, session)
+                .unwrap_or_else(|| Step::Ask(self.next_ticket())),
+            _ => {
+                let source = QuestionSource::new(session, shown, &request.reason);
+                self.ask(draft(Gate::Approval), Cause::NotAnEscalation, AnswerTarget::Other, source)
+            }
+        }
+    }
+
+    /// `reply` comes with the call as the classifier saw it. `None` if the call has ended.
+    fn decide(&mut self, escalating: Escalating, reply: Option<(&Reply, CallHash)>, session: &Session) -> Option<Step> {
+        let Self { reader, executions, memories, grants, .. } = self;
+        let Escalating { execution: id, request, approved } = &escalating;
+        let execution = executions.get_mut(id)?;
+        execution.stage = Stage::Escalated;
+        if reply.is_some() {
+            execution.note_wait();
+        }
+        execution.reread(session, reader);
+
+        execution.reason_dangers =
+            reader.assessor.assess_reason(&*reader.machine, &request.reason, &execution.reading.context);
+        let (about, assessment) = (execution.hash(), execution.assessment());
+
+        let (now, settings) = (reader.machine.now(), &reader.settings);
+        let memory = memories.get(&session.id);
+        let facts = ApprovalFacts {
+            permissions: reader.permissions(session),
+            escalation: Some(&assessment),
+            just_approved: *approved == Some(about),
+            to_full_access: execution.call.escalation().is_some_and(|it| it.is_to_full_access()),
+            granted: grants.as_ref().is_some_and(|grants| grants.cover(&session.id, session.turn)),
+            user_message: request.user_message.as_deref(),
+            remembered: memory.is_some_and(|memory| memory.recalls(about, now, settings.session_memory_ttl_ms)),
+            verdict: reply.map(|(reply, seen)| if seen == about { reply.verdict() } else { Verdict::Stale }),
+        };
+        let in_auto_tier = facts.permissions.tier == Tier::Auto;
+        let target = if in_auto_tier { AnswerTarget::Escalation(*id, about) } else { AnswerTarget::Other };
+        let grantable = grant_would_allow(&facts, settings.rules).then_some(about);
+        let source = QuestionSource { grantable, ..QuestionSource::new(session, Some(*id), "") };
+        let draft = RecordDraft::of_call(Gate::Approval, session, execution, &assessment)
+            .noting(reply.and_then(|(reply, _)| reply.failure.as_deref()));
+
+        Some(match approval_gate(&facts, settings.rules) {
+            ApprovalRuling::Allow(cause) => {
+                if self.audit.record(draft.decided(Outcome::Allowed, cause, now)).is_none() {
+                    return Some(self.ask(draft, Cause::Unrecorded, target, source));
+                }
+                if cause == Cause::ClassifierApproved {
+                    self.remember(session, about, now);
+                }
+                Step::Allow
+            }
+            ApprovalRuling::Ask(cause) => self.ask(draft, cause, target, source),
+            ApprovalRuling::Classify => {
+                let (call, user_message) = (&execution.call, facts.user_message);
+                match classifier::message(call, call.escalation()?, &assessment, &session.workspace, user_message) {
+                    Some(message) => {
+                        let system = settings.classifier_prompt.as_deref().unwrap_or(classifier::PROMPT).to_owned();
+                        let ticket = self.wait_for(Pending::Classifier { escalation: escalating, about, draft });
+                        Step::Classify { ticket, system, message }
+                    }
+                    None => self.ask(draft, Cause::TooLongToClassify, target, source),
+                }
+            }
+        })
+    }
+
+    /// The person is asked whether or not that could be recorded.
+    fn ask(&mut self, draft: RecordDraft, cause: Cause, target: AnswerTarget, source: QuestionSource) -> Step {
+        let question = self.audit.ask(draft, cause, self.reader.machine.now());
+        Step::Ask(self.wait_for(Pending::Person(Asked { target, question, source })))
+    }
+
+    fn try_answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
+        let now = self.reader.machine.now();
+        let Asked { target, question, source } = match self.pending.remove(&ticket) {
+            Some(Pending::Person(asked)) => asked,
+            Some(Pending::Classifier { draft, .. }) => {
+                self.audit.record(draft.abandoned(now));
+                return Answer::Cancelled;
+            }
+            None => return answer,
+        };
+        self.audit.record(question.answered(answer, now));
+        if answer == Answer::TimedOut
+            && let Some(execution) = source.execution.and_then(|id| self.executions.get_mut(&id))
+        {
+            execution.feedback = Some(wording::AFTER_TIMEOUT.to_owned());
+        }
+
+        let (AnswerTarget::Call(id, about) | AnswerTarget::Escalation(id, about)) = target else { return answer };
+        let Some(execution) = self.executions.get_mut(&id) else { return answer };
+        execution.note_wait();
+        if matches!(target, AnswerTarget::Call(..)) {
+            self.reader.decide_edits(execution, answer);
+        }
+        match (answer, target) {
+            (Answer::Cancelled | Answer::TimedOut, _) => {}
+            (Answer::Rejected | Answer::Unavailable, _) => {
+                execution.feedback = wording::after_refusal(&execution.assessment());
+                if let Some(memory) = self.memories.get_mut(&session.id) {
+                    memory.forget(about);
+                }
+            }
+            // The guard comes next, and checks that the call is still the one approved.
+            (Answer::Allowed, AnswerTarget::Call(..)) => execution.stage = Stage::Approved(about),
+            (Answer::Allowed, _) => {
+                execution.reread(session, &self.reader);
+                if execution.hash() != about {
+                    let permissions = self.reader.permissions(session);
+                    execution.feedback =
+                        Some(wording::denial(Cause::Changed, &execution.reading.assessment, permissions));
+                    self.audit.record(question.draft.decided(Outcome::Denied, Cause::Changed, now));
+                    return Answer::Rejected;
+                }
+                self.remember(session, about, now);
+            }
+        }
+        answer
+    }
+
+    pub(crate) fn asked(&self, ticket: Ticket) -> Option<&Asked> {
+        match self.pending.get(&ticket)? {
+            Pending::Person(asked) => Some(asked),
+            Pending::Classifier { .. } => None,
+        }
+    }
+
+    fn remember(&mut self, session: &Session, call: CallHash, now: i64) {
+        if self.reader.settings.session_memory {
+            self.memories.entry(session.id.clone()).or_default().remember(call, now);
+        }
+    }
+
+    fn wait_for(&mut self, pending: Pending) -> Ticket {
+        let ticket = self.next_ticket();
+        self.pending.insert(ticket, pending);
+        ticket
+    }
+
+    fn next_ticket(&mut self) -> Ticket {
+        self.last_ticket += 1;
+        self.last_ticket
+    }
+}

@@ -1,0 +1,10 @@
+//! The engine itself: each running call, and the two gates that it passes.
+
+pub(crate) mod approvals;
+pub(crate) mod assessor;
+pub(crate) mod calls;
+pub(crate) mod engine;
+pub(crate) mod execution;
+pub(crate) mod grants;
+mod rule_notices;
+pub(crate) mod settings;

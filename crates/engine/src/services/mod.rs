@@ -1,0 +1,8 @@
+//! The services that the replaced plugins gave to other plugins, such as `ctx.workspaceApprove`.
+
+mod approvals;
+mod binding_store;
+mod ledger;
+
+pub use approvals::{ExactApprovals, SharedApprovals, Statistics};
+pub use ledger::Output;

@@ -1,0 +1,105 @@
+//! What the approval card shows of a request.
+
+use std::collections::HashSet;
+
+use warrant_authority::explanation::{Finding, Words, other_effects, risky_parts, why_asked};
+use warrant_authority::{Cause, ENGINE_FAILED};
+use warrant_policy::{Cwd, Reason, Risk, Span};
+
+use crate::audit::file_of;
+use crate::gate::execution::Execution;
+use crate::{Diff, Engine, Ticket, Unreadable};
+
+const MAX_FINDINGS: usize = 200;
+
+/// What the agent wrote is never masked here: a mask could hide the very part that does the harm.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Card {
+    pub risk: Risk,
+    /// Gravest first.
+    pub findings: Vec<Finding>,
+    pub omitted_findings: usize,
+    /// A shell's command, or the arguments of a tool that has no better form.
+    pub text: Option<String>,
+    /// Ranges of `text`, in order.
+    pub marks: Vec<Span>,
+    /// Where a command starts, if that is known and is not the workspace.
+    pub directory: Option<String>,
+    /// A file tool's path.
+    pub path: Option<String>,
+    pub change: Option<Diff>,
+    /// The mode that allowing the request widens the sandbox to.
+    pub escalation: Option<String>,
+    pub why_asked: Option<Words>,
+    /// The agent's own account of the call.
+    pub justification: Option<String>,
+    /// The reason that DSH or another plugin gave.
+    pub remark: Option<String>,
+    pub offers_grant: bool,
+    /// The task is allowed already, and that does not cover this request.
+    pub despite_grant: bool,
+}
+
+impl Engine {
+    /// `None` unless the request is before the person, and it is certain which call made it.
+    pub fn card(&self, ticket: Ticket) -> Option<Card> {
+        let asked = self.asked(ticket)?;
+        let (source, cause) = (&asked.source, asked.question.cause);
+        let execution = self.executions.get(&source.execution?)?;
+        let Execution { call, reading, .. } = execution;
+
+        let mut findings = findings(execution);
+        let omitted_findings = findings.len().saturating_sub(MAX_FINDINGS);
+        findings.truncate(MAX_FINDINGS);
+        let path = file_of(call).filter(|path| !path.is_empty());
+        let arguments = || (path.is_none() && !call.arguments().is_null()).then(|| format!("{:#}", call.arguments()));
+        let patch = call.text("input").filter(|_| call.tool() == "apply_patch");
+        let persistent_directory = match &reading.context.cwd {
+            Cwd::At(directory) => Some(directory.as_str()),
+            Cwd::Workspace | Cwd::Lost => None,
+        };
+        let directory = call.text("workdir").or(persistent_directory).filter(|it| *it != reading.context.workspace);
+        let escalation = call.escalation().filter(|_| cause != Cause::NotAnEscalation);
+        let description = call.text("description").filter(|_| call.is_shell());
+
+        Some(Card {
+            risk: execution.assessment().risk(),
+            findings,
+            omitted_findings,
+            text: call.command().or(patch).map(str::to_owned).or_else(arguments),
+            marks: if call.command().is_some() { risky_parts(&reading.assessment) } else { Vec::new() },
+            directory: directory.map(str::to_owned),
+            path: path.map(str::to_owned),
+            change: path.and_then(|path| Diff::of(call, path, &reading.context, &self.reader)),
+            escalation: escalation.map(|escalation| escalation.mode.to_owned()),
+            why_asked: why_asked(cause),
+            justification: call.text("justification").or(description).map(str::to_owned),
+            remark: source.remark.clone(),
+            offers_grant: self.offers_grant(asked),
+            despite_grant: self.grants.as_ref().is_some_and(|grants| grants.cover(&source.session, source.turn)),
+        })
+    }
+}
+
+fn findings(execution: &Execution) -> Vec<Finding> {
+    let (assessment, context) = (&execution.reading.assessment, &execution.reading.context);
+    let of_reason = |reason: &Reason| {
+        let mut finding = Finding::of_reason(reason);
+        // These reasons are the engine's own, so the policy has no translation for them.
+        let panicked = (reason.rule == ENGINE_FAILED).then_some(&Unreadable::Panicked);
+        if let Some(problem) = execution.unreadable.as_ref().or(panicked) {
+            problem.in_chinese().clone_into(&mut finding.words.zh);
+        }
+        finding
+    };
+    let is_new = |danger: &&Reason| !assessment.reasons.iter().any(|reason| reason.message == danger.message);
+
+    let of_rules = assessment.rules.objections().map(|found| Finding::of_rule(found, assessment.risk()));
+    let mut findings: Vec<_> = of_rules.chain(assessment.reasons.iter().map(of_reason)).collect();
+    findings.extend(execution.reason_dangers.iter().filter(is_new).map(Finding::of_justification));
+    findings.extend(other_effects(assessment, context));
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.risk));
+    let mut seen = HashSet::new();
+    findings.retain(|finding| seen.insert(finding.words.en.clone()));
+    findings
+}

@@ -1,0 +1,116 @@
+//! What a file tool would do to its file, as a diff.
+
+use std::time::Duration;
+
+use serde_json::json;
+use similar::{ChangeTag, TextDiff};
+use warrant_authority::AgentCall;
+use warrant_policy::Context;
+
+use crate::gate::engine::CallReader;
+use crate::protect::edit::{Edit, MAX_FILE_BYTES, display_path};
+
+const MAX_LINES: usize = 2000;
+const MAX_LINE_BYTES: usize = 2000;
+const CONTEXT_LINES: usize = 2;
+/// Past this, the diff is still right, but may be longer than it need be.
+const DIFF_TIME: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diff {
+    pub basis: Basis,
+    pub lines: Vec<DiffLine>,
+    /// The counts include omitted lines.
+    pub added: usize,
+    pub removed: usize,
+    pub omitted_lines: usize,
+}
+
+/// What the new text is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    File,
+    NewFile,
+    /// Nothing, though a file is replaced: it may hold credentials, or is too large, or is not text.
+    Withheld,
+    /// The passage that the call names, for want of the file.
+    Passage,
+    /// The same, and it is replaced wherever it occurs.
+    EveryPassage,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DiffLine {
+    pub kind: LineKind,
+    pub text: String,
+    /// How many characters are left out of its end.
+    pub cut: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineKind {
+    Added,
+    Removed,
+    Kept,
+    /// Stands for the unchanged lines between two changes.
+    Gap,
+}
+
+impl Diff {
+    /// `None` for a call that writes nothing, or lacks an argument.
+    pub(crate) fn of(call: &AgentCall, path: &str, context: &Context, reader: &CallReader) -> Option<Self> {
+        let (edit, path) = (Edit::of(call)?, display_path(path, context));
+        let present = present_text(&path, context, reader);
+        if let Some((present, result)) = present.as_deref().zip(edit.apply(present.as_deref())) {
+            return Some(Self::between(present, &result, Basis::File));
+        }
+        Some(match edit {
+            Edit::Write(content) if reader.machine.kind(&path).is_none() => Self::between("", content, Basis::NewFile),
+            Edit::Write(content) => Self::between("", content, Basis::Withheld),
+            Edit::Replace { old, new, everywhere: true, .. } => Self::between(old, new, Basis::EveryPassage),
+            Edit::Replace { old, new, .. } => Self::between(old, new, Basis::Passage),
+            Edit::Insert { text, .. } => Self::between("", text, Basis::Passage),
+        })
+    }
+
+    fn between(old: &str, new: &str, basis: Basis) -> Self {
+        let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new);
+        let mut change = Self { basis, lines: Vec::new(), added: 0, removed: 0, omitted_lines: 0 };
+        for (index, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
+            if index > 0 && change.lines.len() < MAX_LINES {
+                change.push(LineKind::Gap, "");
+            }
+            for line in hunk.iter().flat_map(|operation| diff.iter_changes(operation)) {
+                let kind = match line.tag() {
+                    ChangeTag::Insert => LineKind::Added,
+                    ChangeTag::Delete => LineKind::Removed,
+                    ChangeTag::Equal => LineKind::Kept,
+                };
+                change.push(kind, line.value());
+            }
+        }
+        change
+    }
+
+    fn push(&mut self, kind: LineKind, line: &str) {
+        self.added += usize::from(kind == LineKind::Added);
+        self.removed += usize::from(kind == LineKind::Removed);
+        if self.lines.len() == MAX_LINES {
+            self.omitted_lines += 1;
+            return;
+        }
+        // A carriage return that ends no line stays, for the card to show.
+        let line = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+        let (kept, rest) = line.split_at(line.floor_char_boundary(MAX_LINE_BYTES));
+        let from_disk = self.basis == Basis::File && kind != LineKind::Added;
+        let text = if from_disk { warrant_store::mask(kept, MAX_LINE_BYTES, &[]) } else { kept.to_owned() };
+        self.lines.push(DiffLine { kind, text, cut: rest.chars().count() });
+    }
+}
+
+/// `None` unless the file is text that can be shown. Asking to write a file must not be a way to read its secrets.
+fn present_text(path: &str, context: &Context, reader: &CallReader) -> Option<String> {
+    let reading = reader.assessor.assess_on(&*reader.machine, "read", &json!({ "file_path": path }), context);
+    let text = reading.reasons.is_empty().then(|| reader.machine.text(path, MAX_FILE_BYTES))??;
+    (!text.contains('\0') && !text.contains("PRIVATE KEY")).then_some(text)
+}

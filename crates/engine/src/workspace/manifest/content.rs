@@ -1,0 +1,104 @@
+//! What is at one path.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::workspace::machine::open_regular;
+
+pub(super) type Hash = [u8; 32];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Content {
+    File(Hash),
+    Executable(Hash),
+    /// The hash is of the target's name. The link is not followed.
+    Link(Hash),
+    /// A pipe, socket or device. It is never opened.
+    Special,
+    /// A file or folder that could hold anything.
+    Unreadable,
+}
+
+impl Content {
+    /// `None` if the path has gone since it was listed.
+    pub fn at(path: &Path) -> Option<Self> {
+        match Self::read(path) {
+            Ok(content) => Some(content),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(_) => Some(Self::Unreadable),
+        }
+    }
+
+    /// A blob with one of git's modes. A submodule has no content of its own.
+    pub fn of_blob(mode: &str, hash: Hash) -> Option<Self> {
+        match mode {
+            "100755" if cfg!(unix) => Some(Self::Executable(hash)),
+            "100644" | "100755" => Some(Self::File(hash)),
+            "120000" => Some(Self::Link(hash)),
+            _ => None,
+        }
+    }
+
+    pub fn hash(self) -> Option<Hash> {
+        match self {
+            Self::File(hash) | Self::Executable(hash) | Self::Link(hash) => Some(hash),
+            Self::Special | Self::Unreadable => None,
+        }
+    }
+
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::File(_) => "file",
+            Self::Executable(_) => "executable",
+            Self::Link(_) => "link",
+            Self::Special => "special",
+            Self::Unreadable => "unreadable",
+        }
+    }
+
+    fn read(path: &Path) -> io::Result<Self> {
+        let metadata = fs::symlink_metadata(path)?;
+        if metadata.is_symlink() {
+            return Ok(Self::Link(hash(&mut fs::read_link(path)?.as_os_str().as_encoded_bytes())?));
+        }
+        if !metadata.is_file() {
+            return Ok(Self::Special);
+        }
+        let hash = hash(&mut open_regular(path)?)?;
+        Ok(if is_executable(&metadata) { Self::Executable(hash) } else { Self::File(hash) })
+    }
+}
+
+pub(super) fn hash(bytes: &mut dyn Read) -> io::Result<Hash> {
+    struct Hasher(Sha256);
+
+    impl io::Write for Hasher {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.update(bytes);
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut hasher = Hasher(Sha256::new());
+    io::copy(bytes, &mut hasher)?;
+    Ok(hasher.0.finalize().into())
+}
+
+/// The owner's bit, as git records it.
+#[cfg(unix)]
+fn is_executable(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    false
+}

@@ -1,0 +1,183 @@
+//! What a workspace held when a task began, and what has changed since.
+//!
+//! A fingerprint keeps the ignore rules that it was taken with and compares by those, so a rule written later hides
+//! nothing. A file that git tracks, or tracked then, counts whatever the rules say. Taking and comparing read every
+//! file and block until they are done.
+
+mod changes;
+mod commits;
+mod content;
+mod dsh_home;
+mod history;
+mod scan;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::{fmt, io};
+
+use bstr::{BStr, BString, ByteSlice};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+pub use self::changes::{ChangeKind, FileChange, NoDiff};
+use self::content::Content;
+use self::history::GitState;
+pub use self::history::MovedRef;
+use self::scan::{Contents, Scan};
+use crate::workspace::git::{GitError, Repository};
+use crate::workspace::ignores::{self, IgnoreRules, OuterFile};
+
+/// The first byte of a stored fingerprint.
+const FORMAT: u8 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ManifestError {
+    #[error("the workspace cannot be read: {0}")]
+    Workspace(#[from] io::Error),
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error("the stored fingerprint is damaged, or was written by another version of dsh-warrant")]
+    Format,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    contents: Contents,
+    outer_ignore_files: Vec<OuterFile>,
+    /// The text of each `.gitignore`, by its folder, with the rules for DSH's home added.
+    ignore_files: BTreeMap<BString, String>,
+    /// `None` without git.
+    history: Option<GitState>,
+}
+
+/// What differs from a fingerprint and should not.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Drift {
+    /// Added, changed, deleted or unreadable; relative to the workspace, in order. An unreadable folder ends in `/`.
+    pub paths: Vec<String>,
+    pub refs: Vec<MovedRef>,
+}
+
+impl Drift {
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty() && self.refs.is_empty()
+    }
+}
+
+impl Manifest {
+    /// Fails if the workspace cannot be listed, or is in a repository that git cannot read.
+    pub fn take(
+        workspace: impl AsRef<Path>,
+        protected_branches: &[String],
+        dsh_home: Option<&Path>,
+    ) -> Result<Self, ManifestError> {
+        let workspace = &workspace.as_ref().canonicalize()?;
+        let repository = Repository::around(workspace);
+        let history = repository.as_ref().map(|git| GitState::read(git, workspace, protected_branches)).transpose()?;
+        let outer_ignore_files = ignores::outer_files(workspace, repository.as_ref());
+
+        let for_dsh = dsh_home.map(|home| dsh_home::ignore_rules(home, workspace)).unwrap_or_default();
+        let mut ignore_files = BTreeMap::new();
+        let rules = IgnoreRules::outside(workspace, &outer_ignore_files);
+        let scan = Scan { workspace, rules, tracked: tracked_by(repository)?, skips: &|_| false };
+        let contents = scan.run(|folder, prefix| {
+            let added = for_dsh.iter().filter(|(place, _)| place == folder).map(|(_, text)| (*text).to_owned());
+            let text = ignores::file_in(folder).into_iter().chain(added).reduce(|first, second| first + &second);
+            text.inspect(|text| drop(ignore_files.insert(prefix.to_owned(), text.clone())))
+        })?;
+        Ok(Self { contents, outer_ignore_files, ignore_files, history })
+    }
+
+    /// Compares the workspace as it is now. `allows` is given paths relative to it, with `/` between names, and with
+    /// U+FFFD for bytes that are not UTF-8.
+    ///
+    /// A file that equals a protected branch's version does not count. One that cannot be read always does.
+    pub fn drift(&self, workspace: impl AsRef<Path>, allows: impl Fn(&str) -> bool) -> Result<Drift, ManifestError> {
+        let workspace = &workspace.as_ref().canonicalize()?;
+        let allows = |path: &BStr| allows(&path.to_str_lossy());
+
+        let contents = self.scan(workspace, &allows)?;
+        let mut differing = self.differing(&contents).filter(|path| !allows(path.as_bstr())).cloned().collect();
+        let refs = match &self.history {
+            Some(history) => history.review(workspace, &contents, &allows, &mut differing)?,
+            None => Vec::new(),
+        };
+        Ok(Drift { paths: differing.iter().map(ToString::to_string).collect(), refs })
+    }
+
+    /// The workspace as it is now, by this fingerprint's ignore rules.
+    pub fn retake(&self, workspace: impl AsRef<Path>) -> Result<Self, ManifestError> {
+        let workspace = &workspace.as_ref().canonicalize()?;
+        Ok(Self {
+            contents: self.scan(workspace, &|_| false)?,
+            outer_ignore_files: self.outer_ignore_files.clone(),
+            ignore_files: self.ignore_files.clone(),
+            history: self.history.as_ref().map(|history| history.reread(workspace)).transpose()?,
+        })
+    }
+
+    /// The paths that `later` does not hold as this does, in order. One that cannot be read always counts.
+    pub fn differences(&self, later: &Self) -> Vec<String> {
+        self.differing(&later.contents).map(ToString::to_string).collect()
+    }
+
+    /// The paths that were committed since this was taken, with other content than `later` holds.
+    pub fn miscommitted(&self, later: &Self, workspace: impl AsRef<Path>) -> Result<Vec<String>, ManifestError> {
+        let Some((then, now)) = self.history.as_ref().zip(later.history.as_ref()) else { return Ok(Vec::new()) };
+        Ok(commits::miscommitted(then, now, &later.contents, workspace.as_ref())?)
+    }
+
+    pub fn moved_refs(&self, later: &Self, workspace: impl AsRef<Path>) -> Result<Vec<MovedRef>, ManifestError> {
+        let Some((then, now)) = self.history.as_ref().zip(later.history.as_ref()) else { return Ok(Vec::new()) };
+        Ok(then.moved(&then.repository(workspace.as_ref()), now)?)
+    }
+
+    /// SHA-256 of every path and its content, in hex. A commit does not change it.
+    pub fn digest(&self) -> Result<String, ManifestError> {
+        let bytes = postcard::to_extend(&self.contents, Vec::new()).map_err(|_| ManifestError::Format)?;
+        Ok(hex::encode(Sha256::digest(bytes)))
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.contents.len()
+    }
+
+    /// 34 bytes a file, and its path.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, ManifestError> {
+        postcard::to_extend(self, vec![FORMAT]).map_err(|_| ManifestError::Format)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ManifestError> {
+        match bytes.split_first() {
+            Some((&FORMAT, rest)) => postcard::from_bytes(rest).map_err(|_| ManifestError::Format),
+            _ => Err(ManifestError::Format),
+        }
+    }
+
+    fn scan(&self, workspace: &Path, skips: &dyn Fn(&BStr) -> bool) -> Result<Contents, ManifestError> {
+        let mut tracked = tracked_by(self.history.as_ref().map(|history| history.repository(workspace)))?;
+        tracked.extend(self.contents.keys().cloned());
+        let rules = IgnoreRules::outside(workspace, &self.outer_ignore_files);
+        Ok(Scan { workspace, rules, tracked, skips }.run(|_, prefix| self.ignore_files.get(prefix).cloned())?)
+    }
+
+    fn differing<'a>(&'a self, contents: &'a Contents) -> impl Iterator<Item = &'a BString> {
+        let differs = |path: &&BString| {
+            let content = contents.get(*path);
+            content != self.contents.get(*path) || content == Some(&Content::Unreadable)
+        };
+        self.contents.keys().chain(contents.keys()).filter(differs).collect::<BTreeSet<_>>().into_iter()
+    }
+}
+
+impl fmt::Debug for Manifest {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut summary = formatter.debug_struct("Fingerprint");
+        summary.field("files", &self.file_count()).field("history", &self.history).finish_non_exhaustive()
+    }
+}
+
+fn tracked_by(repository: Option<Repository>) -> Result<BTreeSet<BString>, GitError> {
+    Ok(repository.map(|repository| repository.tracked(".")).transpose()?.into_iter().flatten().collect())
+}
