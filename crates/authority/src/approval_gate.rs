@@ -12,7 +12,7 @@ pub struct ApprovalFacts<'a> {
     pub escalation: Option<&'a Assessment>,
     /// The person approved this same execution, with its escalation, at gate 1.
     pub just_approved: bool,
-    /// The target is `danger-full-access`.
+    /// The escalation would lift the sandbox altogether.
     pub to_full_access: bool,
     /// The person chose "Allow this task" earlier in this session's open turn.
     pub granted: bool,

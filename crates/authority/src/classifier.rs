@@ -3,7 +3,7 @@
 use serde_json::json;
 use warrant_policy::Assessment;
 
-use crate::{AgentCall, Escalation};
+use crate::AgentCall;
 
 pub const PROMPT: &str = include_str!("classifier-prompt.txt");
 
@@ -49,14 +49,15 @@ impl Reply {
     }
 }
 
-/// The classifier's one message. `None` if it is too long: a verdict on part of a call would be worthless.
+/// What the classifier is sent about a call's escalation. `None` if that is too long to send whole, since a verdict on
+/// part of a call would be worthless.
 pub fn message(
     call: &AgentCall,
-    escalation: Escalation,
     assessment: &Assessment,
     workspace: &str,
     user_message: Option<&str>,
 ) -> Option<String> {
+    let escalation = call.escalation.as_ref()?;
     if call.digest().bytes + escalation.justification.len() > MAX_MESSAGE_BYTES {
         return None;
     }
@@ -66,7 +67,7 @@ pub fn message(
     let message = json!({
         "toolName": call.tool(),
         "command": call.command(),
-        "toolArguments": call.arguments(),
+        "toolArguments": call.decoded.arguments,
         "justification": escalation.justification,
         "targetSandboxMode": escalation.mode,
         "workspacePath": workspace,

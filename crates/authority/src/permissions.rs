@@ -5,7 +5,7 @@ pub enum Tier {
     Auto,
     /// The `auto` preset that newer hosts reserve for a reviewer of their own.
     HostAuto,
-    /// No sandbox and no questions, as in `danger-full-access`. The only one in which danger is not looked for.
+    /// No sandbox and no questions. This is the only tier in which danger is not looked for.
     Unwatched,
     Other,
     /// The preset could not be found out. Nothing is allowed automatically.

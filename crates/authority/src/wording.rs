@@ -10,20 +10,15 @@ const MAX_RULE_CHARS: usize = 1000;
 const NO_WORKAROUND: &str = "Do not try to get the same effect another way.";
 
 /// The question on gate 1's card. It names the escalation, since approving it covers that too.
-pub fn question(assessment: &Assessment, escalation: Option<Escalation>) -> String {
+pub fn question(assessment: &Assessment, escalation: Option<&Escalation>) -> String {
     let question = format!("dsh-warrant: this call {}.", findings(assessment));
     match escalation {
-        Some(Escalation { mode, justification }) => format!(
+        Some(Escalation { mode, justification, .. }) => format!(
             "{question} Allowing it also widens its sandbox to {mode}. The agent says: {}",
             visible(justification, MAX_REASON_CHARS)
         ),
         None => question,
     }
-}
-
-/// Whether the reason of an approval request is gate 1's question.
-pub fn is_question(reason: &str) -> bool {
-    reason.starts_with("dsh-warrant")
 }
 
 /// The question for a call that could not be checked at all.
@@ -78,6 +73,15 @@ pub fn visible(text: &str, max_chars: usize) -> String {
         }
     }
     shown
+}
+
+/// A Markdown code span that the text cannot close. It reads well as plain text, and is inert where markup is drawn.
+pub fn code_span(text: &str, max_chars: usize) -> String {
+    let text = visible(text, max_chars);
+    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
 }
 
 /// The reasons that are worth a reader's time: the strictest, and any that concern this plugin itself.

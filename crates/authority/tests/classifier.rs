@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
-use warrant_authority::AgentCall;
 use warrant_authority::classifier::{self, Reply, Verdict};
+use warrant_dsh::RawCall;
+use warrant_engine::HostCall;
 use warrant_policy::{Assessment, Effect, EffectKind, Zone};
 
 const APPROVE: &str = r#"{"verdict":"approve"}"#;
@@ -11,10 +12,10 @@ fn reply(text: &str) -> Reply {
 
 fn message(command: &str) -> Option<String> {
     let arguments = json!({ "command": command, "sandbox_permissions": "danger-full-access", "justification": "Why" });
-    let call = AgentCall::new("bash".to_owned(), arguments);
+    let call = RawCall::of("bash", arguments).decode();
     let effect = Effect { kind: EffectKind::Write, target: "/out".to_owned(), zone: Some(Zone::Outside), span: None };
     let assessment = Assessment { effects: vec![effect], ..Assessment::default() };
-    classifier::message(&call, call.escalation().unwrap(), &assessment, "/project", None)
+    classifier::message(&call, &assessment, "/project", None)
 }
 
 #[test]

@@ -1,11 +1,13 @@
 use serde_json::{Value, json};
-use warrant_authority::{AgentCall, CallHash, Memory};
+use warrant_authority::{CallHash, Memory};
+use warrant_dsh::RawCall;
+use warrant_engine::HostCall;
 use warrant_policy::{Assessment, Context, Cwd, Script};
 
 fn fingerprint(arguments: Value, cwd: Cwd, script: &str) -> CallHash {
     let scripts = vec![Script { path: "/project/run.py".to_owned(), text: Some(script.to_owned()) }];
     let context = Context { cwd, ..Context::new(&warrant_dsh::DSH, "/project", "") };
-    let call = AgentCall::new("bash".to_owned(), arguments);
+    let call = RawCall::of("bash", arguments).decode();
     CallHash::of(&call, &context, &Assessment { scripts, ..Assessment::default() })
 }
 

@@ -15,9 +15,14 @@ fn force_push() -> Assessment {
 
 #[test]
 fn the_question_names_the_danger_and_the_escalation() {
-    let escalation = Escalation { mode: "danger-full-access", justification: "Safe.\n\u{1b}[2J" };
+    let escalation = Escalation {
+        mode: "danger-full-access".into(),
+        is_to_full_access: true,
+        justification: "Safe.\n\u{1b}[2J".into(),
+        reason: String::new(),
+    };
     assert_eq!(
-        wording::question(&force_push(), Some(escalation)),
+        wording::question(&force_push(), Some(&escalation)),
         "dsh-warrant: this call force-pushes main [git.force-push]. Allowing it also widens its sandbox to \
          danger-full-access. The agent says: Safe.\\n\\u{1b}[2J"
     );

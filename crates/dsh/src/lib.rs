@@ -1,10 +1,18 @@
 //! All that knows DSH's names and shapes. Another agent runtime would be another crate like this one.
 
+mod call;
+mod edit;
 pub mod logs;
 pub mod patch;
+pub mod replay;
+mod settings;
+pub mod status;
 mod tools;
 
+pub use call::{RawCall, is_completed, tool_denial};
+pub use settings::enable_auto_tier;
 pub use tools::decode;
+use warrant_engine::Runtime;
 use warrant_policy::{Host, Shell};
 
 pub static DSH: Host = Host {
@@ -19,4 +27,28 @@ pub static DSH: Host = Host {
     shells: [("bash", Shell::Bash), ("pwsh", Shell::PowerShell)],
     tools: tools::RULE_CONDITIONS,
     decode,
+};
+
+pub static RUNTIME: Runtime = Runtime {
+    host: &DSH,
+    // All but the files in which a person sets limits.
+    own_files: "
+/*
+!/cordis.patch.yml
+!/warrant.toml
+!/warrant/
+!/profiles/
+/profiles/*/*
+!/profiles/*/cordis.patch.yml
+",
+    own_files_among_project: "
+/.anonymous-user-id
+/attachments/
+/cache/
+/logs/
+/sessions/
+/storages/
+/profiles/node_modules/
+/profiles/*/cordis.yml
+",
 };

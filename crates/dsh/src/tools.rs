@@ -49,18 +49,32 @@ type IsRightType = fn(&Json) -> bool;
 
 /// Returns for any name and any arguments.
 pub fn decode(tool: &str, arguments: Json) -> ToolCall {
-    let mut decoder = Decoder { arguments: &arguments, flaws: Vec::new() };
-    let action = decoder.action(tool).unwrap_or(Action::Malformed);
-    for (name, is_right) in SHARED_ARGUMENTS {
-        decoder.require(name, arguments.get(name).is_none_or(is_right).then_some(()));
-    }
-    let flaws = decoder.flaws;
+    let Decoded { action, flaws, .. } = Decoded::of(tool, &arguments);
     ToolCall { tool: tool.to_owned(), arguments, action, flaws }
+}
+
+pub(crate) struct Decoded<'a> {
+    pub action: Action,
+    pub flaws: Vec<Flaw>,
+    /// The input of `apply_patch`, so that it need not be parsed again.
+    pub patch: Option<Patch<'a>>,
+}
+
+impl<'a> Decoded<'a> {
+    pub fn of(tool: &str, arguments: &'a Json) -> Self {
+        let mut decoder = Decoder { arguments, flaws: Vec::new(), patch: None };
+        let action = decoder.action(tool).unwrap_or(Action::Malformed);
+        for (name, is_right) in SHARED_ARGUMENTS {
+            decoder.require(name, arguments.get(name).is_none_or(is_right).then_some(()));
+        }
+        Self { action, flaws: decoder.flaws, patch: decoder.patch }
+    }
 }
 
 struct Decoder<'a> {
     arguments: &'a Json,
     flaws: Vec<Flaw>,
+    patch: Option<Patch<'a>>,
 }
 
 impl<'a> Decoder<'a> {
@@ -123,7 +137,9 @@ impl<'a> Decoder<'a> {
             (_, None) => vec![(it.path, Write)],
         });
         let uses = uses.filter_map(|(path, how)| self.require("input", is_path(path).then(|| file_use(path, how))));
-        Some(uses.collect::<Vec<_>>()).filter(|uses| !uses.is_empty()).map(Action::Files)
+        let uses: Vec<_> = uses.collect();
+        self.patch = Some(patch);
+        (!uses.is_empty()).then_some(Action::Files(uses))
     }
 
     fn file(&mut self, name: &'static str, operation: FileOperation) -> Option<FileUse> {

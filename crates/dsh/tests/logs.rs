@@ -7,6 +7,7 @@ use std::io::{Cursor, Write};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+use warrant_authority::wording;
 use warrant_dsh::logs::{Ending, Event, Found, Packing, Reader, Skipped, find};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
@@ -192,4 +193,16 @@ proptest! {
         prop_assert!(calls.len() <= 2);
         prop_assert!(!found.logs.is_empty() || !found.unread.is_empty());
     }
+}
+
+#[test]
+fn the_questions_of_gate_1_are_told_from_others() {
+    let is_from_gate_1 = |reason: &str| {
+        let asked = json!({"type": "approval/asked", "seq": 0, "time": 1, "data": {"id": "1", "reason": reason}});
+        let (events, _) = events(text(&[header("a", 4), asked]).as_bytes(), Packing::Plain);
+        matches!(events[..], [Event::Asked { is_from_gate_1: true, .. }])
+    };
+    assert!(is_from_gate_1(&wording::question(&Default::default(), None)));
+    assert!(is_from_gate_1(wording::FAULT_QUESTION));
+    assert!(!is_from_gate_1("Another plugin's question"));
 }

@@ -1,11 +1,21 @@
 //! What the host tells the engine.
 
-use serde_json::Value;
-
-use crate::Unreadable;
+use warrant_authority::AgentCall;
+use warrant_policy::{Context, Cwd, Host};
 
 /// Names one run of one call. RawCall ids cannot, as a model may repeat them. Later executions have higher ids.
 pub type ExecutionId = i64;
+
+/// What never changes about the agent runtime that is guarded.
+#[derive(Debug)]
+pub struct Runtime {
+    /// The part that the policy needs.
+    pub host: &'static Host,
+    /// What it writes in its home by itself, as the lines of a `.gitignore`. That is no part of a task's work.
+    pub own_files: &'static str,
+    /// The same for a home that is also the workspace, and so holds the project's files too.
+    pub own_files_among_project: &'static str,
+}
 
 #[derive(Clone, Debug)]
 pub struct Folders {
@@ -42,14 +52,24 @@ pub struct Session {
     pub host_port: Option<u16>,
 }
 
-#[derive(Clone, Debug)]
-pub struct RawCall {
-    pub execution: ExecutionId,
-    pub id: String,
-    pub tool: String,
-    pub arguments: Result<Value, Unreadable>,
-    /// The arguments that the tool's schema names, if the host knows the tool.
-    pub parameters: Option<Vec<String>>,
+impl Session {
+    /// Where the policy is to assess a call of this session, with no task, rules or protected paths yet.
+    pub fn context(&self, host: &'static Host, folders: &Folders, cwd: Cwd) -> Context {
+        Context {
+            cwd,
+            dsh_home: Some(folders.dsh_home.clone()),
+            temp: Some(folders.temp.clone()),
+            host_port: self.host_port,
+            ..Context::new(host, &self.workspace, &folders.home)
+        }
+    }
+}
+
+/// A tool call in the host's own form. The engine decodes it once, when it first sees it.
+pub trait HostCall {
+    fn execution(&self) -> ExecutionId;
+
+    fn decode(self) -> AgentCall;
 }
 
 /// An approval request. It carries no arguments, so it must be matched to a call.

@@ -5,14 +5,16 @@
 //! 1. [`Engine::screen`] before it runs: pass, ask or deny.
 //! 2. [`Engine::guard`] as the last word before it runs.
 //! 3. [`Engine::request`] for each approval request, then [`Engine::classified`] and [`Engine::answered`] as told.
-//!    While the person is asked, [`Engine::card`] says what to show, and [`Engine::grant`] may answer instead.
+//!    While the person is asked, [`Card::of`] says what to show, and [`Engine::grant`] may answer instead.
 //! 4. [`Engine::finish`] when it has a result.
+//!
+//! A folder uses only those that come after it here: `view`, `services`, `gate`, `protect`, `tasks`, `rules`, `audit`,
+//! `workspace`.
 
 mod audit;
 mod facts;
 mod gate;
 mod protect;
-mod replay;
 mod rules;
 mod services;
 mod stalls;
@@ -20,22 +22,26 @@ mod tasks;
 mod view;
 mod workspace;
 
-pub use facts::{Answer, ExecutionId, Folders, Preset, RawCall, Request, Session};
+pub use audit::Outcome;
+pub use facts::{Answer, ExecutionId, Folders, HostCall, Preset, Request, Runtime, Session};
 pub use gate::approvals::{Step, Ticket};
-pub use gate::assessor::{Assessor, Unreadable, usual_temp_folders};
+pub use gate::assessor::{Assessor, usual_temp_folders};
 pub use gate::calls::Screening;
 pub use gate::engine::Engine;
 pub use gate::grants::GrantRefusal;
-pub use gate::settings::Settings;
-pub use replay::{ReplayError, ReplayProgress, ReplayReport, replay};
+pub use gate::settings::{DEFAULT_PRESET, Settings};
+pub use gate::shells::Shells;
+pub use protect::{AnsweredEdit, ProtectedPaths};
 pub use rules::{RuleBook, RuleFile};
 pub use services::{ExactApprovals, Output, SharedApprovals, Statistics};
 pub use tasks::{
-    Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskOrigin, open_tasks,
+    Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskLookup, TaskOrigin, open_tasks,
 };
 pub use view::card::Card;
 pub use view::diff::{Basis, Diff, DiffLine, LineKind};
-pub use view::status::{Host, Seam};
+pub use view::report::session_report;
+pub use view::status::Status;
+pub use warrant_authority::Unreadable;
 pub use warrant_authority::classifier::Reply;
 pub use warrant_authority::exact as bindings;
 pub use warrant_authority::explanation::{Finding, Words};

@@ -39,7 +39,7 @@ fn risk(command: &str, slow_lookups: usize, lose_time: fn()) -> Risk {
     let disk = SlowDisk { slow_lookups: slow_lookups.into(), lose_time };
     Assessor::new(&Settings::default())
         .unwrap()
-        .assess_on(&disk, "bash", &json!({ "command": command }), &context)
+        .assess_on(&disk, &warrant_dsh::decode("bash", json!({ "command": command })), &context)
         .risk()
 }
 

@@ -3,7 +3,8 @@
 use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
-use warrant_engine::{Answer, Folders, ThisMachine, usual_temp_folders};
+use warrant_dsh::RUNTIME;
+use warrant_engine::{Answer, Folders, SharedApprovals, ThisMachine, usual_temp_folders};
 
 use crate::card::{Card, GrantResult};
 use crate::features::HostFacts;
@@ -14,7 +15,7 @@ use crate::{js_error, json};
 /// Both gates and the audit, for one DSH process. Not part of the package's public API.
 #[napi]
 #[derive(Debug)]
-pub struct Engine(warrant_engine::Engine);
+pub struct Engine(warrant_engine::Engine, Option<SharedApprovals>);
 
 #[napi]
 impl Engine {
@@ -22,14 +23,18 @@ impl Engine {
     #[napi(constructor, catch_unwind)]
     pub fn new(home: String, dsh_home: String) -> napi::Result<Self> {
         let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-        warrant_engine::Engine::new(folders, Box::new(ThisMachine)).map(Self).map_err(js_error)
+        warrant_engine::Engine::new(&RUNTIME, folders, Box::new(ThisMachine))
+            .map(|engine| Self(engine, None))
+            .map_err(js_error)
     }
 
     /// An engine that leaves nothing on disk.
     #[napi(factory, catch_unwind)]
     pub fn in_memory(home: String, dsh_home: String) -> napi::Result<Self> {
         let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-        warrant_engine::Engine::in_memory(folders, Box::new(ThisMachine)).map(Self).map_err(js_error)
+        warrant_engine::Engine::in_memory(&RUNTIME, folders, Box::new(ThisMachine))
+            .map(|engine| Self(engine, None))
+            .map_err(js_error)
     }
 
     /// The tasks that gate 1 holds calls to.
@@ -41,7 +46,7 @@ impl Engine {
     /// Throws on bad config, naming the key, and then changes nothing.
     #[napi(catch_unwind, ts_args_type = "config: PolicyConfig, presets: string[]")]
     pub fn enable_auto_tier(&mut self, env: Env, config: Unknown, presets: Vec<String>) -> napi::Result<()> {
-        self.0.enable_auto_tier(&json::copy_config(&env, Some(config))?, &presets).map_err(js_error)
+        warrant_dsh::enable_auto_tier(&mut self.0, &json::copy_config(&env, Some(config))?, &presets).map_err(js_error)
     }
 
     #[napi(catch_unwind)]
@@ -64,7 +69,8 @@ impl Engine {
     /// Gate 1 enforces this service's `protect` from now on; with none, nothing is protected.
     #[napi(catch_unwind)]
     pub fn protect_with(&mut self, approvals: Option<&crate::exact::ExactApprovals>) {
-        self.0.protect_with(approvals.map(|approvals| approvals.0.clone()));
+        self.1 = approvals.map(|approvals| approvals.0.clone());
+        self.0.protect_with(self.1.clone().map(|approvals| Box::new(approvals) as _));
     }
 
     /// The last word before a file tool writes to `path`: the refusal, if there is one.
@@ -110,7 +116,7 @@ impl Engine {
     /// What to show for a request that is before the person.
     #[napi(catch_unwind)]
     pub fn card(&self, ticket: i64) -> Option<Card> {
-        self.0.card(ticket).map(Card::from)
+        warrant_engine::Card::of(&self.0, ticket).map(Card::from)
     }
 
     #[napi(catch_unwind)]
@@ -144,7 +150,7 @@ impl Engine {
     /// Releases a call. `output` is the end of its result, and is left out if it failed.
     #[napi(catch_unwind)]
     pub fn finish(&mut self, execution: i64, output: Option<String>) {
-        self.0.finish(execution, output.as_deref());
+        self.0.finish(execution, warrant_dsh::is_completed(output.as_deref()));
     }
 
     #[napi(catch_unwind)]
@@ -155,13 +161,13 @@ impl Engine {
     /// The text of `/auto-report`. Throws if the store cannot be read.
     #[napi(catch_unwind)]
     pub fn report(&self, session: String) -> napi::Result<String> {
-        self.0.report(&session).map_err(js_error)
+        warrant_engine::session_report(&self.0, &session).map_err(js_error)
     }
 
     /// The text of `/warrant`.
     #[napi(catch_unwind)]
     pub fn status(&self, session: SessionFacts, host: HostFacts) -> String {
-        self.0.status(&session.into(), &host.into())
+        warrant_dsh::status::text(&self.0, self.1.as_ref(), &session.into(), &host.into())
     }
 
     /// What should be logged since this was last called.

@@ -1,7 +1,7 @@
 //! What the rows tell `/warrant` of the host.
 
 use napi_derive::napi;
-use warrant_engine::Host;
+use warrant_dsh::status;
 
 /// A part of DSH that a feature rests on, and that a profile or a version may lack.
 #[napi(string_enum = "lowercase")]
@@ -30,10 +30,10 @@ pub struct HostFacts {
 /// The line to log for a seam that is missing.
 #[napi(catch_unwind)]
 pub fn seam_warning(seam: Seam) -> String {
-    warrant_engine::Seam::from(seam).warning()
+    status::Seam::from(seam).warning()
 }
 
-impl From<Seam> for warrant_engine::Seam {
+impl From<Seam> for status::Seam {
     fn from(seam: Seam) -> Self {
         match seam {
             Seam::Presets => Self::Presets,
@@ -46,7 +46,7 @@ impl From<Seam> for warrant_engine::Seam {
     }
 }
 
-impl From<HostFacts> for Host {
+impl From<HostFacts> for status::HostFacts {
     fn from(HostFacts { missing, presets, model, has_page }: HostFacts) -> Self {
         Self { missing: missing.into_iter().map(Into::into).collect(), presets, model, has_page }
     }

@@ -21,7 +21,7 @@ pub const GOVERNANCE_DENY_TERMINAL_STATE: &str = task::DENY_TERMINAL_STATE;
 /// The denial that a tool gets by its name alone, if it gets one.
 #[napi(catch_unwind)]
 pub fn tool_denial(tool: String, state: String, has_authority: bool) -> Option<String> {
-    task::tool_denial(&tool, task::State::named(&state).filter(|_| has_authority))
+    warrant_dsh::tool_denial(&tool, task::State::named(&state).filter(|_| has_authority))
 }
 
 /// Who is asking.

@@ -3,7 +3,8 @@
 use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
-use warrant_engine::{Preset, RawCall, Reply, Request, Screening, Session, Step};
+use warrant_dsh::RawCall;
+use warrant_engine::{Preset, Reply, Request, Screening, Session, Step};
 
 use crate::json;
 

@@ -6,7 +6,7 @@ use napi::Env;
 use napi::bindgen_prelude::{Unknown, Utf16String};
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_dsh::DSH;
+use warrant_dsh::{DSH, decode};
 use warrant_engine::task::Authority;
 use warrant_engine::{
     self as engine, Author, Context, Cwd, RuleFile, Rules, Scope, Settings, Unreadable, usual_temp_folders,
@@ -136,7 +136,7 @@ impl Assessor {
                 host_port: None,
                 rules: self.rules.clone().unwrap_or_default(),
             };
-            Ok(self.assessor.assess(&text(copy(tool)?, "tool")?, &copy(tool_arguments)?, &context))
+            Ok(self.assessor.assess(&decode(&text(copy(tool)?, "tool")?, copy(tool_arguments)?), &context))
         });
         let assessment = assessment.unwrap_or_else(|problem| {
             let tool = copy(tool).and_then(|tool| text(tool, "tool")).unwrap_or_default();
@@ -163,7 +163,7 @@ fn read_rules(path: &str) -> Result<Rules, String> {
     let author = if path.ends_with(DSH.project_rules) { Author::Project } else { Author::User };
     let (name, home) = (path.to_string_lossy(), std::env::home_dir().unwrap_or_default());
     let file =
-        RuleFile::read(&path, author, &home.to_string_lossy()).ok_or_else(|| format!("{name} does not exist"))?;
+        RuleFile::read(&path, author, &DSH, &home.to_string_lossy()).ok_or_else(|| format!("{name} does not exist"))?;
     match file.problems.first() {
         Some(problem) => Err(format!("{name}: {problem}")),
         None => Ok(file.rules.kept_in(&name)),

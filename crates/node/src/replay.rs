@@ -35,7 +35,7 @@ pub fn replay(options: ReplayOptions, on_progress: Function<ReplayProgress, ()>)
     let ReplayOptions { paths, home, dsh_home, draft } = options;
     let paths: Vec<_> = paths.into_iter().map(PathBuf::from).collect();
     let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-    let mut progress = |warrant_engine::ReplayProgress { session, sessions, calls }| {
+    let mut progress = |warrant_dsh::replay::ReplayProgress { session, sessions, calls }| {
         // Progress that cannot be shown is no reason to stop.
         _ = on_progress.call(ReplayProgress {
             session: session as f64,
@@ -43,6 +43,6 @@ pub fn replay(options: ReplayOptions, on_progress: Function<ReplayProgress, ()>)
             calls: calls as f64,
         });
     };
-    let report = warrant_engine::replay(&paths, &folders, draft.as_deref().map(Path::new), &mut progress);
+    let report = warrant_dsh::replay::replay(&paths, &folders, draft.as_deref().map(Path::new), &mut progress);
     serde_json::to_value(report.map_err(js_error)?).map_err(js_error)
 }

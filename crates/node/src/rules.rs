@@ -7,7 +7,7 @@ use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde_json::json;
-use warrant_dsh::DSH;
+use warrant_dsh::{DSH, decode};
 use warrant_engine::bindings::ExactConfig;
 use warrant_engine::{self as engine, Assessor, Author, Context, RuleBook, Settings, usual_temp_folders};
 
@@ -81,7 +81,7 @@ impl WorkspaceRules {
     /// `relaxed` is the config's `relaxedRules`, which decide whether an allow rule can ever apply.
     #[napi(constructor, catch_unwind)]
     pub fn new(home: String, dsh_home: String, workspace: String, relaxed: Vec<String>) -> napi::Result<Self> {
-        let book = RuleBook::new(&home, &dsh_home);
+        let book = RuleBook::new(&DSH, &home, &dsh_home);
         let (rules, temp) = (book.in_force(&workspace), Some(usual_temp_folders()));
         let context = Context { dsh_home: Some(dsh_home), temp, rules, ..Context::new(&DSH, workspace, home) };
         Ok(Self { book, assessor: Assessor::new(&Settings::default()).map_err(js_error)?, context, relaxed })
@@ -132,7 +132,7 @@ impl WorkspaceRules {
     /// Judges a shell's command with the default config, and the rules that were in force when this was made.
     #[napi(catch_unwind)]
     pub fn assess(&self, shell: String, command: String) -> RuledAssessment {
-        let assessment = self.assessor.assess(&shell, &json!({ "command": command }), &self.context);
+        let assessment = self.assessor.assess(&decode(&shell, json!({ "command": command })), &self.context);
         let rules = RuleOutcome {
             effect: assessment.rules.effect().map(|effect| effect.as_str()),
             matches: assessment.rules.matches.iter().map(RuleMatch::from).collect(),
@@ -144,7 +144,7 @@ impl WorkspaceRules {
 
 impl WorkspaceRules {
     fn describe(&self, path: &Path, author: Author) -> RuleFile {
-        let file = engine::RuleFile::read(path, author, &self.context.home);
+        let file = engine::RuleFile::read(path, author, &DSH, &self.context.home);
         let count = |of: fn(&engine::RuleFile) -> usize| file.as_ref().map_or(0, of).try_into().unwrap_or(u32::MAX);
         RuleFile {
             path: path.display().to_string(),

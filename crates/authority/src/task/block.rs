@@ -21,7 +21,8 @@ pub fn parse_block(body: &str) -> Result<Map<String, Value>, Rejection> {
     if body.len() > MAX_BODY_BYTES {
         return Err(Rejection::invalid("the Issue's body is larger than 1 MiB"));
     }
-    let body = body.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let (body, _) = encoding_rs::UTF_8.decode_with_bom_removal(body.as_bytes());
+    let body = body.replace("\r\n", "\n").replace('\r', "\n");
     let UniqueKeys(policy) = serde_json::from_str(json_of(only_block(&body)?)?)
         .map_err(|error| Rejection::invalid(format!("the authority block has bad JSON: {error}")))?;
 

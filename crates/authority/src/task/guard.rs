@@ -1,10 +1,9 @@
 //! What a task lets run. Objections become the assessment's violations, so that both gates see them.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use warrant_policy::{Assessment, EffectKind, Reason, Risk};
 
-use super::{Enforce, GuardRules, State};
+use super::{GuardRules, State};
 use crate::AgentCall;
 use crate::wording::visible;
 
@@ -17,9 +16,6 @@ const DENY_PROTECTED_BRANCH: &str = "GOVERNANCE_DENY_PROTECTED_BRANCH";
 
 /// The rule of a call whose every violation is a change that COMPLETE named. The person may let it run.
 pub const UNDO: &str = "governance.undo";
-
-const CODE_MODE_HINT: &str = " Outside RUNNING, a program may only be one call with JSON arguments, as in: \
-                              return await tools.governance_transition({\"action\": \"ADMIT_TASK\"})";
 
 const MAX_VIOLATIONS_SHOWN: usize = 5;
 const MAX_MESSAGE_CHARS: usize = 1200;
@@ -53,16 +49,8 @@ pub fn hold(call: &AgentCall, progress: Progress, rules: &GuardRules, assessment
     }
 }
 
-/// The denial that a tool gets by its name alone. `state` is `None` without an authority.
-pub fn tool_denial(tool: &str, state: Option<State>) -> Option<String> {
-    let (strays, mut assessment) = (Strays::default(), Assessment::default());
-    let progress = state.map_or(Progress::NoAuthority("none was accepted"), |state| Progress::At(state, &strays));
-    hold(&AgentCall::new(tool.to_owned(), Value::Null), progress, &GuardRules::new(Enforce::Always), &mut assessment);
-    (!assessment.violations.is_empty()).then(|| denial(tool, &assessment.violations))
-}
-
 /// For the model. It starts with the code of the first violation.
-pub fn denial(tool: &str, violations: &[Reason]) -> String {
+pub fn denial(call: &AgentCall, violations: &[Reason]) -> String {
     let (mut findings, mut options) = (Vec::new(), Vec::new());
     for (index, violation) in violations.iter().take(MAX_VIOLATIONS_SHOWN).enumerate() {
         let code = if index == 0 { String::new() } else { format!(" [{}]", violation.rule) };
@@ -75,10 +63,10 @@ pub fn denial(tool: &str, violations: &[Reason]) -> String {
         findings.push(format!("and {} more", violations.len() - MAX_VIOLATIONS_SHOWN));
     }
     let code = violations.first().map_or(DENY_UNPARSED, |violation| violation.rule);
-    let code_mode = if tool == "run_code" && code != DENY_UNPARSED { CODE_MODE_HINT } else { "" };
+    let hint = if code == DENY_UNPARSED { "" } else { call.task_hint };
     format!(
-        "{code}: {} was denied: it {}. Instead, {}.{code_mode}",
-        visible(tool, MAX_TOOL_CHARS),
+        "{code}: {} was denied: it {}. Instead, {}.{hint}",
+        visible(call.tool(), MAX_TOOL_CHARS),
         findings.join("; "),
         options.join("; ")
     )

@@ -14,7 +14,6 @@ pub use block::parse_block;
 pub use evidence::Evidence;
 pub use guard::{
     DENY_NO_AUTHORITY, DENY_NOT_RUNNING, DENY_TERMINAL_STATE, DENY_UNPARSED, Progress, Strays, UNDO, denial, hold,
-    tool_denial,
 };
 pub use issue::{Issue, IssueReply, MAX_REPLY_BYTES};
 pub use lifecycle::{INVALID_TRANSITION, State, TaskAction, Transition, TransitionError};

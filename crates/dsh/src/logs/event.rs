@@ -15,6 +15,10 @@ static OTHERS: LazyLock<HashSet<&str>> = LazyLock::new(|| include_str!("other-ev
 /// The codes of errors that end a call which may have begun its work.
 const INTERRUPTIONS: [&str; 3] = ["ABORTED", "TOOL_TIMEOUT", "TOOL_OUTCOME_UNKNOWN"];
 
+/// A log does not say which plugin asked. So every release begins the questions of gate 1 with this, as part of what
+/// it leaves in the log.
+const GATE_1_MARK: &str = "dsh-warrant";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     Turn(u32),
@@ -37,6 +41,7 @@ pub enum Event {
         id: String,
         call: Option<String>,
         reason: String,
+        is_from_gate_1: bool,
     },
     Decided {
         id: String,
@@ -92,7 +97,8 @@ pub(crate) fn decode(kind: &str, line: &[u8]) -> Option<Line> {
         "tool/call" | "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => data::<CallData>(line)?.into(),
         "approval/asked" => {
             let Asked { id, call_id, reason } = data(line)?;
-            Event::Asked { id, call: call_id, reason: reason.unwrap_or_default() }
+            let reason = reason.unwrap_or_default();
+            Event::Asked { id, call: call_id, is_from_gate_1: reason.starts_with(GATE_1_MARK), reason }
         }
         "approval/decided" => data(line).map(|Decided { id, outcome }| Event::Decided { id, outcome })?,
         "tool/result" => data::<ToolResult>(line)?.into_event()?,

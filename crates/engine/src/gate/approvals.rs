@@ -104,7 +104,7 @@ impl Engine {
     fn try_request(&mut self, request: Request, session: &Session) -> Step {
         let mut namesakes = self.executions.iter().rev().filter(|(_, execution)| {
             execution.session == session.id
-                && Some(&execution.id) == request.call.as_ref()
+                && Some(&execution.call.id) == request.call.as_ref()
                 && execution.call.tool() == request.tool
         });
         let Some((&id, execution)) = namesakes.next() else {
@@ -120,8 +120,8 @@ impl Engine {
         let ambiguous =
             namesakes.any(|(_, older)| older.has_started() && older.call.digest() != execution.call.digest());
         let shown = (!ambiguous).then_some(id);
-        let is_own_escalation = execution.call.escalation().is_some_and(|it| it.reason() == request.reason);
-        let draft = |gate| RecordDraft::of_call(gate, session, execution, &execution.reading.assessment);
+        let is_own_escalation = execution.call.escalation.as_ref().is_some_and(|it| it.reason == request.reason);
+        let draft = |gate| RecordDraft::of_call(gate, session, &execution.call, &execution.reading.assessment);
 
         match (&execution.stage, self.rule_on(execution, session)) {
             (Stage::Questioned { question, about }, CallRuling::Ask(cause)) if request.reason.contains(question) => {
@@ -144,9 +144,6 @@ impl Engine {
         let Escalating { execution: id, request, approved } = &escalating;
         let execution = executions.get_mut(id)?;
         execution.stage = Stage::Escalated;
-        if reply.is_some() {
-            execution.note_wait();
-        }
         execution.reread(session, reader);
 
         execution.reason_dangers =
@@ -159,7 +156,7 @@ impl Engine {
             permissions: reader.permissions(session),
             escalation: Some(&assessment),
             just_approved: *approved == Some(about),
-            to_full_access: execution.call.escalation().is_some_and(|it| it.is_to_full_access()),
+            to_full_access: execution.call.escalation.as_ref().is_some_and(|it| it.is_to_full_access),
             granted: grants.as_ref().is_some_and(|grants| grants.cover(&session.id, session.turn)),
             user_message: request.user_message.as_deref(),
             remembered: memory.is_some_and(|memory| memory.recalls(about, now, settings.session_memory_ttl_ms)),
@@ -169,7 +166,7 @@ impl Engine {
         let target = if in_auto_tier { AnswerTarget::Escalation(*id, about) } else { AnswerTarget::Other };
         let grantable = grant_would_allow(&facts, settings.rules).then_some(about);
         let source = QuestionSource { grantable, ..QuestionSource::new(session, Some(*id), "") };
-        let draft = RecordDraft::of_call(Gate::Approval, session, execution, &assessment)
+        let draft = RecordDraft::of_call(Gate::Approval, session, &execution.call, &assessment)
             .noting(reply.and_then(|(reply, _)| reply.failure.as_deref()));
 
         Some(match approval_gate(&facts, settings.rules) {
@@ -184,8 +181,7 @@ impl Engine {
             }
             ApprovalRuling::Ask(cause) => self.ask(draft, cause, target, source),
             ApprovalRuling::Classify => {
-                let (call, user_message) = (&execution.call, facts.user_message);
-                match classifier::message(call, call.escalation()?, &assessment, &session.workspace, user_message) {
+                match classifier::message(&execution.call, &assessment, &session.workspace, facts.user_message) {
                     Some(message) => {
                         let system = settings.classifier_prompt.as_deref().unwrap_or(classifier::PROMPT).to_owned();
                         let ticket = self.wait_for(Pending::Classifier { escalation: escalating, about, draft });
@@ -222,9 +218,8 @@ impl Engine {
 
         let (AnswerTarget::Call(id, about) | AnswerTarget::Escalation(id, about)) = target else { return answer };
         let Some(execution) = self.executions.get_mut(&id) else { return answer };
-        execution.note_wait();
-        if matches!(target, AnswerTarget::Call(..)) {
-            self.reader.decide_edits(execution, answer);
+        if let (AnswerTarget::Call(..), Some(paths)) = (target, &self.reader.protected) {
+            execution.protected_edit.record(&**paths, &session.id, &execution.call, answer);
         }
         match (answer, target) {
             (Answer::Cancelled | Answer::TimedOut, _) => {}

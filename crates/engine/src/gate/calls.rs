@@ -1,14 +1,13 @@
 //! Gate 1 at work, and the end of a call.
 
-use warrant_authority::{CallRuling, Cause, call_gate, task, wording};
-use warrant_policy::Cwd;
+use warrant_authority::{CallRuling, Cause, Start, call_gate, task, wording};
 
+use super::engine::Engine;
+use super::execution::{Execution, Stage};
+use super::reader::Reading;
 use crate::audit::{Gate, Outcome, RecordDraft};
-use crate::gate::execution::{Execution, Stage, Start};
-use crate::{Engine, ExecutionId, RawCall, Session};
-
-/// The persistent shell reports a timeout or an exit as a success whose text ends with this.
-const SHELL_RESET: &str = "shell was reset; the next";
+use crate::protect::ProtectedEdit;
+use crate::{ExecutionId, HostCall, Session};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
@@ -22,7 +21,7 @@ pub enum Screening {
 
 impl Engine {
     /// Gate 1, at the point where the host can still ask the person.
-    pub fn screen(&mut self, call: RawCall, session: &Session) -> Screening {
+    pub fn screen(&mut self, call: impl HostCall, session: &Session) -> Screening {
         self.contain(|engine| engine.try_screen(call, session)).unwrap_or_else(|| {
             if session.can_ask {
                 Screening::Ask(wording::FAULT_QUESTION.to_owned())
@@ -34,7 +33,7 @@ impl Engine {
 
     /// Gate 1 again, at the point that no other plugin can skip or overrule. Returns the refusal, if there is one.
     #[must_use]
-    pub fn guard(&mut self, call: RawCall, session: &Session) -> Option<String> {
+    pub fn guard(&mut self, call: impl HostCall, session: &Session) -> Option<String> {
         self.contain(|engine| engine.try_guard(call, session)).unwrap_or_else(|| Some(wording::FAULT_DENIAL.to_owned()))
     }
 
@@ -43,25 +42,35 @@ impl Engine {
         self.executions.get(&execution)?.feedback.as_deref()
     }
 
-    /// Releases a call. `output` is the end of its result, or `None` if it failed.
-    pub fn finish(&mut self, execution: ExecutionId, output: Option<&str>) {
+    /// The last check before a file tool writes to the absolute `path`. Returns the refusal, if there is one.
+    #[must_use]
+    pub fn before_write(&mut self, id: ExecutionId, path: &str, session: &Session) -> Option<String> {
+        let refusal = self.contain(|engine| {
+            let cause = engine.executions.get(&id)?.protected_edit.objection(Some(path))?;
+            let mut execution = engine.executions.remove(&id)?;
+            let refusal = engine.deny(&mut execution, session, cause);
+            engine.executions.insert(id, execution);
+            Some(refusal)
+        });
+        refusal.unwrap_or_else(|| Some(wording::FAULT_DENIAL.to_owned()))
+    }
+
+    /// Releases a call. `is_completed` is false if it failed, or its shell was restarted.
+    pub fn finish(&mut self, execution: ExecutionId, is_completed: bool) {
         let Some(execution) = self.executions.remove(&execution) else { return };
         self.check_rules_after(&execution);
-        if execution.start == Start::PersistentShell && execution.has_started() {
-            // A reset shell is back in the workspace, but a command can print that notice too.
-            let completed = output.is_some_and(|output| !output.contains(SHELL_RESET));
-            let ends_in = execution.reading.assessment.ends_in;
-            // If the directory is not there, the `cd` failed. In a replay, it may have gone since.
-            let is_there = |it: &String| self.reader.is_replay() || self.reader.machine.is_directory(it);
-            let directory = ends_in.filter(|directory| completed && is_there(directory));
-            self.reader.shells.insert(execution.session, directory.map_or(Cwd::Lost, Cwd::At));
+        if execution.call.start == Start::PersistentShell && execution.has_started() {
+            // If the directory is not there, the `cd` failed.
+            let is_reached = |directory: &String| is_completed && self.reader.machine.is_directory(directory);
+            let directory = execution.reading.assessment.ends_in.filter(is_reached);
+            self.reader.shells.move_to(&execution.session, directory);
         }
     }
 
-    fn try_screen(&mut self, call: RawCall, session: &Session) -> Screening {
-        let id = call.execution;
+    fn try_screen(&mut self, call: impl HostCall, session: &Session) -> Screening {
+        let id = call.execution();
         self.note_running_calls();
-        let mut execution = Execution::new(call, session, &self.reader);
+        let mut execution = Execution::new(call.decode(), session, &self.reader);
         self.tell_of_rules(&execution.reading.context.rules, session);
         let screening = match self.rule_on(&execution, session) {
             CallRuling::Pass => {
@@ -70,8 +79,11 @@ impl Engine {
             }
             CallRuling::Deny(cause) => Screening::Deny(self.deny(&mut execution, session, cause)),
             CallRuling::Ask(_) => {
-                self.reader.bind_edits(&mut execution);
-                let question = wording::question(&execution.reading.assessment, execution.call.escalation());
+                let Reading { context, assessment } = &execution.reading;
+                if assessment.changes_protected_path().is_some() {
+                    execution.protected_edit = ProtectedEdit::of(&execution.call, context, &*self.reader.machine);
+                }
+                let question = wording::question(assessment, execution.call.escalation.as_ref());
                 execution.stage = Stage::Questioned { question: question.clone(), about: execution.hash() };
                 Screening::Ask(question)
             }
@@ -80,20 +92,20 @@ impl Engine {
         screening
     }
 
-    fn try_guard(&mut self, call: RawCall, session: &Session) -> Option<String> {
-        let id = call.execution;
+    fn try_guard(&mut self, call: impl HostCall, session: &Session) -> Option<String> {
+        let id = call.execution();
         let mut execution = match self.executions.remove(&id) {
             Some(mut screened) => {
                 screened.reread(session, &self.reader);
                 screened
             }
-            None => Execution::new(call, session, &self.reader),
+            None => Execution::new(call.decode(), session, &self.reader),
         };
         let admission = match (&execution.stage, self.rule_on(&execution, session)) {
             (Stage::Denied(refusal), _) => Err(refusal.clone()),
             (_, CallRuling::Deny(cause)) => Err(self.deny(&mut execution, session, cause)),
             (&Stage::Approved(about), _) if about == execution.hash() => {
-                let objection = self.reader.objection_to_edits(&execution, None);
+                let objection = execution.protected_edit.objection(None);
                 objection.map_or(Ok(Some(about)), |cause| Err(self.deny(&mut execution, session, cause)))
             }
             (Stage::Approved(_), _) | (Stage::Passed, CallRuling::Ask(_)) => {
@@ -121,10 +133,10 @@ impl Engine {
     pub(crate) fn deny(&mut self, execution: &mut Execution, session: &Session, cause: Cause) -> String {
         let assessment = &execution.reading.assessment;
         let refusal = match cause {
-            Cause::Task => task::denial(execution.call.tool(), &assessment.violations),
+            Cause::Task => task::denial(&execution.call, &assessment.violations),
             _ => wording::denial(cause, assessment, self.reader.permissions(session)),
         };
-        let draft = RecordDraft::of_call(Gate::Call, session, execution, assessment);
+        let draft = RecordDraft::of_call(Gate::Call, session, &execution.call, assessment);
         self.audit.record(draft.decided(Outcome::Denied, cause, self.reader.machine.now()));
         execution.stage = Stage::Denied(refusal.clone());
         execution.feedback = None;

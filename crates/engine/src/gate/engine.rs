@@ -4,15 +4,19 @@ use std::collections::{BTreeMap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use serde_json::Value;
-use warrant_authority::{Grants, Memory, SessionPermissions, Tier};
-use warrant_policy::{ConfigError, Context, Cwd, Rules};
+use warrant_authority::{Grants, Memory};
+use warrant_policy::ConfigError;
 use warrant_store::Store;
 
+use super::approvals::{Pending, Ticket};
+use super::assessor::Assessor;
+use super::execution::Execution;
+use super::reader::CallReader;
+use super::settings::Settings;
+use super::shells::Shells;
 use crate::audit::Audit;
-use crate::gate::approvals::{Pending, Ticket};
-use crate::gate::execution::{Execution, Start};
-use crate::{Assessor, ExecutionId, Folders, Governance, Machine, Preset, RuleBook, Session, Settings};
+use crate::protect::ProtectedPaths;
+use crate::{ExecutionId, Folders, Governance, Machine, RuleBook, Runtime};
 
 /// One per DSH process.
 #[derive(Debug)]
@@ -25,48 +29,40 @@ pub struct Engine {
     pub(crate) pending: HashMap<Ticket, Pending>,
     pub(crate) last_ticket: Ticket,
     pub(crate) memories: HashMap<String, Memory>,
-    /// `None` while the `turn-approval` row is not loaded.
+    /// `None` while "Allow this task" is switched off.
     pub(crate) grants: Option<Grants>,
-}
-
-/// All that it takes to read a call.
-#[derive(Debug)]
-pub(crate) struct CallReader {
-    pub machine: Box<dyn Machine>,
-    pub assessor: Assessor,
-    pub settings: Settings,
-    pub governance: Governance,
-    pub rule_book: RuleBook,
-    /// `None` while the `hook-dsh-workspace-approve` row is off.
-    pub exact: Option<crate::SharedApprovals>,
-    /// Set in a replay. They take the place of the rule book's.
-    pub replayed_rules: Option<Rules>,
-    /// Where each session's persistent shell stands, once it has run a command.
-    pub shells: HashMap<String, Cwd>,
-    folders: Folders,
-    pub has_auto_tier: bool,
 }
 
 impl Engine {
     /// Starts with no Auto tier. A store that cannot be opened is a warning, not an error.
-    pub fn new(folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
+    pub fn new(runtime: &'static Runtime, folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
         let dsh_home = PathBuf::from(&folders.dsh_home);
-        let rule_book = RuleBook::new(&folders.home, &folders.dsh_home).keeping_copies();
-        Self::on(|| Store::at(&dsh_home), rule_book, folders, machine)
+        let rule_book = RuleBook::new(runtime.host, &folders.home, &folders.dsh_home).keeping_copies();
+        Self::on(runtime, || Store::at(&dsh_home), rule_book, folders, machine)
     }
 
     /// An engine that leaves nothing on disk.
-    pub fn in_memory(folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
-        Self::on(Store::in_memory, RuleBook::new(&folders.home, &folders.dsh_home), folders, machine)
+    pub fn in_memory(
+        runtime: &'static Runtime,
+        folders: Folders,
+        machine: Box<dyn Machine>,
+    ) -> Result<Self, ConfigError> {
+        Self::on(
+            runtime,
+            Store::in_memory,
+            RuleBook::new(runtime.host, &folders.home, &folders.dsh_home),
+            folders,
+            machine,
+        )
     }
 
     fn on(
+        runtime: &'static Runtime,
         store: impl Fn() -> Store,
         rule_book: RuleBook,
         folders: Folders,
         machine: Box<dyn Machine>,
     ) -> Result<Self, ConfigError> {
-        let (governance, shells) = (Governance::new(store()), HashMap::new());
         let settings = Settings::default();
         let assessor = Assessor::new(&settings)?;
         Ok(Self {
@@ -75,11 +71,11 @@ impl Engine {
                 machine,
                 assessor,
                 settings,
-                governance,
+                host: runtime.host,
+                governance: Governance::new(runtime, store()),
                 rule_book,
-                exact: None,
-                replayed_rules: None,
-                shells,
+                protected: None,
+                shells: Shells::default(),
                 folders,
                 has_auto_tier: false,
             },
@@ -96,13 +92,14 @@ impl Engine {
         self.reader.governance.clone()
     }
 
-    /// Turns the Auto tier on, given the presets in the user's table. Bad config changes nothing.
-    pub fn enable_auto_tier(&mut self, config: &Value, presets: &[String]) -> Result<(), ConfigError> {
-        let mut settings = Settings::parse(config)?;
-        let notices = settings.adapt(presets);
-        self.configure(settings, true)?;
-        notices.into_iter().for_each(|notice| self.audit.warn(notice));
-        Ok(())
+    /// Gate 1 asks before a change to these paths from now on. With `None`, nothing is protected.
+    pub fn protect_with(&mut self, paths: Option<Box<dyn ProtectedPaths>>) {
+        self.reader.protected = paths;
+    }
+
+    /// Settings that the policy refuses change nothing.
+    pub fn enable_auto_tier(&mut self, settings: Settings) -> Result<(), ConfigError> {
+        self.configure(settings, true)
     }
 
     pub fn disable_auto_tier(&mut self) -> Result<(), ConfigError> {
@@ -114,12 +111,12 @@ impl Engine {
         self.executions.retain(|_, execution| execution.session != session);
         self.memories.remove(session);
         self.end_turn(session);
-        self.reader.shells.remove(session);
+        self.reader.shells.forget(session);
     }
 
-    /// The text of `/auto-report`.
-    pub fn report(&self, session: &str) -> Result<String, warrant_store::Error> {
-        crate::view::report::of_session(self.audit.store(), session)
+    /// Adds to what the host should log.
+    pub fn warn(&mut self, warning: String) {
+        self.audit.warn(warning);
     }
 
     /// What should be logged since this was last called.
@@ -144,44 +141,5 @@ impl Engine {
             self.audit.warn(format!("a check failed, and allowed nothing: {}", message.unwrap_or("no message")));
         }
         result.ok()
-    }
-}
-
-impl CallReader {
-    /// The calls are long over, so the disk says nothing of what changed while they ran.
-    pub fn is_replay(&self) -> bool {
-        self.replayed_rules.is_some()
-    }
-
-    pub fn permissions(&self, session: &Session) -> SessionPermissions {
-        let tier = match &session.preset {
-            Preset::HostAuto => Tier::HostAuto,
-            Preset::Named(name) if self.has_auto_tier && *name == self.settings.preset_name => Tier::Auto,
-            Preset::Unknown if self.has_auto_tier => Tier::Unknown,
-            _ if session.full_access && !session.root_can_ask => Tier::Unwatched,
-            _ => Tier::Other,
-        };
-        SessionPermissions { tier, full_access: session.full_access, can_ask: session.can_ask, child: session.child }
-    }
-
-    pub fn context(&self, session: &Session, start: Start) -> Context {
-        let own = || session.cwd.clone().map_or(Cwd::Workspace, Cwd::At);
-        Context {
-            host: &warrant_dsh::DSH,
-            scope: None,
-            rules: Default::default(),
-            protection: self.exact.as_ref().and_then(|exact| exact.get().config().protection.clone()),
-            workspace: session.workspace.clone(),
-            home: self.folders.home.clone(),
-            cwd: match start {
-                Start::Workspace => own(),
-                Start::PersistentShell => self.shells.get(&session.id).cloned().unwrap_or_else(own),
-                Start::Unknown => Cwd::Lost,
-            },
-            branch: None,
-            dsh_home: Some(self.folders.dsh_home.clone()),
-            temp: Some(self.folders.temp.clone()),
-            host_port: session.host_port,
-        }
     }
 }

@@ -81,7 +81,6 @@ impl Engine {
 
         let execution = asked.source.execution.and_then(|id| self.executions.get_mut(&id));
         let execution = execution.ok_or(GrantRefusal::Stale)?;
-        execution.note_wait();
         execution.reread(session, &self.reader);
         if about != Some(execution.hash()) {
             return Err(GrantRefusal::Changed);

@@ -6,5 +6,7 @@ pub(crate) mod calls;
 pub(crate) mod engine;
 pub(crate) mod execution;
 pub(crate) mod grants;
+pub(crate) mod reader;
 mod rule_notices;
 pub(crate) mod settings;
+pub(crate) mod shells;

@@ -4,7 +4,6 @@ use warrant_authority::{Cause, wording};
 use warrant_policy::{Risk, Rules, UserRule};
 
 use crate::gate::execution::Execution;
-use crate::view::status::{Health, code};
 use crate::{Engine, Session};
 
 const MAX_WARNING_CHARS: usize = 1000;
@@ -27,42 +26,21 @@ impl Engine {
         warnings.iter().for_each(|warning| self.audit.warn(wording::visible(warning, MAX_WARNING_CHARS)));
     }
 
-    pub(crate) fn rules_health(&self, session: &Session) -> Health {
-        let rules = self.reader.rule_book.in_force(&session.workspace);
-        let listed = |notices: &[String]| notices.iter().map(|notice| code(notice)).collect::<Vec<_>>().join("; ");
-        let removed: Vec<_> = rules.removed().filter_map(UserRule::remark).collect();
-        let removed = if removed.is_empty() { String::new() } else { format!(" {}.", listed(&removed)) };
-        match (rules.faults(), &*self.never_applying(&rules)) {
-            ([], []) => Health::working(format!("Yours and the project's: {} in force.{removed}", rules.iter().len())),
-            ([], idle) => Health::unavailable(
-                format!("The other rules hold, but not {}.{removed}", listed(idle)),
-                "Remove that rule. Only you can allow a dangerous call.",
-            ),
-            (faults, _) => Health::unavailable(
-                format!("Nothing is allowed automatically, as a file is broken: {}.{removed}", listed(faults)),
-                "Mend it, and see `dsh-warrant rules check`. Until then what it may cover is put to you.",
-            ),
-        }
-    }
-
-    pub(crate) fn are_rules_broken(&self, session: &Session) -> bool {
-        !self.reader.rule_book.in_force(&session.workspace).faults().is_empty()
-    }
-
     pub(crate) fn note_running_calls(&self) {
         self.reader.rule_book.is_agent_at_work.set(self.executions.values().any(may_have_changed_files));
     }
 
     /// Looks at the files as a call ends, so that what it did to them is not later taken for the user's edit.
     pub(crate) fn check_rules_after(&mut self, execution: &Execution) {
-        if may_have_changed_files(execution) && !self.reader.is_replay() {
+        if may_have_changed_files(execution) {
             self.reader.rule_book.is_agent_at_work.set(true);
             self.contain(|engine| engine.reader.rule_book.of_project(&execution.reading.context.workspace));
         }
         self.note_running_calls();
     }
 
-    fn never_applying(&self, rules: &Rules) -> Vec<String> {
+    /// The allow rules that can never apply, each as a sentence.
+    pub(crate) fn never_applying(&self, rules: &Rules) -> Vec<String> {
         let idle = rules.never_applying(&self.reader.settings.policy.relaxed_rules);
         idle.iter().map(|(file, error)| format!("{file}: {error}")).collect()
     }

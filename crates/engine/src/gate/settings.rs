@@ -4,7 +4,7 @@ use serde_json::Value;
 use warrant_authority::TierRules;
 use warrant_policy::{Config, ConfigError};
 
-pub(crate) const DEFAULT_PRESET: &str = "sandboxed-auto";
+pub const DEFAULT_PRESET: &str = "sandboxed-auto";
 /// The longest delay that a Node timer can hold.
 const MAX_TIMEOUT_MS: u64 = i32::MAX as u64;
 /// The largest whole number that JavaScript holds exactly.
@@ -18,8 +18,6 @@ pub struct Settings {
     pub session_memory_ttl_ms: u64,
     pub rules: TierRules,
     pub policy: Config,
-    /// The old plugin let `dangerPatterns` replace its own list, and some set it to `[]` for that.
-    sets_danger_patterns: bool,
 }
 
 impl Default for Settings {
@@ -31,7 +29,6 @@ impl Default for Settings {
             session_memory_ttl_ms: 1_800_000,
             rules: TierRules::default(),
             policy: Config::default(),
-            sets_danger_patterns: false,
         }
     }
 }
@@ -59,47 +56,13 @@ impl Settings {
             "maxUserMessageChars" => replace(&mut self.rules.max_user_message_chars, field.count(MAX_SAFE_INTEGER)?),
             "relaxedRules" => self.policy.relaxed_rules = field.list()?,
             "extraDangerPatterns" => self.policy.extra_danger_patterns = field.list()?,
-            "dangerPatterns" => {
-                self.policy.danger_patterns = field.list()?;
-                self.sets_danger_patterns = !field.value.is_null();
-            }
+            "dangerPatterns" => self.policy.danger_patterns = field.list()?,
             // The row makes the model call, so these are only checked here.
             "provider" | "model" => _ = field.text()?,
             "timeoutMs" => _ = field.count(MAX_TIMEOUT_MS)?,
             _ => return Err(field.error("is not a known key")),
         }
         Ok(())
-    }
-
-    /// Fits the settings to the presets that the user's table defines. Returns what the user should know, which is
-    /// nothing until the host has a table.
-    pub fn adapt(&mut self, presets: &[String]) -> Vec<String> {
-        let mut notices = Vec::new();
-        if presets.is_empty() {
-            return notices;
-        }
-        if self.preset_name == "auto" && !presets.contains(&self.preset_name) {
-            self.preset_name = DEFAULT_PRESET.to_owned();
-            notices.push(format!(
-                "presetName: there is no preset `auto`, so `{DEFAULT_PRESET}` is used. Remove the key, and change \
-                 permission.defaultPreset in settings.yaml if it says `auto`."
-            ));
-        }
-        if !presets.contains(&self.preset_name) {
-            notices.push(format!(
-                "presetName: there is no preset `{}`, so no session is in the Auto tier. The presets are: {}.",
-                self.preset_name,
-                presets.join(", ")
-            ));
-        }
-        if self.sets_danger_patterns {
-            notices.push(
-                "dangerPatterns: these add to the built-in rules and replace none. To stop treating a rule as \
-                 dangerous, list it in relaxedRules."
-                    .to_owned(),
-            );
-        }
-        notices
     }
 }
 

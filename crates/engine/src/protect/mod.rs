@@ -1,119 +1,79 @@
-//! An edit of a protected file: bound when the person is asked, decided by their answer, and checked before the write.
-
-pub(crate) mod edit;
+//! An edit of a protected file. The person approves it for the file as it is when they are asked, so it may be written
+//! only while the file is still that version.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::fs;
+use std::sync::Arc;
 
-use serde_json::Value;
 use sha2::{Digest, Sha256};
-use warrant_authority::exact::{ABSENT, BindingAction, Candidate, Check, Decision, Identity};
-use warrant_authority::{Cause, wording};
-use warrant_dsh::patch::{Action, Patch};
+use warrant_authority::exact::{ABSENT, Identity};
+use warrant_authority::{AgentCall, Cause, MAX_EDITED_BYTES};
+use warrant_policy::{Context, Files, Protection};
 
-use crate::SharedApprovals;
-use crate::audit::file_of;
-use crate::gate::engine::CallReader;
-use crate::gate::execution::Execution;
-use crate::protect::edit::{Edit, MAX_FILE_BYTES, display_path};
-use crate::{Answer, Engine, ExecutionId, Session};
+use crate::Answer;
 
-/// One file of a call, as it was put to the person.
+/// Whoever holds the user's `protect` setting.
+pub trait ProtectedPaths: Debug {
+    /// Asked at every call, as the setting can change at any time.
+    fn list(&self) -> Option<Arc<Protection>>;
+
+    /// Keeps what the person said of one file. Returns whether it could.
+    fn record(&self, answered: &AnsweredEdit) -> bool;
+}
+
 #[derive(Debug)]
-pub(crate) struct BoundEdit {
-    id: String,
-    identity: Identity,
-    /// The person allowed it, and the store or the log did not take that.
-    is_unrecorded: bool,
+pub struct AnsweredEdit<'a> {
+    pub session: &'a str,
+    pub call: &'a AgentCall,
+    /// As it was when the person was asked.
+    pub file: &'a Identity,
+    pub version_now: String,
+    pub answer: Answer,
 }
 
-impl Engine {
-    /// Gate 1 enforces the `protect` of this service from now on. `None` lifts it.
-    pub fn protect_with(&mut self, approvals: Option<SharedApprovals>) {
-        self.reader.exact = approvals;
-    }
-
-    /// The last word before a file tool writes to `path`, as DSH displays it. Returns the refusal, if there is one.
-    #[must_use]
-    pub fn before_write(&mut self, id: ExecutionId, path: &str, session: &Session) -> Option<String> {
-        let refusal = self.contain(|engine| {
-            let cause = engine.reader.objection_to_edits(engine.executions.get(&id)?, Some(path))?;
-            let mut execution = engine.executions.remove(&id)?;
-            let refusal = engine.deny(&mut execution, session, cause);
-            engine.executions.insert(id, execution);
-            Some(refusal)
-        });
-        refusal.unwrap_or_else(|| Some(wording::FAULT_DENIAL.to_owned()))
-    }
+#[derive(Debug, Default)]
+pub(crate) struct ProtectedEdit {
+    /// Each file of the call: its path, its version when the person was asked, and a hash of what it would hold.
+    files: Vec<Identity>,
+    is_recorded: bool,
 }
 
-impl CallReader {
-    /// Binds each file of a call that edits a protected one.
-    pub(crate) fn bind_edits(&self, execution: &mut Execution) {
-        let is_protected = execution.reading.assessment.changes_protected_path().is_some();
-        let Some(exact) = self.exact.as_ref().filter(|_| is_protected) else { return };
-        for identity in self.edits_of(execution) {
-            let binding = exact.get().bind(Candidate {
-                identity: identity.clone(),
-                constraints: Some(vec![format!("session {}", execution.session), format!("call {}", execution.id)]),
-                summary: Some(format!("{} {}", execution.call.tool(), identity.path)),
-            });
-            execution.bound_edits.push(BoundEdit { id: binding.id(), identity, is_unrecorded: false });
-        }
-    }
-
-    pub(crate) fn decide_edits(&self, execution: &mut Execution, answer: Answer) {
-        let Some(mut exact) = self.exact.as_ref().map(SharedApprovals::get) else { return };
-        let (action, who) = match answer {
-            Answer::Allowed => (BindingAction::Approve(&Value::Null), "person"),
-            Answer::Rejected => (BindingAction::Deny, "person"),
-            Answer::Cancelled | Answer::Unavailable | Answer::TimedOut => (BindingAction::Deny, "nobody"),
-        };
-        for edit in &mut execution.bound_edits {
-            // No event tells of a change that an editor or a shell made while the card waited.
-            exact.invalidate(edit.identity.path.clone(), version_of(&edit.identity.path));
-            let decided = exact.decide(&edit.id, action, who);
-            edit.is_unrecorded = decided.is_none_or(|binding| binding.decision == Decision::Pending);
-        }
-    }
-
-    /// Why the bound edits may not be made now. `path` narrows that to one, as a patch writes its files in turn.
-    pub(crate) fn objection_to_edits(&self, execution: &Execution, path: Option<&str>) -> Option<Cause> {
-        let is_bound = |path: &&str| execution.bound_edits.iter().any(|edit| edit.identity.path == *path);
-        let only = path.filter(is_bound);
-        let mut due = execution.bound_edits.iter().filter(|edit| only.is_none_or(|path| edit.identity.path == path));
-        let refused = due.find(|edit| {
-            let now = Identity { version: version_of(&edit.identity.path), ..edit.identity.clone() };
-            let check = self.exact.as_ref().map(|exact| exact.get().check(&now));
-            edit.is_unrecorded || check != Some(Check::Approved(edit.id.clone()))
-        })?;
-        Some(if refused.is_unrecorded { Cause::ApprovalUnrecorded } else { Cause::Changed })
-    }
-
-    /// Where the result cannot be worked out, the arguments stand for it: with the version, they fix it as well.
-    fn edits_of(&self, Execution { call, reading, .. }: &Execution) -> Vec<Identity> {
-        let identify = |path: String, result: &dyn Fn(&str) -> Option<String>| {
+impl ProtectedEdit {
+    pub fn of(call: &AgentCall, context: &Context, disk: &dyn Files) -> Self {
+        let edits: BTreeMap<_, _> = call.files.all().iter().map(|it| (it.absolute_path(context), &it.edit)).collect();
+        let files = edits.into_iter().map(|(path, edit)| {
             // The version comes first, so that a change while the file is read cannot go unnoticed.
             let version = version_of(&path);
-            let sha256 = result(&path).map_or(call.digest().sha256, |content| Sha256::digest(content).into());
+            let result = edit.as_ref().and_then(|edit| edit.apply(disk.text(&path, MAX_EDITED_BYTES).as_deref()));
+            // If the result cannot be worked out, the arguments are hashed. With the version, they determine it too.
+            let sha256 = result.map_or_else(|| call.digest().sha256, |content| Sha256::digest(content).into());
             Identity { path, fingerprint: hex::encode(sha256), version }
-        };
-        if let Some(path) = file_of(call) {
-            let result = |path: &str| Edit::of(call)?.apply(self.machine.text(path, MAX_FILE_BYTES).as_deref());
-            return vec![identify(display_path(path, &reading.context), &result)];
+        });
+        Self { files: files.collect(), is_recorded: false }
+    }
+
+    pub fn record(&mut self, paths: &dyn ProtectedPaths, session: &str, call: &AgentCall, answer: Answer) {
+        self.is_recorded = true;
+        for file in &self.files {
+            let version_now = version_of(&file.path);
+            self.is_recorded &= paths.record(&AnsweredEdit { session, call, file, version_now, answer });
         }
-        let patch = Patch::parse(call.text("input").filter(|_| call.tool() == "apply_patch").unwrap_or_default());
-        let mut contents = BTreeMap::new();
-        for operation in &patch.operations {
-            let content = if let Action::Add { content } = &operation.action { Some(content) } else { None };
-            contents.insert(display_path(operation.path, &reading.context), content);
-            contents.extend(operation.move_to().map(|path| (display_path(path, &reading.context), None)));
+    }
+
+    /// Why the approved edit may not be made now. With `path`, only that file is checked: a patch writes its files in
+    /// turn, so the earlier ones have changed by then.
+    pub fn objection(&self, path: Option<&str>) -> Option<Cause> {
+        if !self.files.is_empty() && !self.is_recorded {
+            return Some(Cause::ApprovalUnrecorded);
         }
-        contents.into_iter().map(|(path, content)| identify(path, &|_| content.cloned())).collect()
+        let named = self.files.iter().find(|file| Some(file.path.as_str()) == path);
+        let due = named.map_or(self.files.as_slice(), std::slice::from_ref);
+        due.iter().any(|file| version_of(&file.path) != file.version).then_some(Cause::Changed)
     }
 }
 
-/// Spelled as DSH spells it, so that an `fs/observed` event for an unchanged file invalidates nothing.
+/// Text that changes whenever the file does. It has the form of the versions that plugins are given for a file.
 fn version_of(path: &str) -> String {
     let Ok(metadata) = fs::metadata(path) else { return ABSENT.to_owned() };
     #[cfg(unix)]

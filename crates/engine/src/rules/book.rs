@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
-use warrant_policy::{Author, Rules};
+use warrant_policy::{Author, Host, Rules};
 
 use super::RuleFile;
 use super::file::FileText;
@@ -20,6 +20,7 @@ const COPIES: &str = "warrant/last-good-rules";
 
 #[derive(Debug)]
 pub struct RuleBook {
+    host: &'static Host,
     home: String,
     dsh_home: PathBuf,
     keeps_copies: bool,
@@ -44,9 +45,10 @@ struct Seen {
 
 impl RuleBook {
     /// It writes nothing, short of [`Self::accept`].
-    pub fn new(home: &str, dsh_home: &str) -> Self {
+    pub fn new(host: &'static Host, home: &str, dsh_home: &str) -> Self {
         let (seen, is_agent_at_work, told, failures) = Default::default();
         Self {
+            host,
             home: home.to_owned(),
             dsh_home: dsh_home.into(),
             keeps_copies: false,
@@ -72,16 +74,20 @@ impl RuleBook {
         self.of(&self.sources(workspace))
     }
 
-    pub(crate) fn of_project(&self, workspace: &str) -> Rules {
-        self.of(&Source::of_projects(workspace))
+    pub fn of_project(&self, workspace: &str) -> Rules {
+        self.of(&Source::of_projects(self.host, workspace))
     }
 
     /// Takes the project's files as they are now, which lifts the rules that they have lost.
     pub fn accept(&self, workspace: &str) -> io::Result<()> {
-        for source in Source::of_projects(workspace) {
+        for source in Source::of_projects(self.host, workspace) {
             if self.of(std::slice::from_ref(&source)).removed().next().is_some() || self.is_history_damaged(&source) {
                 let content = source.content();
-                let history = RemovalHistory::starting_at(source.project(), content.as_ref().map(|it| &*it.text));
+                let history = RemovalHistory::starting_at(
+                    source.project(),
+                    self.host.project_rules,
+                    content.as_ref().map(|it| &*it.text),
+                );
                 self.store_history(&source, &history)?;
                 self.store_copy(&source, content.as_ref().map(|it| (it, self.parse(&source, it))).as_ref())?;
             }
@@ -90,7 +96,7 @@ impl RuleBook {
     }
 
     fn sources(&self, workspace: &str) -> Vec<Source> {
-        std::iter::once(Source::of_user(&self.dsh_home)).chain(Source::of_projects(workspace)).collect()
+        std::iter::once(Source::of_user(&self.dsh_home)).chain(Source::of_projects(self.host, workspace)).collect()
     }
 
     fn of(&self, sources: &[Source]) -> Rules {
@@ -125,6 +131,7 @@ impl RuleBook {
         if source.author() == Author::Project {
             let now = ObservedFile {
                 project: source.project(),
+                name: self.host.project_rules,
                 text: content.as_ref().map(|content| &*content.text),
                 rules: &in_force,
                 last_good: last_good.as_deref(),
@@ -165,7 +172,7 @@ impl RuleBook {
     }
 
     fn parse(&self, source: &Source, content: &FileText) -> RuleFile {
-        RuleFile::parse(&source.path, content, source.author(), &self.home)
+        RuleFile::parse(&source.path, content, source.author(), self.host, &self.home)
     }
 
     fn copy_of(&self, source: &Source, extension: &str) -> PathBuf {

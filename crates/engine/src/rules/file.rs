@@ -4,8 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use warrant_dsh::DSH;
-use warrant_policy::{Author, Parsed, Rules};
+use warrant_policy::{Author, Host, Parsed, Rules};
 
 use crate::workspace::machine::open_regular;
 
@@ -35,8 +34,8 @@ pub struct RuleFile {
 
 impl RuleFile {
     /// `None` if nothing is at `path`. In its examples, `~` is `home`.
-    pub fn read(path: &Path, author: Author, home: &str) -> Option<Self> {
-        Some(Self::parse(path, &FileText::at(path)?, author, home))
+    pub fn read(path: &Path, author: Author, host: &'static Host, home: &str) -> Option<Self> {
+        Some(Self::parse(path, &FileText::at(path)?, author, host, home))
     }
 
     /// Its problems, and the allow rules that can never apply, which do not break it.
@@ -45,8 +44,8 @@ impl RuleFile {
         self.problems.iter().cloned().chain(idle).collect()
     }
 
-    pub(super) fn parse(path: &Path, content: &FileText, author: Author, home: &str) -> Self {
-        let Parsed { mut rules, errors, examples, is_blank } = Rules::parse(&content.text, author, &DSH, home);
+    pub(super) fn parse(path: &Path, content: &FileText, author: Author, host: &'static Host, home: &str) -> Self {
+        let Parsed { mut rules, errors, examples, is_blank } = Rules::parse(&content.text, author, host, home);
         let problems: Vec<_> = content.problem.iter().cloned().chain(errors.iter().map(|it| it.to_string())).collect();
         if let Some(problem) = problems.first() {
             if content.is_partial || is_blank {

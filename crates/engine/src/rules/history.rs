@@ -5,7 +5,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use warrant_dsh::DSH;
 use warrant_policy::{Rules, UserRule};
 
 use super::file::FileText;
@@ -44,8 +43,9 @@ enum Staged {
 
 /// A file as it is now.
 pub(super) struct ObservedFile<'a> {
-    /// The folder that holds `.dsh`.
     pub project: &'a Path,
+    /// Its path in the project.
+    pub name: &'a str,
     pub text: Option<&'a str>,
     pub rules: &'a Rules,
     /// Its last text that had no problem.
@@ -56,15 +56,15 @@ pub(super) struct ObservedFile<'a> {
 
 impl RemovalHistory {
     /// For a file whose every change so far the user has accepted.
-    pub fn starting_at(project: &Path, text: Option<&str>) -> Self {
-        Self { text: text.map(str::to_owned), staged: Staged::of(project), removed: Vec::new() }
+    pub fn starting_at(project: &Path, name: &str, text: Option<&str>) -> Self {
+        Self { text: text.map(str::to_owned), staged: Staged::of(project, name), removed: Vec::new() }
     }
 
     pub fn follow(&mut self, now: &ObservedFile, parse: impl Fn(&str) -> Rules) {
         if self.text.as_deref() == now.text && (now.text.is_some() || now.last_good.is_none()) {
             return;
         }
-        let before = std::mem::replace(self, Self::starting_at(now.project, now.text));
+        let before = std::mem::replace(self, Self::starting_at(now.project, now.name, now.text));
         let staged_rules = self.staged.text().map(&parse).unwrap_or_default();
         // Git changes the index with the file. An editor leaves the index as it was, and the file different from it.
         let is_by_hand = |rule: &UserRule| match &self.staged {
@@ -100,9 +100,9 @@ impl RemovalHistory {
 }
 
 impl Staged {
-    fn of(project: &Path) -> Self {
+    fn of(project: &Path, name: &str) -> Self {
         let Some(repository) = Repository::around(project) else { return Self::NoRepository };
-        let name = format!(":./{}", DSH.project_rules);
+        let name = format!(":./{name}");
         let found = repository.within(PATIENCE).digests(&[&name], |blob| {
             let content = FileText::decode(&mut *blob)?;
             io::copy(blob, &mut io::sink()).map(|_| content.text)

@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use warrant_dsh::DSH;
-use warrant_policy::{Author, Rules};
+use warrant_policy::{Author, Host, Rules};
 
 use super::file::FileText;
 
@@ -21,11 +20,11 @@ impl Source {
     }
 
     /// Nearest first. All of them hold, as a project's rules can only add limits.
-    pub fn of_projects(workspace: &str) -> Vec<Self> {
+    pub fn of_projects(host: &Host, workspace: &str) -> Vec<Self> {
         // Windows would give the path in a spelling that people do not use.
         let real = fs::canonicalize(workspace).ok().filter(|_| cfg!(unix));
         let folders = real.as_deref().unwrap_or(Path::new(workspace)).ancestors().enumerate();
-        folders.map(|(levels, it)| Self { path: it.join(DSH.project_rules), levels: Some(levels) }).collect()
+        folders.map(|(levels, it)| Self { path: it.join(host.project_rules), levels: Some(levels) }).collect()
     }
 
     pub fn author(&self) -> Author {
@@ -36,13 +35,13 @@ impl Source {
         self.levels.is_some_and(|levels| levels > 0)
     }
 
-    /// The folder that holds `.dsh`.
+    /// The folder that the rules file is for.
     pub fn project(&self) -> &Path {
         self.path.ancestors().nth(2).unwrap_or(&self.path)
     }
 
     pub fn content(&self) -> Option<FileText> {
-        // Above the workspace, a `.dsh` that cannot be entered, or that anyone could have made, is someone else's.
+        // Above the workspace, a folder that cannot be entered, or that anyone could have made, is someone else's.
         let is_foreign = || fs::symlink_metadata(&self.path).is_err() || is_shared(self.project());
         if self.is_above_workspace() && is_foreign() { None } else { FileText::at(&self.path) }
     }

@@ -213,20 +213,20 @@ impl ExactApprovals {
         std::mem::take(&mut self.ledger.output)
     }
 
-    pub(crate) fn refused_config(&self) -> Option<&str> {
+    pub fn refused_config(&self) -> Option<&str> {
         self.refused_config.as_deref()
     }
 
-    pub(crate) fn fault_of_protection(&self) -> Option<&str> {
+    fn fault_of_protection(&self) -> Option<&str> {
         self.config.protection.as_deref()?.fault()
     }
 
     /// Why no approval can be given now.
-    pub(crate) fn failure(&mut self) -> Option<String> {
+    pub fn failure(&mut self) -> Option<String> {
         self.store.prepare().err().map(|error| error.to_string()).or_else(|| self.ledger.probe().err())
     }
 
-    pub(crate) fn invalidate(&mut self, path: String, version: String) {
+    pub(super) fn invalidate(&mut self, path: String, version: String) {
         match self.store.of_path(&path) {
             Ok(bindings) => {
                 for mut binding in bindings {

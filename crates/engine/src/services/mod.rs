@@ -3,6 +3,7 @@
 mod approvals;
 mod binding_store;
 mod ledger;
+mod protected_paths;
 
 pub use approvals::{ExactApprovals, SharedApprovals, Statistics};
 pub use ledger::Output;

@@ -41,11 +41,6 @@ impl TaskLimits {
         self.task.as_ref().ok().map(|(_, scope)| Arc::clone(scope))
     }
 
-    /// `None` with no authority.
-    pub fn state(&self) -> Option<State> {
-        self.task.as_ref().ok().map(|(task, _)| task.state)
-    }
-
     pub fn hold(&self, call: &AgentCall, assessment: &mut Assessment) {
         let progress = match &self.task {
             Ok((task, _)) => match &task.review.return_reason {

@@ -25,7 +25,7 @@ pub(super) enum Provided {
 }
 
 #[derive(Debug)]
-pub(super) enum TaskLookup {
+pub enum TaskLookup {
     NoTask,
     /// There is a task, or may be one, but no authority to act on. With the cause.
     Unauthorised(String),

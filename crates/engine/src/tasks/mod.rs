@@ -16,21 +16,26 @@ use warrant_authority::task::{Authority, Evidence, GuardRules, Rejection};
 use warrant_store::{Error, EvidenceRecord, Store};
 
 pub use self::book::{TaskBook, TaskError};
+pub use self::lookup::TaskLookup;
 use self::lookup::{GovernanceState, Provided};
 pub use self::notes::{Note, open_tasks};
 pub use self::review::ReviewReport;
 pub use self::status::GovernanceSnapshot;
 pub use self::task::{Task, TaskOrigin};
 use self::task::{record_of, resolved};
+use crate::Runtime;
 
 /// The tasks, as one DSH process sees them. Clones share their state, so a move can be made on another thread.
 #[derive(Clone, Debug)]
-pub struct Governance(Arc<Mutex<GovernanceState>>);
+pub struct Governance {
+    runtime: &'static Runtime,
+    state: Arc<Mutex<GovernanceState>>,
+}
 
 impl Governance {
     /// Starts with no provider, and with the guard off.
-    pub fn new(store: Store) -> Self {
-        Self(Arc::new(Mutex::new(GovernanceState::new(store))))
+    pub fn new(runtime: &'static Runtime, store: Store) -> Self {
+        Self { runtime, state: Arc::new(Mutex::new(GovernanceState::new(store))) }
     }
 
     /// `None` turns the guard off.
@@ -105,7 +110,7 @@ impl Governance {
 
     /// A panic leaves nothing half done: each field is set whole, and the store rolls back.
     fn lock(&self) -> MutexGuard<'_, GovernanceState> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

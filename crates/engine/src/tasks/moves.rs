@@ -86,7 +86,8 @@ impl Governance {
         match attempt.outcome {
             Ok(State::Running) => {
                 let dsh_home = self.lock().store.dsh_home().map(Path::to_owned);
-                let taken = Manifest::take(workspace, &task.authority.protected_branches, dsh_home.as_deref())?;
+                let home = dsh_home.as_deref().map(|home| (self.runtime, home));
+                let taken = Manifest::take(workspace, &task.authority.protected_branches, home)?;
                 Ok(Inspection::Baseline(taken.to_bytes()?))
             }
             Ok(State::Completed) => {

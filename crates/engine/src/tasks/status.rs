@@ -1,12 +1,11 @@
 //! How a workspace's task stands, for programs and for `/task`.
 
 use warrant_authority::task::{Authority, Enforce, State, Transition};
+use warrant_authority::wording::code_span;
 
 use super::Governance;
 use super::lookup::TaskLookup;
 use super::task::{Task, resolved};
-use crate::view::report::literal;
-use crate::view::status::Health;
 
 const MAX_TEXT_CHARS: usize = 2000;
 
@@ -37,25 +36,10 @@ impl Governance {
         }
     }
 
-    /// The line of `/warrant`.
-    pub(crate) fn health(&self, workspace: &str) -> Health {
+    /// The task that the workspace's calls are held to. `None` while the guard is off.
+    pub(crate) fn enforced(&self, workspace: &str) -> Option<(Enforce, TaskLookup)> {
         let mut state = self.lock();
-        let Some(enforce) = state.guard.as_ref().map(|rules| rules.enforce) else {
-            return Health::row_is_off("governed-workflow-guard");
-        };
-        match state.look_up_for_calls(&resolved(workspace)) {
-            TaskLookup::Governed(_, task) => {
-                Health::working(format!("Task {} is {}.", code(&task.authority.task_id), task.state.as_str()))
-            }
-            TaskLookup::Unauthorised(cause) => Health::unavailable(
-                format!("The task has no authority, so the agent can only read: {}.", code(&cause)),
-                "Mend the task's source, or end it with `dsh-warrant task close`.",
-            ),
-            TaskLookup::NoTask if enforce == Enforce::Always => {
-                Health::working("This workspace has no task, so the agent can only read.")
-            }
-            TaskLookup::NoTask => Health::working("This workspace has no task."),
-        }
+        Some((state.guard.as_ref()?.enforce, state.look_up_for_calls(&resolved(workspace))))
     }
 
     /// The text of `/task`.
@@ -98,5 +82,5 @@ fn describe(Task { authority, state, last_result, review, .. }: &Task) -> Vec<St
 }
 
 fn code(text: &str) -> String {
-    literal(text, MAX_TEXT_CHARS)
+    code_span(text, MAX_TEXT_CHARS)
 }

@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 
 use warrant_authority::explanation::{Finding, Words, other_effects, risky_parts, why_asked};
-use warrant_authority::{Cause, ENGINE_FAILED};
+use warrant_authority::{Cause, ENGINE_FAILED, NamedFiles, Unreadable};
 use warrant_policy::{Cwd, Reason, Risk, Span};
 
-use crate::audit::file_of;
 use crate::gate::execution::Execution;
-use crate::{Diff, Engine, Ticket, Unreadable};
+use crate::{Diff, Engine, Ticket};
 
 const MAX_FINDINGS: usize = 200;
 
@@ -40,43 +39,47 @@ pub struct Card {
     pub despite_grant: bool,
 }
 
-impl Engine {
+impl Card {
     /// `None` unless the request is before the person, and it is certain which call made it.
-    pub fn card(&self, ticket: Ticket) -> Option<Card> {
-        let asked = self.asked(ticket)?;
+    pub fn of(engine: &Engine, ticket: Ticket) -> Option<Self> {
+        let asked = engine.asked(ticket)?;
         let (source, cause) = (&asked.source, asked.question.cause);
-        let execution = self.executions.get(&source.execution?)?;
+        let execution = engine.executions.get(&source.execution?)?;
         let Execution { call, reading, .. } = execution;
 
         let mut findings = findings(execution);
         let omitted_findings = findings.len().saturating_sub(MAX_FINDINGS);
         findings.truncate(MAX_FINDINGS);
-        let path = file_of(call).filter(|path| !path.is_empty());
-        let arguments = || (path.is_none() && !call.arguments().is_null()).then(|| format!("{:#}", call.arguments()));
-        let patch = call.text("input").filter(|_| call.tool() == "apply_patch");
+        let (file, patch) = match &call.files {
+            NamedFiles::One(file) if !file.path.is_empty() => (Some(file), None),
+            NamedFiles::Patch { text, .. } => (None, text.as_deref()),
+            NamedFiles::One(_) | NamedFiles::None => (None, None),
+        };
+        let arguments = &call.decoded.arguments;
+        let arguments = || (file.is_none() && !arguments.is_null()).then(|| format!("{arguments:#}"));
         let persistent_directory = match &reading.context.cwd {
             Cwd::At(directory) => Some(directory.as_str()),
             Cwd::Workspace | Cwd::Lost => None,
         };
-        let directory = call.text("workdir").or(persistent_directory).filter(|it| *it != reading.context.workspace);
-        let escalation = call.escalation().filter(|_| cause != Cause::NotAnEscalation);
-        let description = call.text("description").filter(|_| call.is_shell());
+        let directory =
+            call.directory.as_deref().or(persistent_directory).filter(|it| *it != reading.context.workspace);
+        let escalation = call.escalation.as_ref().filter(|_| cause != Cause::NotAnEscalation);
 
-        Some(Card {
+        Some(Self {
             risk: execution.assessment().risk(),
             findings,
             omitted_findings,
             text: call.command().or(patch).map(str::to_owned).or_else(arguments),
             marks: if call.command().is_some() { risky_parts(&reading.assessment) } else { Vec::new() },
             directory: directory.map(str::to_owned),
-            path: path.map(str::to_owned),
-            change: path.and_then(|path| Diff::of(call, path, &reading.context, &self.reader)),
-            escalation: escalation.map(|escalation| escalation.mode.to_owned()),
+            path: file.map(|file| file.path.clone()),
+            change: file.and_then(|file| Diff::of(file, &reading.context, &engine.reader)),
+            escalation: escalation.map(|escalation| escalation.mode.clone()),
             why_asked: why_asked(cause),
-            justification: call.text("justification").or(description).map(str::to_owned),
+            justification: call.explanation.clone(),
             remark: source.remark.clone(),
-            offers_grant: self.offers_grant(asked),
-            despite_grant: self.grants.as_ref().is_some_and(|grants| grants.cover(&source.session, source.turn)),
+            offers_grant: engine.offers_grant(asked),
+            despite_grant: engine.grants.as_ref().is_some_and(|grants| grants.cover(&source.session, source.turn)),
         })
     }
 }
@@ -87,7 +90,7 @@ fn findings(execution: &Execution) -> Vec<Finding> {
         let mut finding = Finding::of_reason(reason);
         // These reasons are the engine's own, so the policy has no translation for them.
         let panicked = (reason.rule == ENGINE_FAILED).then_some(&Unreadable::Panicked);
-        if let Some(problem) = execution.unreadable.as_ref().or(panicked) {
+        if let Some(problem) = execution.call.unreadable.as_ref().or(panicked) {
             problem.in_chinese().clone_into(&mut finding.words.zh);
         }
         finding

@@ -4,11 +4,10 @@ use std::time::Duration;
 
 use serde_json::json;
 use similar::{ChangeTag, TextDiff};
-use warrant_authority::AgentCall;
-use warrant_policy::Context;
+use warrant_authority::{EditOutline, MAX_EDITED_BYTES, NamedFile};
+use warrant_policy::{Action, Context, FileOperation, FileUse, ToolCall};
 
-use crate::gate::engine::CallReader;
-use crate::protect::edit::{Edit, MAX_FILE_BYTES, display_path};
+use crate::gate::reader::CallReader;
 
 const MAX_LINES: usize = 2000;
 const MAX_LINE_BYTES: usize = 2000;
@@ -58,18 +57,19 @@ pub enum LineKind {
 
 impl Diff {
     /// `None` for a call that writes nothing, or lacks an argument.
-    pub(crate) fn of(call: &AgentCall, path: &str, context: &Context, reader: &CallReader) -> Option<Self> {
-        let (edit, path) = (Edit::of(call)?, display_path(path, context));
+    pub(crate) fn of(file: &NamedFile, context: &Context, reader: &CallReader) -> Option<Self> {
+        let (edit, path) = (file.edit.as_ref()?, file.absolute_path(context));
         let present = present_text(&path, context, reader);
         if let Some((present, result)) = present.as_deref().zip(edit.apply(present.as_deref())) {
             return Some(Self::between(present, &result, Basis::File));
         }
-        Some(match edit {
-            Edit::Write(content) if reader.machine.kind(&path).is_none() => Self::between("", content, Basis::NewFile),
-            Edit::Write(content) => Self::between("", content, Basis::Withheld),
-            Edit::Replace { old, new, everywhere: true, .. } => Self::between(old, new, Basis::EveryPassage),
-            Edit::Replace { old, new, .. } => Self::between(old, new, Basis::Passage),
-            Edit::Insert { text, .. } => Self::between("", text, Basis::Passage),
+        Some(match edit.outline() {
+            EditOutline::WholeFile(new) if reader.machine.kind(&path).is_none() => {
+                Self::between("", new, Basis::NewFile)
+            }
+            EditOutline::WholeFile(new) => Self::between("", new, Basis::Withheld),
+            EditOutline::Passage { old, new, everywhere: true } => Self::between(old, new, Basis::EveryPassage),
+            EditOutline::Passage { old, new, everywhere: false } => Self::between(old, new, Basis::Passage),
         })
     }
 
@@ -110,7 +110,10 @@ impl Diff {
 
 /// `None` unless the file is text that can be shown. Asking to write a file must not be a way to read its secrets.
 fn present_text(path: &str, context: &Context, reader: &CallReader) -> Option<String> {
-    let reading = reader.assessor.assess_on(&*reader.machine, "read", &json!({ "file_path": path }), context);
-    let text = reading.reasons.is_empty().then(|| reader.machine.text(path, MAX_FILE_BYTES))??;
+    let action = Action::Files(vec![FileUse { path: path.to_owned(), operation: FileOperation::Read }]);
+    // The user's danger patterns are matched against the arguments.
+    let call = ToolCall { arguments: json!({ "path": path }), ..ToolCall::of("", action) };
+    let reading = reader.assessor.assess_on(&*reader.machine, &call, context);
+    let text = reading.reasons.is_empty().then(|| reader.machine.text(path, MAX_EDITED_BYTES))??;
     (!text.contains('\0') && !text.contains("PRIVATE KEY")).then_some(text)
 }

@@ -2,6 +2,5 @@
 
 pub(crate) mod card;
 pub(crate) mod diff;
-mod protect_status;
 pub(crate) mod report;
 pub(crate) mod status;

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use warrant_authority::wording::visible;
+use warrant_authority::wording::{code_span, visible};
 use warrant_authority::{Cause, Decider};
-use warrant_store::{AuditEntry, Error, Filter, Record, Store};
+use warrant_store::{AuditEntry, Error, Filter, Record};
 
+use crate::Engine;
 use crate::audit::Outcome;
 
 /// Bounds the time that a report holds the event loop.
@@ -65,7 +66,9 @@ impl Group {
     }
 }
 
-pub(crate) fn of_session(store: &Store, session: &str) -> Result<String, Error> {
+/// Fails if the store cannot be read.
+pub fn session_report(engine: &Engine, session: &str) -> Result<String, Error> {
+    let store = engine.audit.store();
     let records =
         store.records(&Filter { session: Some(session.to_owned()), newest: Some(MAX_RECORDS), ..Filter::default() })?;
     let answered: HashSet<_> = records.iter().filter_map(|record| record.entry.answers).collect();
@@ -94,21 +97,12 @@ pub(crate) fn of_session(store: &Store, session: &str) -> Result<String, Error> 
 }
 
 fn line(Record { seq, entry, .. }: &Record, session: &str) -> String {
-    let call = literal(&format!("{}: {}", entry.tool, entry.command), MAX_COMMAND_CHARS);
+    let call = code_span(&format!("{}: {}", entry.tool, entry.command), MAX_COMMAND_CHARS);
     let by_child = if entry.session == session { "" } else { " (child agent)" };
     let line = format!("- #{seq} {call}{by_child}");
     if entry.cause == Cause::Routine.as_str() {
         return line;
     }
     let rules = if entry.rules.is_empty() { String::new() } else { format!(" [{}]", entry.rules.join(", ")) };
-    format!("{line}\n  {}", literal(&format!("{}{rules}", visible(&entry.why, MAX_WHY_CHARS)), usize::MAX))
-}
-
-/// A Markdown code span that the text cannot close. It reads well as plain text, and is inert where markup is drawn.
-pub(crate) fn literal(text: &str, max_chars: usize) -> String {
-    let text = visible(text, max_chars);
-    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run + 1);
-    let padding = if longest_run > 0 { " " } else { "" };
-    format!("{fence}{padding}{text}{padding}{fence}")
+    format!("{line}\n  {}", code_span(&format!("{}{rules}", visible(&entry.why, MAX_WHY_CHARS)), usize::MAX))
 }

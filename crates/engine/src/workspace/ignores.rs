@@ -37,7 +37,9 @@ impl IgnoreRules {
     /// As in git, a line that is no valid pattern matches nothing.
     pub fn with(mut self, folder: &Path, text: &str) -> Self {
         let mut patterns = GitignoreBuilder::new(".");
-        for line in text.trim_start_matches('\u{feff}').lines() {
+        // A stored manifest keeps each file as it was saved, byte order mark included.
+        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(text.as_bytes());
+        for line in text.lines() {
             patterns.add_line(None, line).ok();
         }
         self.0.extend(patterns.build().map(|patterns| Rc::new((folder.to_owned(), patterns))));

@@ -63,7 +63,9 @@ impl Files for ThisMachine {
     }
 
     fn text(&self, path: &str, max_bytes: usize) -> Option<String> {
-        read_regular(Path::new(path), max_bytes).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        let bytes = read_regular(Path::new(path), max_bytes)?;
+        // Never as UTF-16: bash runs the lines after such a mark as they are, so decoding them would hide them.
+        Some(encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.into_owned())
     }
 
     fn names(&self, directory: &str, limit: usize) -> Vec<String> {

@@ -1,15 +1,16 @@
 //! What the card is told.
 
 use serde_json::{Value, json};
-use warrant_engine::{Basis, Card, Diff, LineKind, RawCall};
+use warrant_dsh::RawCall;
+use warrant_engine::{Basis, Card, Diff, LineKind};
 
 use crate::grants::{asking_host, ticket};
 use crate::host::{Host, with_argument};
 
 fn card_of(host: &mut Host, call: &RawCall) -> Card {
     let ticket = ticket(host.first_request(call));
-    let card = host.engine.card(ticket).unwrap();
-    host.engine.finish(call.execution, None);
+    let card = Card::of(&host.engine, ticket).unwrap();
+    host.engine.finish(call.execution, false);
     card
 }
 
@@ -72,7 +73,7 @@ fn of_two_calls_under_one_id_neither_is_shown() {
     host.start(&second);
     let ticket = ticket(host.escalate(&first));
 
-    assert_eq!(host.engine.card(ticket), None);
+    assert_eq!(Card::of(&host.engine, ticket), None);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Gate 2.
 
 use serde_json::json;
+use warrant_dsh::enable_auto_tier;
 use warrant_engine::{Answer, Preset, Screening, Step};
 
 use crate::host::{DANGEROUS, Host, ROUTINE, UNKNOWN, with_argument};
@@ -20,7 +21,7 @@ fn memory_ends_with_its_time_its_session_its_config_and_a_rejection() {
         |host| host.machine.now.set(1_800_000),
         |host| host.session.id = "another".to_owned(),
         |host| host.engine.end_session("session"),
-        |host| host.engine.enable_auto_tier(&json!({}), &[]).unwrap(),
+        |host| enable_auto_tier(&mut host.engine, &json!({}), &[]).unwrap(),
         |host| {
             host.user_message = Some("x".repeat(2001));
             assert_eq!(host.play(UNKNOWN, Answer::Rejected), "long-message");
@@ -142,7 +143,7 @@ fn a_repeated_call_id_means_the_newest_call_unless_both_are_running() {
     host.start(&newer);
     assert!(matches!(host.escalate(&older), Step::Ask(_)));
 
-    host.engine.finish(older.execution, None);
+    host.engine.finish(older.execution, false);
     assert_eq!(host.escalate(&newer), Step::Allow);
 }
 

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use rusqlite::Connection;
-use warrant_engine::{Answer, RawCall, Screening, Step, Unreadable};
+use warrant_dsh::RawCall;
+use warrant_engine::{Answer, Screening, Step, Unreadable};
 
 use crate::host::{DANGEROUS, Host, ROUTINE, UNKNOWN};
 
@@ -38,10 +39,10 @@ fn a_panic_in_the_engine_allows_nothing_and_is_logged() {
     host.machine.clock_panics.set(true);
 
     assert!(matches!(host.approve(classifying), Step::Ask(_)));
-    host.engine.finish(unknown.execution, None);
+    host.engine.finish(unknown.execution, false);
     let (routine, step) = host.begin(ROUTINE);
     assert_eq!(host.answer(step, Answer::Rejected), Answer::Rejected);
-    host.engine.finish(routine.execution, None);
+    host.engine.finish(routine.execution, false);
     let forbidden = host.bash("curl http://127.0.0.1:3080/api/respond");
     assert!(matches!(host.screen(&forbidden), Screening::Ask(_)));
     assert!(host.guard(&forbidden).is_some());
@@ -109,7 +110,7 @@ proptest! {
         let mut host = Host::new();
         let rival = Connection::open(host.store_path()).unwrap();
         for (command, fault) in steps {
-            let call = warrant_engine::RawCall { tool: shell.to_owned(), ..host.escalated(command) };
+            let call = RawCall { tool: shell.to_owned(), ..host.escalated(command) };
             if command == DANGEROUS {
                 host.question(&call, Answer::Allowed);
             }
@@ -126,7 +127,7 @@ proptest! {
             let recorded = host.records().iter().skip(before).any(|record| record.entry.outcome == "allowed");
             prop_assert_eq!(step == Step::Allow, recorded);
             prop_assert_eq!(recorded, fault.is_none());
-            host.engine.finish(call.execution, Some(""));
+            host.engine.finish(call.execution, true);
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::fs;
 
 use serde_json::json;
-use warrant_engine::{Host as Found, Preset, Seam, Step};
+use warrant_dsh::status;
+use warrant_dsh::status::{HostFacts as Found, Seam};
+use warrant_engine::{Preset, Step};
 
 use crate::host::{Host, ROUTINE};
 
@@ -14,7 +16,7 @@ fn stock() -> Found {
 
 /// What is said of one feature, its fix included.
 fn said_of(feature: &str, host: &Host, found: &Found) -> String {
-    let status = host.engine.status(&host.session, found);
+    let status = status::text(&host.engine, None, &host.session, found);
     status.split("\n- ").find_map(|line| line.strip_prefix(&format!("{feature}: "))).unwrap().to_owned()
 }
 
@@ -105,6 +107,6 @@ fn broken_rules_stop_the_tier_and_grants() {
 fn a_preset_name_stays_text() {
     let mut host = Host::new();
     host.session.preset = Preset::Named("x`\n- Audit: off\u{1b}[2J".to_owned());
-    let status = host.engine.status(&host.session, &stock());
+    let status = status::text(&host.engine, None, &host.session, &stock());
     assert!(!status.contains("\n- Audit: off") && !status.contains('\u{1b}'), "{status}");
 }

@@ -10,6 +10,7 @@ use rusqlite::Connection;
 use rusqlite::types::Value;
 use serde_json::json;
 use tempfile::TempDir;
+use warrant_dsh::RUNTIME;
 use warrant_engine::bindings::Identity;
 use warrant_engine::task::State;
 use warrant_engine::{ExactApprovals, Filter, Governance, Store, TaskBook};
@@ -165,7 +166,7 @@ fn a_task_of_format_1_is_still_held_to_its_baseline() {
     let home = Home::with(FORMAT_1);
     let project = home.adopt("running");
     let workspace = project.to_str().unwrap();
-    let complete = || Governance::new(home.store()).apply(workspace, None, "COMPLETE").outcome;
+    let complete = || Governance::new(&RUNTIME, home.store()).apply(workspace, None, "COMPLETE").outcome;
 
     fs::write(project.join("src/index.js"), "In scope.").unwrap();
     fs::write(project.join("stray.txt"), "Out of scope.").unwrap();
@@ -246,10 +247,10 @@ fn a_log_that_format_2_left_is_read_and_continued() {
 fn the_open_tasks_of_either_format_outlast_their_store_once_dsh_has_started() {
     for (fixture, name) in [(FORMAT_1, "running"), (FORMAT_2, "submitted")] {
         let home = Home::with(fixture);
-        drop(Governance::new(home.store()));
+        drop(Governance::new(&RUNTIME, home.store()));
         fs::remove_dir_all(home.file().parent().unwrap()).unwrap();
 
-        let restarted = Governance::new(home.store());
+        let restarted = Governance::new(&RUNTIME, home.store());
         assert!(restarted.describe(&format!("/home/dev/{name}")).contains("deleted or replaced"));
         assert!(restarted.describe("/home/dev/closed").contains("has no task"));
     }

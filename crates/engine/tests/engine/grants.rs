@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use rusqlite::Connection;
-use warrant_engine::{Answer, GrantRefusal, Preset, Screening, Session, Step, Ticket};
+use warrant_engine::{Answer, Card, GrantRefusal, Preset, Screening, Session, Step, Ticket, session_report};
 
 use crate::host::{Host, UNKNOWN};
 
@@ -82,7 +82,7 @@ fn a_grant_allows_the_requests_that_wait_beside_it_unless_they_are_dangerous() {
     let [first, dangerous, second] = [ROUTINE, DANGEROUS, UNKNOWN].map(|command| ask(&mut host, command));
 
     assert_eq!(grant(&mut host, second), Ok(vec![second, first]));
-    assert!(host.engine.card(dangerous).unwrap().despite_grant);
+    assert!(Card::of(&host.engine, dangerous).unwrap().despite_grant);
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn no_other_kind_of_question_gives_a_grant_or_is_covered_by_one() {
     let call = host.escalated(UNKNOWN);
     host.start(&call);
     let other_plugins = ticket(host.request(&call, "escalate sandbox to danger-full-access: says another plugin"));
-    host.engine.finish(call.execution, None);
+    host.engine.finish(call.execution, false);
     let malformed = ask(&mut host, "echo 'unclosed");
     let dangerous = ask(&mut host, DANGEROUS);
     host.session.preset = Preset::Named("sandboxed-auto".to_owned());
@@ -121,15 +121,17 @@ fn no_other_kind_of_question_gives_a_grant_or_is_covered_by_one() {
 
 #[test]
 fn a_script_that_changes_while_the_card_waits_gives_no_grant() {
-    let mut host = asking_host();
-    host.write("build.sh", ROUTINE);
-    let waiting = ask(&mut host, "bash build.sh");
-    host.write("build.sh", DANGEROUS);
-    // A slow reading is not repeated at once.
-    std::thread::sleep(std::time::Duration::from_millis(300));
+    for changed in ["touch other", DANGEROUS] {
+        let mut host = asking_host();
+        host.write("build.sh", ROUTINE);
+        let waiting = ask(&mut host, "bash build.sh");
+        assert!(Card::of(&host.engine, waiting).unwrap().offers_grant);
+        host.write("build.sh", changed);
 
-    assert_eq!(grant(&mut host, waiting), Err(GrantRefusal::Changed));
-    assert!(!host.engine.card(waiting).unwrap().offers_grant);
+        assert_eq!(grant(&mut host, waiting), Err(GrantRefusal::Changed));
+        assert!(!Card::of(&host.engine, waiting).unwrap().offers_grant);
+        assert!(matches!(begin(&mut host, UNKNOWN), Step::Ask(_)));
+    }
 }
 
 #[test]
@@ -140,7 +142,7 @@ fn a_timeout_is_recorded_reported_and_explained_to_the_model() {
 
     assert_eq!(host.decisions(), ["asked by rule", "timed-out by nobody"]);
     assert!(host.engine.feedback(call.execution).unwrap().contains("Go on with other work"));
-    assert!(host.engine.report("session").unwrap().contains("Refused, as nobody answered in time (1)"));
+    assert!(session_report(&host.engine, "session").unwrap().contains("Refused, as nobody answered in time (1)"));
 }
 
 proptest! {

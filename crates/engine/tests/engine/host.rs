@@ -8,8 +8,9 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use warrant_dsh::{RUNTIME, RawCall, enable_auto_tier};
 use warrant_engine::{
-    Answer, Engine, Filter, Folders, Machine, Preset, RawCall, Record, Reply, Request, Screening, Session, Step, Store,
+    Answer, Engine, Filter, Folders, Machine, Preset, Record, Reply, Request, Screening, Session, Step, Store,
     ThisMachine,
 };
 use warrant_policy::{FileKind, Files};
@@ -24,8 +25,6 @@ pub struct TestMachine {
     pub now: Rc<Cell<i64>>,
     pub clock_panics: Rc<Cell<bool>>,
     pub disk_panics: Rc<Cell<bool>>,
-    /// How long the next look at the disk takes.
-    pub disk_stall: Rc<Cell<std::time::Duration>>,
 }
 
 pub struct Host {
@@ -48,8 +47,8 @@ impl Host {
         fs::create_dir_all(path("/project/sub")).unwrap();
         let folders = Folders { home: path(""), dsh_home: path("/.dsh"), temp: vec!["/var/tmp".to_owned()] };
         let machine = TestMachine::default();
-        let mut engine = Engine::new(folders, Box::new(machine.clone())).unwrap();
-        engine.enable_auto_tier(&config, &["sandboxed-auto".to_owned()]).unwrap();
+        let mut engine = Engine::new(&RUNTIME, folders, Box::new(machine.clone())).unwrap();
+        enable_auto_tier(&mut engine, &config, &["sandboxed-auto".to_owned()]).unwrap();
         let session = Session {
             cwd: None,
             id: "session".to_owned(),
@@ -148,7 +147,7 @@ impl Host {
         if step != Step::Allow {
             assert_eq!(self.answer(step, answer), answer);
         }
-        self.engine.finish(call.execution, Some(""));
+        self.engine.finish(call.execution, true);
         self.last_cause()
     }
 
@@ -203,7 +202,6 @@ pub fn with_argument(mut call: RawCall, name: &str, value: &str) -> RawCall {
 impl TestMachine {
     fn disk(&self) -> ThisMachine {
         assert!(!self.disk_panics.get(), "a broken disk");
-        std::thread::sleep(self.disk_stall.take());
         ThisMachine
     }
 }

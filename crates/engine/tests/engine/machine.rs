@@ -32,3 +32,14 @@ fn reads_keep_to_their_limits() {
     assert_eq!(ThisMachine.text(&first, 2), None);
     assert_eq!(ThisMachine.names(folder.path().to_str().unwrap(), 1).len(), 1);
 }
+
+#[test]
+fn text_has_no_byte_order_mark_and_no_mark_hides_it() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let text_of = |bytes: &[u8]| {
+        fs::write(&file, bytes).unwrap();
+        ThisMachine.text(file.path().to_str().unwrap(), 100).unwrap()
+    };
+    assert_eq!(text_of(b"\xef\xbb\xbfls\r\n"), "ls\r\n");
+    assert!(text_of(b"\xff\xfe\nrm notes.txt\n").contains("\nrm notes.txt\n"));
+}

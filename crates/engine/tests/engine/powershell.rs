@@ -1,6 +1,7 @@
 //! The gates treat PowerShell as they treat bash.
 
-use warrant_engine::{Answer, RawCall, Screening, Step};
+use warrant_dsh::RawCall;
+use warrant_engine::{Answer, Screening, Step};
 
 use crate::host::Host;
 
@@ -14,7 +15,7 @@ fn routine_work_passes_and_the_rest_goes_to_the_classifier() {
     let routine = pwsh(&mut host, "Get-ChildItem | Select-String TODO");
     host.start(&routine);
     assert_eq!(host.escalate(&routine), Step::Allow);
-    host.engine.finish(routine.execution, Some(""));
+    host.engine.finish(routine.execution, true);
 
     let unknown = pwsh(&mut host, "Install-Module Pester");
     host.start(&unknown);
@@ -30,7 +31,7 @@ fn law_4_danger_goes_to_a_person_each_time() {
         assert_eq!(host.guard(&call), None);
         assert_eq!(host.escalate(&call), Step::Allow);
         assert_eq!(host.last_cause(), "just-approved");
-        host.engine.finish(call.execution, Some(""));
+        host.engine.finish(call.execution, true);
     }
 }
 

@@ -4,8 +4,9 @@ use std::fs;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use warrant_dsh::{RawCall, status};
 use warrant_engine::bindings::Decision;
-use warrant_engine::{Answer, Preset, RawCall, Screening, SharedApprovals};
+use warrant_engine::{Answer, Preset, Screening, SharedApprovals};
 
 use crate::bindings::service;
 use crate::host::Host;
@@ -14,7 +15,7 @@ fn protecting(mut config: Value) -> (Host, SharedApprovals) {
     let mut host = Host::new();
     config["protect"] = json!(["sub/**"]);
     let approvals = SharedApprovals::new(service(host.home.path(), &config));
-    host.engine.protect_with(Some(approvals.clone()));
+    host.engine.protect_with(Some(Box::new(approvals.clone())));
     host.write("sub/a.sql", "one\r\ntwo\r\n");
     (host, approvals)
 }
@@ -44,6 +45,33 @@ fn an_edit_binds_its_result_and_is_checked_until_the_write() {
 }
 
 #[test]
+fn an_edit_drops_one_byte_order_mark_as_dsh_does() {
+    let (mut host, approvals) = protecting(json!({}));
+    host.write("sub/a.sql", "\u{feff}\u{feff}two\n");
+    let call = edit(&mut host);
+    host.question(&call, Answer::Allowed);
+
+    let binding = approvals.get().binding("ap-1").unwrap();
+    assert_eq!(binding.identity.fingerprint, hex::encode(Sha256::digest("\u{feff}2\n3\n")));
+}
+
+#[test]
+fn each_file_of_a_patch_is_checked_on_its_own_however_few_bindings_are_kept() {
+    let (mut host, _) = protecting(json!({ "maxBindings": 1 }));
+    let input = "*** Begin Patch\n*** Add File: sub/b.sql\n+b\n*** Add File: sub/c.sql\n+c\n*** End Patch";
+    let call = RawCall { tool: "apply_patch".to_owned(), arguments: Ok(json!({ "input": input })), ..host.bash("") };
+    host.question(&call, Answer::Allowed);
+    assert_eq!(host.guard(&call), None);
+
+    host.write("sub/b.sql", "b\n");
+    let may_write = ["c.sql", "b.sql"].map(|name| {
+        let path = format!("{}/sub/{name}", host.session.workspace);
+        host.engine.before_write(call.execution, &path, &host.session).is_none()
+    });
+    assert_eq!(may_write, [true, false]);
+}
+
+#[test]
 fn an_approval_that_is_not_recorded_lets_nothing_run() {
     for broken in [".dsh/warrant/warrant.db", "ledger"] {
         let (mut host, _) = protecting(json!({ "enabled": true, "logFile": "~/ledger" }));
@@ -64,7 +92,7 @@ fn every_preset_asks_each_time_or_denies() {
             let call = host.escalated("touch sub/b.sql");
             host.question(&call, Answer::Allowed);
             assert_eq!((host.last_cause().as_str(), host.guard(&call)), ("protected", None));
-            host.engine.finish(call.execution, Some(""));
+            host.engine.finish(call.execution, true);
         }
         host.set_full_access(true);
         assert!(host.refusal("touch sub/b.sql").unwrap().contains("sub/b.sql, which is protected"));
@@ -110,7 +138,7 @@ fn a_faulty_list_protects_all_that_it_may_have_meant() {
         let (mut host, approvals) = protecting(json!({}));
         let refusal = approvals.get().configure(&config, true).err().map(|error| error.to_string());
         let told = refusal.unwrap_or_else(|| approvals.get().take_output().warnings.concat());
-        let status = host.engine.status(&host.session, &Default::default());
+        let status = status::text(&host.engine, Some(&approvals), &host.session, &Default::default());
         assert!(told.contains(cause) && status.contains("Protected paths: unavailable"), "{config}: {told}");
 
         let [license, other] = ["touch LICENSE", "touch other"].map(|command| host.bash(command));

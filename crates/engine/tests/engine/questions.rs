@@ -54,8 +54,6 @@ fn the_guard_refuses_a_script_that_changed_while_the_card_waited() {
     let mut host = Host::new();
     host.write("ship.sh", DANGEROUS);
     let call = host.bash("bash ship.sh");
-    // A slow reading is otherwise used again.
-    host.machine.disk_stall.set(std::time::Duration::from_millis(40));
     host.question(&call, Answer::Allowed);
     host.write("ship.sh", &format!("{DANGEROUS}\necho more"));
 
@@ -71,7 +69,7 @@ fn a_rejection_is_explained_until_the_call_ends() {
 
     let feedback = host.engine.feedback(call.execution).unwrap();
     assert!(feedback.contains(&host.records()[0].entry.rules[0]) && feedback.contains("Instead, "), "{feedback}");
-    host.engine.finish(call.execution, None);
+    host.engine.finish(call.execution, false);
     assert_eq!(host.engine.feedback(call.execution), None);
 }
 

@@ -1,7 +1,8 @@
 //! The audit's records, and `/auto-report`.
 
 use serde_json::json;
-use warrant_engine::{Answer, RawCall, Step};
+use warrant_dsh::RawCall;
+use warrant_engine::{Answer, Step, session_report};
 
 use crate::host::{DANGEROUS, Host, ROUTINE, UNKNOWN};
 
@@ -12,7 +13,7 @@ fn headings(report: &str) -> Vec<&str> {
 #[test]
 fn each_decision_is_listed_once_in_its_group() {
     let mut host = Host::new();
-    assert_eq!(host.engine.report("session").unwrap(), "No decisions in this session yet.");
+    assert_eq!(session_report(&host.engine, "session").unwrap(), "No decisions in this session yet.");
     for command in [ROUTINE, UNKNOWN, UNKNOWN] {
         host.play(command, Answer::Rejected);
     }
@@ -29,7 +30,7 @@ fn each_decision_is_listed_once_in_its_group() {
     (host.session.id, host.session.root) = ("stranger".to_owned(), "stranger".to_owned());
     host.play(ROUTINE, Answer::Rejected);
 
-    let report = host.engine.report("session").unwrap();
+    let report = session_report(&host.engine, "session").unwrap();
     let expected = [
         "7 decisions in this session.", "Denied (1)", "Rejected by you (1)", "Not answered (1)", "Allowed by you (1)",
         "Allowed by the classifier (1)", "Allowed from session memory (1)", "Allowed by rule (1)",
@@ -42,7 +43,7 @@ fn each_decision_is_listed_once_in_its_group() {
 fn a_command_cannot_draw_on_the_report() {
     let mut host = Host::new();
     host.play("frobnicate '\u{1b}[2J\nDenied (9)\n`` <b>\u{202e}' --token abcd", Answer::Rejected);
-    let report = host.engine.report("session").unwrap();
+    let report = session_report(&host.engine, "session").unwrap();
 
     assert_eq!(headings(&report).len(), 2);
     assert!(

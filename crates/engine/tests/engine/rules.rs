@@ -4,9 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde_json::json;
-use warrant_engine::{
-    Answer, Author, Engine, Folders, Preset, RawCall, RuleBook, RuleFile, Screening, Step, Unreadable,
-};
+use warrant_dsh::{DSH, RUNTIME, RawCall, status};
+use warrant_engine::{Answer, Author, Card, Engine, Folders, Preset, RuleBook, RuleFile, Screening, Step, Unreadable};
 
 use crate::host::{DANGEROUS, Host, ROUTINE, UNKNOWN};
 
@@ -46,13 +45,13 @@ impl Host {
 
     fn accept_rules(&self) {
         let home = self.home.path().display().to_string();
-        RuleBook::new(&home, &format!("{home}/.dsh")).accept(&self.session.workspace).unwrap();
+        RuleBook::new(&DSH, &home, &format!("{home}/.dsh")).accept(&self.session.workspace).unwrap();
     }
 
     fn restart(&mut self) {
         let home = self.home.path().canonicalize().unwrap().display().to_string();
         let folders = Folders { dsh_home: format!("{home}/.dsh"), home, temp: Vec::new() };
-        self.engine = Engine::new(folders, Box::new(self.machine.clone())).unwrap();
+        self.engine = Engine::new(&RUNTIME, folders, Box::new(self.machine.clone())).unwrap();
     }
 }
 
@@ -78,7 +77,7 @@ fn an_ask_asks_about_routine_work_with_one_card() {
 
     let Screening::Ask(question) = host.screen(&call) else { panic!("gate 1 did not ask") };
     let step @ Step::Ask(ticket) = host.request(&call, &question) else { panic!("the person was not asked") };
-    let card = host.engine.card(ticket).unwrap();
+    let card = Card::of(&host.engine, ticket).unwrap();
     assert_eq!(card.findings[0].words.en, "matches the user's ask rule: CI does it [ask-git-status]");
     assert!(!card.offers_grant);
     assert_eq!(host.answer(step, Answer::Allowed), Answer::Allowed);
@@ -160,7 +159,7 @@ fn a_call_that_cannot_be_read_may_match() {
 #[test]
 fn a_file_is_read_or_refused_by_name() {
     let host = Host::new();
-    let problems = || RuleFile::read(&host.user_file(), Author::User, "/home/dev").unwrap().problems.join("; ");
+    let problems = || RuleFile::read(&host.user_file(), Author::User, &DSH, "/home/dev").unwrap().problems.join("; ");
 
     host.save_rules(
         format!("\u{FEFF}{}", rule("deny", "ls")).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
@@ -224,7 +223,7 @@ fn an_allow_that_can_never_apply_is_told_of_and_breaks_nothing() {
         host.save_rules(rule("allow", "frobnicate") + &rule("allow", "git reset --hard"));
 
         assert_eq!(host.play(UNKNOWN, Answer::Rejected), "allow-rule");
-        let status = host.engine.status(&host.session, &Default::default());
+        let status = status::text(&host.engine, None, &host.session, &Default::default());
         for text in [host.engine.take_warnings().concat(), status] {
             assert_eq!(text.contains("rules.toml: line 7: the allow rule"), is_told, "{text}");
         }
@@ -286,7 +285,7 @@ fn a_rule_that_comes_back_needs_no_acceptance_and_an_agent_can_give_none() {
 
     host.git("switch main");
     assert!(host.denies("ls"));
-    assert!(!host.engine.status(&host.session, &Default::default()).contains("removed"));
+    assert!(!status::text(&host.engine, None, &host.session, &Default::default()).contains("removed"));
 }
 
 #[test]
@@ -309,7 +308,7 @@ fn an_edit_during_an_agents_call_is_not_the_users() {
     let call = host.bash("npm test");
     host.start(&call);
     host.write(".dsh/warrant.toml", "");
-    host.engine.finish(call.execution, Some(""));
+    host.engine.finish(call.execution, true);
     host.restart();
 
     assert!(host.question_on("ls").contains("removed"));

@@ -1,6 +1,7 @@
 //! Config: what is refused, and what earns a notice.
 
 use serde_json::{Value, json};
+use warrant_dsh::enable_auto_tier;
 use warrant_engine::{Answer, Preset, Settings};
 
 use crate::host::{Host, ROUTINE, UNKNOWN};
@@ -27,7 +28,7 @@ fn bad_config_names_the_key() {
 #[test]
 fn bad_config_leaves_the_old_one_in_force() {
     let mut host = Host::with(json!({ "routineRules": false }));
-    assert!(host.engine.enable_auto_tier(&json!({ "extraDangerPatterns": ["("] }), &[]).is_err());
+    assert!(enable_auto_tier(&mut host.engine, &json!({ "extraDangerPatterns": ["("] }), &[]).is_err());
     assert_eq!(host.play(ROUTINE, Answer::Rejected), "classifier-approved");
 }
 
@@ -45,7 +46,7 @@ fn the_preset_auto_means_ours_unless_the_table_defines_it() {
     assert!(host.engine.take_warnings()[0].contains("`sandboxed-auto` is used"));
     assert_eq!(host.play(ROUTINE, Answer::Rejected), "routine");
 
-    host.engine.enable_auto_tier(&config, &["auto".to_owned()]).unwrap();
+    enable_auto_tier(&mut host.engine, &config, &["auto".to_owned()]).unwrap();
     assert!(host.engine.take_warnings().is_empty());
     host.session.preset = Preset::Named("auto".to_owned());
     assert_eq!(host.play(ROUTINE, Answer::Rejected), "routine");

@@ -1,6 +1,7 @@
 //! Where a shell call starts.
 
-use warrant_engine::{RawCall, Screening};
+use warrant_dsh::{RawCall, is_completed};
+use warrant_engine::Screening;
 
 use crate::host::{Host, with_argument};
 
@@ -14,7 +15,7 @@ fn persistent(host: &mut Host, command: &str) -> RawCall {
 fn run(host: &mut Host, command: &str, output: Option<&str>) {
     let call = persistent(host, command);
     host.start(&call);
-    host.engine.finish(call.execution, output);
+    host.engine.finish(call.execution, is_completed(output));
 }
 
 fn is_in_workspace(host: &mut Host) -> bool {
@@ -39,7 +40,7 @@ fn a_call_that_did_not_run_moves_nothing() {
     let mut host = Host::new();
     let call = persistent(&mut host, "cd ~");
     assert_eq!(host.screen(&call), Screening::Pass);
-    host.engine.finish(call.execution, None);
+    host.engine.finish(call.execution, false);
 
     assert!(is_in_workspace(&mut host));
 }
@@ -70,7 +71,7 @@ fn the_stock_shell_starts_afresh() {
     let mut host = Host::new();
     let (away, probe) = (host.bash("cd ~"), host.bash(PROBE));
     host.start(&away);
-    host.engine.finish(away.execution, Some(""));
+    host.engine.finish(away.execution, true);
 
     assert_eq!(host.screen(&probe), Screening::Pass);
 }

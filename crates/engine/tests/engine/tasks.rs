@@ -6,8 +6,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+use warrant_dsh::RawCall;
 use warrant_engine::task::{Authority, Enforce, GuardRules, State, TaskAction, Transition};
-use warrant_engine::{Answer, Preset, RawCall, Screening, Step, TaskBook};
+use warrant_engine::{Answer, Preset, Screening, Step, TaskBook};
 
 use crate::host::{Host, UNKNOWN};
 

@@ -7,8 +7,8 @@
 mod changes;
 mod commits;
 mod content;
-mod dsh_home;
 mod history;
+mod host_files;
 mod scan;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +24,7 @@ use self::content::Content;
 use self::history::GitState;
 pub use self::history::MovedRef;
 use self::scan::{Contents, Scan};
+use crate::Runtime;
 use crate::workspace::git::{GitError, Repository};
 use crate::workspace::ignores::{self, IgnoreRules, OuterFile};
 
@@ -70,19 +71,20 @@ impl Manifest {
     pub fn take(
         workspace: impl AsRef<Path>,
         protected_branches: &[String],
-        dsh_home: Option<&Path>,
+        host_home: Option<(&Runtime, &Path)>,
     ) -> Result<Self, ManifestError> {
         let workspace = &workspace.as_ref().canonicalize()?;
         let repository = Repository::around(workspace);
         let history = repository.as_ref().map(|git| GitState::read(git, workspace, protected_branches)).transpose()?;
         let outer_ignore_files = ignores::outer_files(workspace, repository.as_ref());
 
-        let for_dsh = dsh_home.map(|home| dsh_home::ignore_rules(home, workspace)).unwrap_or_default();
+        let of_host = host_home.map(|(runtime, home)| host_files::ignore_rules(runtime, home, workspace));
         let mut ignore_files = BTreeMap::new();
         let rules = IgnoreRules::outside(workspace, &outer_ignore_files);
         let scan = Scan { workspace, rules, tracked: tracked_by(repository)?, skips: &|_| false };
         let contents = scan.run(|folder, prefix| {
-            let added = for_dsh.iter().filter(|(place, _)| place == folder).map(|(_, text)| (*text).to_owned());
+            let added =
+                of_host.iter().flatten().filter(|(place, _)| place == folder).map(|(_, text)| (*text).to_owned());
             let text = ignores::file_in(folder).into_iter().chain(added).reduce(|first, second| first + &second);
             text.inspect(|text| drop(ignore_files.insert(prefix.to_owned(), text.clone())))
         })?;

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::{mem, panic, thread};
 
-use warrant_dsh::logs::{Log, LogEntry, Skipped, Unread};
+use crate::logs::{Log, LogEntry, Skipped, Unread};
 
 /// Enough that the threads seldom wait for each other, and little to hold.
 const BATCH: usize = 32;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use warrant_authority::{Cause, Decider};
+use warrant_engine::Outcome;
 use warrant_store::{AuditEntry, Error, Filter, Store};
 
 use super::past::PastCall;
-use crate::audit::Outcome;
 
 const RECORDS_PER_PAGE: usize = 500;
 

@@ -9,7 +9,7 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
-use warrant_dsh::logs::{Log, Unread};
+use warrant_engine::{Folders, RuleBook, RuleFile};
 use warrant_policy::{Author, ConfigError, Rules};
 use warrant_store::Store;
 
@@ -18,7 +18,8 @@ use self::dry_run::DryRun;
 use self::past::CallAssembler;
 use self::proposals::Habits;
 pub use self::report::ReplayReport;
-use crate::{Folders, RuleBook, RuleFile};
+use crate::DSH;
+use crate::logs::{Log, Unread};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReplayError {
@@ -53,10 +54,10 @@ pub fn replay(
         Some(path) => Some((read_draft(path, &folders.home)?, DryRun::new(folders)?)),
         None => None,
     };
-    let found = warrant_dsh::logs::find(paths);
+    let found = crate::logs::find(paths);
     let mut replay = Replay {
         report: ReplayReport::new(found.logs.len() as u64, found.copies, draft.is_some()),
-        rule_book: RuleBook::new(&folders.home, &folders.dsh_home),
+        rule_book: RuleBook::new(&DSH, &folders.home, &folders.dsh_home),
         store: Store::at(Path::new(&folders.dsh_home)),
         today: DryRun::new(folders)?,
         draft,
@@ -77,7 +78,8 @@ pub fn replay(
 }
 
 fn read_draft(path: &Path, home: &str) -> Result<Rules, ReplayError> {
-    let RuleFile { rules, .. } = RuleFile::read(path, Author::User, home).ok_or(ReplayError::NoDraft(path.into()))?;
+    let RuleFile { rules, .. } =
+        RuleFile::read(path, Author::User, &DSH, home).ok_or(ReplayError::NoDraft(path.into()))?;
     rules.faults().first().cloned().map_or(Ok(rules), |fault| Err(ReplayError::BrokenDraft(fault)))
 }
 

@@ -6,14 +6,14 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 use serde_json::json;
 use warrant_authority::AgentCall;
-use warrant_dsh::DSH;
-use warrant_dsh::logs::Outcome;
-use warrant_policy::{Assessment, Author, EffectKind, Reason, Risk, RuleEffect, Rules, Span};
+use warrant_engine::Session;
+use warrant_policy::{Assessment, Author, EffectKind, Reason, Risk, RuleEffect, Rules, Span, ToolCall};
 use warrant_store::{mask, secrets_in};
 
 use super::dry_run::{DryRun, Replayed};
 use super::past::PastCall;
-use crate::{RawCall, Session};
+use crate::logs::Outcome;
+use crate::{DSH, decode};
 
 const MIN_APPROVALS: u64 = 3;
 const MAX_PROPOSALS: usize = 20;
@@ -125,8 +125,8 @@ impl Habit {
 
     fn works(&self, dry_run: &mut DryRun, home: &str) -> bool {
         dry_run.begin(Rules::parse(&self.as_rule("trial").unwrap_or_default(), Author::User, &DSH, home).rules);
-        let assessment = dry_run.assess(self.example(), &self.session);
-        assessment.is_some_and(|it| it.rules.effect() == Some(RuleEffect::Allow) && it.risk() != Risk::Dangerous)
+        let assessment = dry_run.assess(&self.example(), &self.session);
+        assessment.rules.effect() == Some(RuleEffect::Allow) && assessment.risk() != Risk::Dangerous
     }
 
     fn name(&self) -> String {
@@ -158,16 +158,11 @@ impl Habit {
         Some(format!("[[rule]]\n{}", toml::to_string(&rule).ok()?))
     }
 
-    fn example(&self) -> RawCall {
-        let (tool, arguments) = match &self.subject {
-            Subject::Command(words) => {
-                let command = [&self.wrapper[..], words].concat().join(" ");
-                (self.tool.as_str(), json!({ "command": command }))
-            }
-            Subject::File(path) => ("write", json!({ "file_path": path, "content": "" })),
-        };
-        let parameters = Some(["command", "workdir"].map(str::to_owned).into());
-        RawCall { execution: 0, id: String::new(), tool: tool.to_owned(), arguments: Ok(arguments), parameters }
+    fn example(&self) -> ToolCall {
+        match &self.subject {
+            Subject::Command(words) => DSH.shell_call(&self.tool, &[&self.wrapper[..], words].concat().join(" ")),
+            Subject::File(path) => decode("write", json!({ "file_path": path, "content": "" })),
+        }
     }
 }
 

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use warrant_dsh::logs::{Outcome, Skipped};
 use warrant_policy::Risk;
 use warrant_store::mask;
 
 use super::dry_run::{Fate, Replayed};
 use super::past::PastCall;
 use super::proposals::Proposal;
-use crate::audit::recorded_text;
+use crate::logs::{Outcome, Skipped};
 
 /// These bound the memory that a report takes. The counts go on.
 const MAX_LISTED: usize = 1000;
@@ -179,7 +178,7 @@ impl Dangerous {
     fn count(&mut self, past: &PastCall, replayed: &Replayed) {
         let Some((call, assessment)) = &replayed.read else { return };
         let Some(reason) = assessment.reasons.iter().find(|reason| reason.risk == Risk::Dangerous) else { return };
-        let text = recorded_text(call);
+        let text = call.recorded_text();
         self.count += 1;
         self.calls.push(DangerousCall {
             time: past.time,
@@ -210,7 +209,7 @@ impl Draft {
             from,
             to: drafted.fate,
             tool: mask(call.tool(), MAX_NAME_BYTES, &[]),
-            command: mask(&recorded_text(call), MAX_TEXT_BYTES, &[]),
+            command: mask(&call.recorded_text(), MAX_TEXT_BYTES, &[]),
             rules: assessment.rules.deciding().map(|found| found.rule.id.clone()).collect(),
         };
         if self.counts.len() < MAX_LISTED || self.counts.contains_key(&change) {

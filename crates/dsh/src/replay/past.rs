@@ -4,10 +4,11 @@ use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 use serde_json::Value;
-use warrant_authority::is_shell;
-use warrant_dsh::logs::{Ending, Event, Header, LogEntry, Outcome};
+use warrant_authority::{AgentCall, Unreadable};
+use warrant_engine::{DEFAULT_PRESET, HostCall, Preset, Session};
 
-use crate::{Preset, RawCall, Session, Settings, Unreadable};
+use crate::logs::{Ending, Event, Header, LogEntry, Outcome};
+use crate::{DSH, RawCall};
 
 /// DSH runs far fewer calls at once. Past either limit, the oldest is taken to have no result.
 const MAX_OPEN_CALLS: usize = 256;
@@ -22,7 +23,7 @@ const SHELL_PARAMETERS: [&str; 4] = ["command", "workdir", "sandbox_permissions"
 pub(super) struct PastCall {
     pub session: Session,
     pub time: i64,
-    pub call: Option<RawCall>,
+    pub call: Option<AgentCall>,
     pub user_message: Option<Rc<str>>,
     pub prompts: Vec<Prompt>,
     /// `None` if the log does not say.
@@ -34,6 +35,7 @@ pub(super) struct PastCall {
 pub(super) struct Prompt {
     id: String,
     pub reason: String,
+    pub is_from_gate_1: bool,
     pub outcome: Outcome,
     /// Whatever the outcome, no person gave it.
     pub is_automatic: bool,
@@ -80,7 +82,7 @@ impl CallAssembler {
             turn: None,
             workspace: header.cwd.clone().unwrap_or_default(),
             cwd: None,
-            preset: Preset::Named(Settings::default().preset_name),
+            preset: Preset::Named(DEFAULT_PRESET.to_owned()),
             full_access: false,
             can_ask: !child,
             root_can_ask: true,
@@ -105,7 +107,10 @@ impl CallAssembler {
             Event::EndOfInherited => {}
             event if is_inherited => self.inherited_calls += u64::from(matches!(event, Event::Call { .. })),
             Event::Call { id, tool, arguments } => self.begin(time, Some(self.call(id, tool, arguments))),
-            Event::Asked { id, call, reason } => self.ask(time, id, call, reason),
+            Event::Asked { id, call, reason, is_from_gate_1 } => {
+                let is_automatic = self.session.child || !self.could_ask;
+                self.ask(time, call, Prompt { id, reason, is_from_gate_1, outcome: Outcome::Unanswered, is_automatic });
+            }
             Event::Decided { id, outcome } => {
                 let mut prompts = self.open.iter_mut().rev().flat_map(|past| &mut past.prompts);
                 prompts.find(|prompt| prompt.id == id).into_iter().for_each(|prompt| prompt.outcome = outcome);
@@ -124,20 +129,20 @@ impl CallAssembler {
         self.open.drain(..).for_each(done);
     }
 
-    fn call(&self, id: String, tool: String, arguments: Option<Value>) -> RawCall {
-        let usual = || is_shell(&tool).then(|| SHELL_PARAMETERS.map(str::to_owned).into());
+    fn call(&self, id: String, tool: String, arguments: Option<Value>) -> AgentCall {
+        let usual = || DSH.is_shell(&tool).then(|| SHELL_PARAMETERS.map(str::to_owned).into());
         let parameters = self.tools.get(&tool).cloned().or_else(usual);
         let arguments = arguments.ok_or_else(|| Unreadable::WrongType("its arguments are not JSON".to_owned()));
-        RawCall { execution: 0, id, tool, arguments, parameters }
+        RawCall { execution: 0, id, tool, arguments, parameters }.decode()
     }
 
-    fn begin(&mut self, time: i64, call: Option<RawCall>) {
-        let bytes = call.as_ref().and_then(|call| call.arguments.as_ref().ok()).map_or(0, size_of_json);
+    fn begin(&mut self, time: i64, call: Option<AgentCall>) {
+        let bytes = call.as_ref().map_or(0, |call| size_of_json(&call.decoded.arguments));
         let (session, user_message) = (self.session.clone(), self.user_message.clone());
         self.open.push_back(PastCall { session, time, call, user_message, prompts: Vec::new(), ending: None, bytes });
     }
 
-    fn ask(&mut self, time: i64, id: String, call: Option<String>, reason: String) {
+    fn ask(&mut self, time: i64, call: Option<String>, prompt: Prompt) {
         let is_its_call = |past: &PastCall| call.as_ref().is_some_and(|id| past.has_id(id));
         let at = self.open.iter().rposition(|past| is_its_call(past) && past.prompts.len() < MAX_PROMPTS_PER_CALL);
         let at = at.unwrap_or_else(|| {
@@ -145,9 +150,8 @@ impl CallAssembler {
             self.open.len() - 1
         });
         if let Some(past) = self.open.get_mut(at) {
-            let is_automatic = self.session.child || !self.could_ask;
-            past.bytes += reason.len();
-            past.prompts.push(Prompt { id, reason, outcome: Outcome::Unanswered, is_automatic });
+            past.bytes += prompt.reason.len();
+            past.prompts.push(prompt);
         }
     }
 }

@@ -1,0 +1,44 @@
+//! Fits the config of the `auto-approve` row to DSH's table of presets.
+
+use serde_json::Value;
+use warrant_engine::{ConfigError, DEFAULT_PRESET, Engine, Settings};
+
+/// `presets` are those that the user's table defines. Bad config changes nothing.
+pub fn enable_auto_tier(engine: &mut Engine, config: &Value, presets: &[String]) -> Result<(), ConfigError> {
+    let mut settings = Settings::parse(config)?;
+    let notices = adapt(&mut settings, config, presets);
+    engine.enable_auto_tier(settings)?;
+    notices.into_iter().for_each(|notice| engine.warn(notice));
+    Ok(())
+}
+
+/// Returns what the user should know, which is nothing until DSH has a table.
+fn adapt(settings: &mut Settings, config: &Value, presets: &[String]) -> Vec<String> {
+    let mut notices = Vec::new();
+    if presets.is_empty() {
+        return notices;
+    }
+    if settings.preset_name == "auto" && !presets.contains(&settings.preset_name) {
+        settings.preset_name = DEFAULT_PRESET.to_owned();
+        notices.push(format!(
+            "presetName: there is no preset `auto`, so `{DEFAULT_PRESET}` is used. Remove the key, and change \
+                 permission.defaultPreset in settings.yaml if it says `auto`."
+        ));
+    }
+    if !presets.contains(&settings.preset_name) {
+        notices.push(format!(
+            "presetName: there is no preset `{}`, so no session is in the Auto tier. The presets are: {}.",
+            settings.preset_name,
+            presets.join(", ")
+        ));
+    }
+    // The replaced plugin let this key replace its own list, and some users set it to `[]` for that.
+    if config.get("dangerPatterns").is_some_and(|patterns| !patterns.is_null()) {
+        notices.push(
+            "dangerPatterns: these add to the built-in rules and replace none. To stop treating a rule as \
+                 dangerous, list it in relaxedRules."
+                .to_owned(),
+        );
+    }
+    notices
+}

@@ -1,0 +1,170 @@
+//! What the audit says of a request, from the question to the answer.
+
+use sha2::{Digest, Sha256};
+use warrant_authority::{AgentCall, Cause, Decider};
+use warrant_policy::{Assessment, Risk};
+use warrant_store::AuditEntry;
+
+use crate::{Answer, Request, Session};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Gate {
+    Call,
+    Approval,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Outcome {
+    Allowed,
+    Denied,
+    Asked,
+    Rejected,
+    Cancelled,
+    Unavailable,
+    TimedOut,
+    Warned,
+}
+
+impl Gate {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Call => "call",
+            Self::Approval => "approval",
+        }
+    }
+}
+
+impl Outcome {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Allowed => "allowed",
+            Self::Denied => "denied",
+            Self::Asked => "asked",
+            Self::Rejected => "rejected",
+            Self::Cancelled => "cancelled",
+            Self::Unavailable => "unavailable",
+            Self::TimedOut => "timed-out",
+            Self::Warned => "warned",
+        }
+    }
+}
+
+/// What all the records about one request have in common.
+#[derive(Clone, Debug)]
+pub(crate) struct RecordDraft {
+    entry: AuditEntry,
+    findings: Vec<String>,
+}
+
+impl RecordDraft {
+    pub fn of_call(gate: Gate, session: &Session, call: &AgentCall, assessment: &Assessment) -> Self {
+        let sha256 = call.command().map_or_else(|| call.digest().sha256, |command| Sha256::digest(command).into());
+        let objections = || assessment.violations.iter().chain(&assessment.reasons);
+        let messages: Vec<_> = assessment.rules.deciding().map(|found| found.message()).collect();
+        let ids = assessment.rules.deciding().map(|found| found.rule.id.as_str());
+        let entry = AuditEntry {
+            sha256: hex::encode(sha256),
+            command: call.recorded_text(),
+            escalation: call.escalation.as_ref().map(|escalation| escalation.mode.clone()),
+            risk: assessment.risk().as_str().to_owned(),
+            rules: distinct(ids.chain(objections().map(|reason| reason.rule))),
+            ..entry(gate, session, &call.id, call.tool())
+        };
+        Self {
+            entry,
+            findings: distinct(messages.iter().chain(objections().map(|it| &it.message)).map(String::as_str)),
+        }
+    }
+
+    /// For a request that matches no call.
+    pub fn of_request(session: &Session, request: &Request) -> Self {
+        let call = request.call.as_deref().unwrap_or_default();
+        let entry = entry(Gate::Approval, session, call, &request.tool);
+        Self { entry, findings: Vec::new() }.noting(Some(&request.reason))
+    }
+
+    /// For a fault that is about no one call.
+    pub fn of_fault(session: &Session, fault: &str) -> Self {
+        Self { entry: entry(Gate::Call, session, "", ""), findings: vec![fault.to_owned()] }
+    }
+
+    pub fn noting(mut self, note: Option<&str>) -> Self {
+        self.findings.splice(..0, note.filter(|note| !note.is_empty()).map(str::to_owned));
+        self
+    }
+
+    pub fn decided(&self, outcome: Outcome, cause: Cause, time: i64) -> AuditEntry {
+        let findings = self.findings.join("; ");
+        AuditEntry {
+            time,
+            outcome: outcome.as_str().to_owned(),
+            decided_by: Some(cause.decider().as_str().to_owned()),
+            cause: cause.as_str().to_owned(),
+            why: if findings.is_empty() {
+                cause.in_words().to_owned()
+            } else {
+                format!("{}: {findings}", cause.in_words())
+            },
+            ..self.entry.clone()
+        }
+    }
+
+    /// The call was cancelled while the classifier had it.
+    pub fn abandoned(&self, time: i64) -> AuditEntry {
+        AuditEntry { decided_by: None, ..self.decided(Outcome::Cancelled, Cause::ClassifierFailed, time) }
+    }
+}
+
+/// A request that was put to the person, and waits for the answer.
+#[derive(Debug)]
+pub(crate) struct Question {
+    pub draft: RecordDraft,
+    pub cause: Cause,
+    /// `None` if it could not be recorded.
+    pub(super) seq: Option<i64>,
+}
+
+impl Question {
+    /// An answer that has a cause of its own.
+    pub fn allowed(&self, cause: Cause, time: i64) -> AuditEntry {
+        AuditEntry { answers: self.seq, ..self.draft.decided(Outcome::Allowed, cause, time) }
+    }
+
+    pub fn answered(&self, answer: Answer, time: i64) -> AuditEntry {
+        let (outcome, decider) = match answer {
+            Answer::Allowed => (Outcome::Allowed, Some(Decider::Person)),
+            Answer::Rejected => (Outcome::Rejected, Some(Decider::Person)),
+            Answer::Cancelled => (Outcome::Cancelled, None),
+            Answer::Unavailable => (Outcome::Unavailable, None),
+            Answer::TimedOut => (Outcome::TimedOut, None),
+        };
+        let decided_by = decider.map(|decider| decider.as_str().to_owned());
+        AuditEntry { decided_by, answers: self.seq, ..self.draft.decided(outcome, self.cause, time) }
+    }
+}
+
+fn entry(gate: Gate, session: &Session, call: &str, tool: &str) -> AuditEntry {
+    AuditEntry {
+        session: session.id.clone(),
+        root_session: session.root.clone(),
+        turn: session.turn,
+        workspace: session.workspace.clone(),
+        call: call.to_owned(),
+        tool: tool.to_owned(),
+        gate: gate.as_str().to_owned(),
+        risk: Risk::Unknown.as_str().to_owned(),
+        ..AuditEntry::default()
+    }
+}
+
+/// The first few that differ, in order.
+fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {
+    const MAX: usize = 32;
+    let mut kept: Vec<String> = Vec::new();
+    for text in texts {
+        if kept.len() < MAX && !kept.iter().any(|known| known == text) {
+            kept.push(text.to_owned());
+        }
+    }
+    kept
+}
