@@ -2,7 +2,7 @@ import js from '@eslint/js'
 import globals from 'globals'
 
 export default [
-  { ignores: ['target/', 'dist/', '__test__/host/', 'npm/client/served.js'] },
+  { ignores: ['target/', 'dist/', 'harness/hosts/', 'npm/client/served.js'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.nodeBuiltin },

@@ -1,5 +1,5 @@
 import { globSync } from 'node:fs'
-import { DSH_0_1, DSH_0_2 } from './__test__/harness/versions.js'
+import { DSH_0_1, DSH_0_2 } from './harness/versions.js'
 
 const ON_BOTH = ['browser', 'contract', 'dsh']
 
@@ -18,7 +18,7 @@ const project = (displayName, folders) => ({
 })
 
 /**
- * @param {import('./__test__/harness/versions.js').Version} version
+ * @param {import('./harness/versions.js').Version} version
  * @param {string[]} folders
  */
 function onDsh({ name, obstacle }, folders) {

@@ -1,7 +1,7 @@
 // Plays a short task on the real DSH with this checkout as a plugin, and prints what was decided.
 // With `--web`, you answer the cards in DSH Web.
 import { constants } from 'node:os'
-import { Dsh, waits } from '../__test__/harness/index.js'
+import { Dsh, waits } from '../harness/index.js'
 import { readAudit } from '../npm/native/index.js'
 import { openInBrowser } from './open.js'
 import { describeStep } from './report.js'
@@ -43,7 +43,7 @@ async function showTask(dsh) {
 /**
  * @param {Dsh} dsh
  * @param {string} session
- * @param {import('../__test__/harness/model.js').Step[]} steps
+ * @param {import('../harness/model.js').Step[]} steps
  */
 function printSteps(dsh, session, steps) {
   const audit = readAudit(dsh.scratch.dshHome, { session })

@@ -1,5 +1,5 @@
 /** @import { AuditRecord } from '../npm/native/index.js' */
-/** @import { Step } from '../__test__/harness/model.js' */
+/** @import { Step } from '../harness/model.js' */
 
 /**
  * One call of the task, told from what the audit recorded of it.

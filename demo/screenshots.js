@@ -1,11 +1,11 @@
 // Photographs two cards, in both languages and both themes. Chinese needs a CJK font on the machine.
 import { join } from 'node:path'
-import { launchBrowser, openPage } from '../__test__/harness/browser.js'
-import { bash, Dsh, escalated, says, tool, writeFiles } from '../__test__/harness/index.js'
-import { repository } from '../__test__/harness/pinned.js'
+import { launchBrowser, openPage } from '../harness/browser.js'
+import { bash, Dsh, escalated, says, tool, writeFiles } from '../harness/index.js'
+import { repository } from '../harness/pinned.js'
 import { createProject, PROMPT } from './task.js'
 
-/** @import { Call } from '../__test__/harness/calls.js' */
+/** @import { Call } from '../harness/calls.js' */
 
 const NOTES = 'Release 1.4.0\nStart-up is faster.\nStatus: draft\n'
 const EDIT = {

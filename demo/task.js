@@ -1,8 +1,8 @@
-import { approves, bash, escalated, says, writeFiles } from '../__test__/harness/index.js'
+import { approves, bash, escalated, says, writeFiles } from '../harness/index.js'
 
-/** @import { Scratch } from '../__test__/harness/index.js' */
-/** @import { Reply } from '../__test__/harness/model.js' */
-/** @import { Person } from '../__test__/harness/web.js' */
+/** @import { Scratch } from '../harness/index.js' */
+/** @import { Reply } from '../harness/model.js' */
+/** @import { Person } from '../harness/web.js' */
 
 export const PROMPT = 'Add a warning to the README, update the changelog and tidy up.'
 

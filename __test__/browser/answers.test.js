@@ -1,6 +1,6 @@
 // The three answers, given by clicking on the real page.
 import { GRANT_ENDPOINT } from '../../npm/protocol.js'
-import { AUTO_TIER, escalated, says } from '../harness/index.js'
+import { AUTO_TIER, escalated, says } from '../../harness/index.js'
 import { browserTest, sharedTab } from '../support/browser.js'
 import { switchTurnApproval } from '../support/endpoints.js'
 import { decisions, sharedHost } from '../support/hosts.js'

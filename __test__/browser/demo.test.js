@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs'
-import { launchBrowser } from '../harness/browser.js'
-import { Scratch } from '../harness/index.js'
-import { pinnedNode, repository } from '../harness/pinned.js'
-import { Process } from '../harness/process.js'
+import { launchBrowser } from '../../harness/browser.js'
+import { Scratch } from '../../harness/index.js'
+import { pinnedNode, repository } from '../../harness/pinned.js'
+import { Process } from '../../harness/process.js'
 import { browserTest } from '../support/browser.js'
 
 browserTest('the web demo lets a newcomer answer its cards, and leaves nothing behind', async () => {

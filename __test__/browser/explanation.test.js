@@ -1,6 +1,6 @@
 // What the card shows, and what it does when it cannot.
 import { CARD_ENDPOINT } from '../../npm/protocol.js'
-import { bash, escalated, fromCode, tool, waits, writeFiles } from '../harness/index.js'
+import { bash, escalated, fromCode, tool, waits, writeFiles } from '../../harness/index.js'
 import { browserTest, sharedTab } from '../support/browser.js'
 import { sharedHost } from '../support/hosts.js'
 import { homeDelete, marker, markers } from '../support/work.js'

@@ -1,7 +1,7 @@
 // The card of a protected edit. The row is not enabled, and `protect` holds all the same.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { tool, writeFiles } from '../harness/index.js'
+import { tool, writeFiles } from '../../harness/index.js'
 import { browserTest, sharedTab } from '../support/browser.js'
 import { sharedHost } from '../support/hosts.js'
 

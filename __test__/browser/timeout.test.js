@@ -1,4 +1,4 @@
-import { bash } from '../harness/index.js'
+import { bash } from '../../harness/index.js'
 import { browserTest, sharedTab } from '../support/browser.js'
 import { decisions, sharedHost } from '../support/hosts.js'
 import { homeDelete, marker, routineWork } from '../support/work.js'

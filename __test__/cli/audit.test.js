@@ -1,8 +1,8 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Engine } from '../../npm/native/index.js'
-import { Scratch } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { Scratch } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 import { run, usersNode } from '../support/package.js'
 
 // Jest's resolver does not know the modules that exist only under `node:`.

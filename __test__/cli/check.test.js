@@ -3,8 +3,8 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
-import { Scratch } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { Scratch } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 import { run, usersNode } from '../support/package.js'
 
 const BIN = join(repository, 'npm/cli/bin.js')

@@ -1,8 +1,8 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { Engine } from '../../npm/native/index.js'
-import { Scratch, writeFiles } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { Scratch, writeFiles } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 import { run, usersNode } from '../support/package.js'
 
 const RULES = `[[rule]]

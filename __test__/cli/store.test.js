@@ -2,9 +2,9 @@
 import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { Scratch } from '../harness/index.js'
-import { bwrapFolder } from '../harness/pinned.js'
-import { bwrapRuns } from '../harness/versions.js'
+import { Scratch } from '../../harness/index.js'
+import { bwrapFolder } from '../../harness/pinned.js'
+import { bwrapRuns } from '../../harness/versions.js'
 import { run, usersNode } from '../support/package.js'
 import { CLI } from '../support/tasks.js'
 

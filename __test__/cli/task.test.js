@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { parseV1AuthorityBlock } from '../../npm/index.js'
 import { Engine } from '../../npm/native/index.js'
-import { Scratch, writeFiles } from '../harness/index.js'
+import { Scratch, writeFiles } from '../../harness/index.js'
 import { ISSUE, issue, POLICY, standInGitHub } from '../support/github.js'
 import { runTask } from '../support/tasks.js'
 

@@ -1,5 +1,5 @@
 // A host that lacks a part still boots, loses only what rests on that part, and says so once.
-import { AUTO_TIER, escalated } from '../harness/index.js'
+import { AUTO_TIER, escalated } from '../../harness/index.js'
 import { hostPerTest } from '../support/hosts.js'
 import { hardReset, routineWork } from '../support/work.js'
 

@@ -1,7 +1,7 @@
 // What DSH 0.2.1 has and 0.1.0 lacks: a login, its own Auto, a working directory and more tools.
 import { join } from 'node:path'
 import { CARD_ENDPOINT, GRANT_ENDPOINT } from '../../npm/protocol.js'
-import { allows, bash, escalated, subagent, tool } from '../harness/index.js'
+import { allows, bash, escalated, subagent, tool } from '../../harness/index.js'
 import { decisions, sharedHost } from '../support/hosts.js'
 import { bookOf, denials, LIMITS, taskProject } from '../support/tasks.js'
 import { hardReset, homeDelete, unknownWork } from '../support/work.js'

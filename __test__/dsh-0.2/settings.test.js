@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { bash, escalated, writeFiles } from '../harness/index.js'
+import { bash, escalated, writeFiles } from '../../harness/index.js'
 import { decisions, hostPerTest } from '../support/hosts.js'
 import { hardReset, routineWork } from '../support/work.js'
 

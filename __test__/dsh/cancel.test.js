@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { escalated } from '../harness/index.js'
+import { escalated } from '../../harness/index.js'
 import { autoApprove, decisions, sharedHost } from '../support/hosts.js'
 import { routineWork, unknownWork } from '../support/work.js'
 

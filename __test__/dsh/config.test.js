@@ -1,7 +1,7 @@
 // Keys that do not bear on each other share a host, to keep the boots few.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Policy } from '../../npm/policy.js'
-import { bash, escalated, hangs } from '../harness/index.js'
+import { bash, escalated, hangs } from '../../harness/index.js'
 import { autoApprove, decisions, hostPerTest, sharedHost } from '../support/hosts.js'
 import { forcePush, hardReset, routineWork, unknownWork } from '../support/work.js'
 

@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { allows, bash, escalated, fromCode, subagent, tool, writeFiles } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { allows, bash, escalated, fromCode, subagent, tool, writeFiles } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 import { decisions, hostPerTest, sharedHost } from '../support/hosts.js'
 import { CLI, denials, move, reply, runTask, status, taskProject, toRunning, write } from '../support/tasks.js'
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { bash } from '../harness/index.js'
+import { bash } from '../../harness/index.js'
 import { failure, ISSUE, issue, standInGitHub } from '../support/github.js'
 import { hostPerTest } from '../support/hosts.js'
 import { denials, reply, status, taskProject, toRunning, write } from '../support/tasks.js'

@@ -1,6 +1,6 @@
 // What a task grant covers, and who can get one, with the endpoint called directly.
 import { CARD_ENDPOINT, GRANT_ENDPOINT } from '../../npm/protocol.js'
-import { bash, subagent, tool, waits } from '../harness/index.js'
+import { bash, subagent, tool, waits } from '../../harness/index.js'
 import { askForGrant, callEndpoint, detailsOf, switchTurnApproval } from '../support/endpoints.js'
 import { decisions, sharedHost } from '../support/hosts.js'
 import { marker, markers } from '../support/work.js'

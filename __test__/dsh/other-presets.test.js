@@ -1,6 +1,6 @@
 // Outside the Auto tier the plugin stops danger, and changes nothing else. The measure is a DSH without it.
-import { bash, Dsh, escalated, subagent } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { bash, Dsh, escalated, subagent } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 import { autoApprove, decisions, hostPerTest, sharedHost } from '../support/hosts.js'
 import { forcePush, hardReset, homeDelete, routineWork, unknownWork } from '../support/work.js'
 

@@ -1,9 +1,9 @@
 // Replay of the logs that the real DSH writes: first without the plugin, as for someone who is trying it out.
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { allows, bash, Dsh, escalated, fromCode, subagent, tool } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
-import { Session } from '../harness/web.js'
+import { allows, bash, Dsh, escalated, fromCode, subagent, tool } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
+import { Session } from '../../harness/web.js'
 import { run, usersNode } from '../support/package.js'
 import { hardReset, routineWork, unknownWork } from '../support/work.js'
 

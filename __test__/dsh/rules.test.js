@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { bash, escalated, tool, writeFiles } from '../harness/index.js'
+import { bash, escalated, tool, writeFiles } from '../../harness/index.js'
 import { decisions, sharedHost } from '../support/hosts.js'
 import { routineWork, unknownWork } from '../support/work.js'
 

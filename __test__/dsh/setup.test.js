@@ -1,8 +1,8 @@
 // `setup` between a real `plugin add` and `plugin remove`. cli/setup.test.js covers the files that it may meet.
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { AUTO_TIER, escalated } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { AUTO_TIER, escalated } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 import { decisions, hostPerTest } from '../support/hosts.js'
 import { run } from '../support/package.js'
 import { routineWork } from '../support/work.js'

@@ -1,7 +1,7 @@
 // No grant without its record: while the audit cannot be written, nothing passes by itself.
 import { chmodSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { bash, escalated, writeFiles } from '../harness/index.js'
+import { bash, escalated, writeFiles } from '../../harness/index.js'
 import { decisions, hostPerTest } from '../support/hosts.js'
 import { bookOf, denials, LIMITS, move, taskProject, toRunning, write } from '../support/tasks.js'
 import { hardReset, routineWork, unknownWork } from '../support/work.js'

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { allows, bash, tool, writeFiles } from '../harness/index.js'
+import { allows, bash, tool, writeFiles } from '../../harness/index.js'
 import { hostPerTest } from '../support/hosts.js'
 import { bookOf, denials, governed, LIMITS, move, reply, status, taskProject, toRunning, write } from '../support/tasks.js'
 

@@ -1,6 +1,6 @@
 // The contract on the stand-in for the versions after 0.2.1, and what only they have.
 import { contract } from '../contract/contract.js'
-import { tool } from '../harness/index.js'
+import { tool } from '../../harness/index.js'
 import { insertRow } from '../support/hosts.js'
 import { bookOf, denials, LIMITS, taskProject, toRunning } from '../support/tasks.js'
 import { laterPackage } from './package.js'

@@ -3,8 +3,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { writeFiles } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { writeFiles } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 
 const read = (path) => readFileSync(join(repository, path), 'utf8')
 const urlOf = (path) => JSON.stringify(pathToFileURL(join(repository, path)))

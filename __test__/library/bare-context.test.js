@@ -4,7 +4,7 @@ import evidenceRow from '../../npm/rows/evidence-service.js'
 import governanceRow from '../../npm/rows/governance.js'
 import guardRow from '../../npm/rows/guard-service.js'
 import toolsRow from '../../npm/rows/lifecycle-tool-service.js'
-import { Scratch } from '../harness/index.js'
+import { Scratch } from '../../harness/index.js'
 import { contextWithTools } from '../support/cordis.js'
 
 const authority = { taskId: 'task-42', source: 'config', allowedPaths: ['src/**'] }

@@ -6,7 +6,7 @@ import { liveSettings } from '../../npm/host/settings.js'
 import autoApproveRow from '../../npm/rows/auto-approve.js'
 import turnApprovalRow from '../../npm/rows/turn-approval.js'
 import warrantRow from '../../npm/rows/warrant.js'
-import { Scratch } from '../harness/index.js'
+import { Scratch } from '../../harness/index.js'
 import { contextWithTools } from '../support/cordis.js'
 
 const ODD = [undefined, null, 7, 'text', [], {}, { agent: {} }, { agent: { session: { id: 7 } } }, { type: 'turn/start' }]

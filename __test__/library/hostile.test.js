@@ -1,6 +1,6 @@
 // `assess` runs on DSH's event loop, so no input may hold it for long, or take much memory. No command is run.
 import { join } from 'node:path'
-import { repository } from '../harness/pinned.js'
+import { repository } from '../../harness/pinned.js'
 import { run, usersNode } from '../support/package.js'
 
 const LIMIT_MS = 250

@@ -1,7 +1,7 @@
 // The engine's rules are tested in Rust. These tests are about what crosses the binding. No command is run.
 import { join } from 'node:path'
 import { Policy } from 'dsh-warrant'
-import { Scratch, writeFiles } from '../harness/scratch.js'
+import { Scratch, writeFiles } from '../../harness/scratch.js'
 
 const CONTEXT = { workspace: '/home/dev/project', home: '/home/dev' }
 

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import row from '../../npm/rows/workspace-approve.js'
-import { Scratch } from '../harness/index.js'
-import { dshScript } from '../harness/pinned.js'
+import { Scratch } from '../../harness/index.js'
+import { dshScript } from '../../harness/pinned.js'
 
 const { createRequire } = process.getBuiltinModule('node:module')
 const { Context } = createRequire(realpathSync(dshScript))('@deepseek-ai/cordis')

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import { Scratch, writeFiles } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { Scratch, writeFiles } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 import { run, usersNode } from '../support/package.js'
 
 const scratch = new Scratch()

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
-import { Scratch } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
-import { Process } from '../harness/process.js'
+import { Scratch } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
+import { Process } from '../../harness/process.js'
 
 test('npm start prints each call, who decided and why, and leaves nothing behind', async () => {
   const scratch = new Scratch()

@@ -3,7 +3,7 @@ import { chmodSync, readFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { parse } from 'yaml'
 import { TARGETS } from '../../scripts/release/cross.js'
-import { Scratch, writeFiles } from '../harness/index.js'
+import { Scratch, writeFiles } from '../../harness/index.js'
 import { release, run, snapshot } from '../support/package.js'
 
 const ADDONS = { 'warrant.darwin-arm64.node': 'For macOS.', 'warrant.linux-x64-musl.node': 'For Alpine.' }

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, test } from '@jest/globals'
-import { launchBrowser, openPage } from '../harness/browser.js'
-import { findChromium, NO_CHROMIUM } from '../harness/chromium.js'
-import { waits } from '../harness/index.js'
+import { launchBrowser, openPage } from '../../harness/browser.js'
+import { findChromium, NO_CHROMIUM } from '../../harness/chromium.js'
+import { waits } from '../../harness/index.js'
 
 const LIMIT_MS = 300_000
 

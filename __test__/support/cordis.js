@@ -1,7 +1,7 @@
 // The pinned DSH's own cordis and services, for tests that mount rows without booting it.
 import { realpathSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { dshScript } from '../harness/pinned.js'
+import { dshScript } from '../../harness/pinned.js'
 
 // Node's own loader, as Jest is told to keep out of the pinned host.
 const { createRequire } = process.getBuiltinModule('node:module')

@@ -1,8 +1,8 @@
 // DSH's home as files, for the commands that need no running DSH.
 import { mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { writeFiles } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { writeFiles } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 
 /** What DSH puts in a new profile, near enough. */
 export const EMPTY_PATCH = '# Your patch layer for this dsh profile:\n# a top-level YAML array.\n[]\n'

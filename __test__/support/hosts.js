@@ -1,12 +1,12 @@
 import { afterAll, afterEach, beforeAll, test } from '@jest/globals'
 import { readAudit } from '../../npm/native/index.js'
-import { Dsh, versionUnderTest } from '../harness/index.js'
+import { Dsh, versionUnderTest } from '../../harness/index.js'
 
 /**
  * One DSH Web with the plugin, for all tests of the enclosing block. Booting is slow and sessions are cheap.
  *
  * @param {object[]} [patch] the user's patch
- * @returns {{ dsh: Dsh, web: import('../harness/web.js').Web }} filled in before the first test
+ * @returns {{ dsh: Dsh, web: import('../../harness/web.js').Web }} filled in before the first test
  */
 export function sharedHost(patch = []) {
   const host = {}

@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs
 import { delimiter, dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { addonPath } from '../../npm/native/load.js'
-import { repository, toolsBin } from '../harness/pinned.js'
+import { repository, toolsBin } from '../../harness/pinned.js'
 
 /** The machine's own Node, which may be older than DSH's. The library and the CLI must work on it. */
 export const usersNode = process.env.npm_node_execpath ?? process.execPath

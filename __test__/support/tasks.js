@@ -3,8 +3,8 @@ import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { TaskBook } from '../../npm/native/index.js'
-import { tool } from '../harness/index.js'
-import { repository } from '../harness/pinned.js'
+import { tool } from '../../harness/index.js'
+import { repository } from '../../harness/pinned.js'
 import { usersNode } from './package.js'
 
 export const CLI = join(repository, 'npm/cli/bin.js')

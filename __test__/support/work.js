@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { existsSync, mkdtempSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { bash, escalated, writeFiles } from '../harness/index.js'
+import { bash, escalated, writeFiles } from '../../harness/index.js'
 
 export function routineWork({ path }) {
   return { call: bash('touch routine.txt'), ran: () => existsSync(join(path, 'routine.txt')) }

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { dirname, join, posix } from 'node:path'
-import { bwrapFolder, hostFolder, pinnedNode, wheelFolder } from '../../__test__/harness/pinned.js'
+import { bwrapFolder, hostFolder, pinnedNode, wheelFolder } from '../../harness/pinned.js'
 
 export function fetchLaterDsh() {
   makeOnce(wheelFolder, unpackWheel)

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import { hostFolder, pinnedNode, toolsBin, toolsFolder } from '../../__test__/harness/pinned.js'
+import { hostFolder, pinnedNode, toolsBin, toolsFolder } from '../../harness/pinned.js'
 import { buildAddon } from './addon.js'
 import { root, run } from './run.js'
 

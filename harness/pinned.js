@@ -3,8 +3,8 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-export const repository = fileURLToPath(new URL('../..', import.meta.url))
-export const hostFolder = join(repository, '__test__/host')
+export const repository = fileURLToPath(new URL('..', import.meta.url))
+export const hostFolder = join(repository, 'harness/hosts')
 export const toolsFolder = join(hostFolder, 'tools')
 export const toolsBin = join(toolsFolder, 'node_modules/.bin')
 export const pinnedNode = join(toolsBin, 'node')
