@@ -1,6 +1,6 @@
 // What the docs tell a user to type, or to expect.
-import { chmodSync, globSync, readFileSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { chmodSync, existsSync, globSync, readFileSync } from 'node:fs'
+import { delimiter, dirname, join } from 'node:path'
 import * as exported from 'dsh-warrant'
 import { readPatches } from '../../npm/cli/doctor/files.js'
 import { Scratch, writeFiles } from '../../harness/index.js'
@@ -14,11 +14,36 @@ const blocks = (file, language) =>
     text.replaceAll(new RegExp(`^${indent}`, 'gm'), ''),
   )
 
+const pages = globSync(['*.md', 'docs/**/*.md'], { cwd: repository })
+const prose = (page) => read(page).replace(/^ *```.*?^ *```/gms, '')
+const linksOf = (page) => prose(page).match(/(?<=\]\()(?![a-z]+:)[^)\s]+/g) ?? []
+
+// As GitHub makes them: lower case, without punctuation, and with a hyphen for each space.
+const anchorsOf = (page) =>
+  prose(page)
+    .match(/(?<=^#+ ).*/gm)
+    .map((heading) => heading.toLowerCase().replace(/[^\p{L}\p{N}_ -]/gu, '').replaceAll(' ', '-'))
+
 const scratch = new Scratch()
 afterAll(() => scratch.remove())
 
+test('every relative link leads to a file, and every anchor to a heading', () => {
+  const links = pages.flatMap((page) => linksOf(page).map((link) => ({ page, link })))
+  const broken = links.filter(({ page, link }) => {
+    const [path, anchor] = link.split('#')
+    const target = path ? join(dirname(page), path) : page
+    return !existsSync(join(repository, target)) || (anchor !== undefined && !anchorsOf(target).includes(anchor))
+  })
+
+  expect(links.length).toBeGreaterThan(100)
+  expect(broken).toEqual([])
+})
+
+test.each(['README.md', 'README.zh.md'])('%s links to every page of the manual', (readme) => {
+  expect(linksOf(readme)).toEqual(expect.arrayContaining(globSync('docs/*.md', { cwd: repository })))
+})
+
 test("each patch in the docs says what to do with a new profile's `[]`, and can then be read", () => {
-  const pages = globSync(['*.md', 'docs/**/*.md'], { cwd: repository })
   const patches = pages.flatMap((page) => blocks(page, 'yaml')).filter((text) => /^- /m.test(text))
 
   expect(patches.length).toBeGreaterThan(4)
@@ -54,7 +79,7 @@ test('both READMEs and the install page give the same commands', () => {
 })
 
 test('the exports that the moving page calls kept are there, and those that it calls gone are not', () => {
-  const [kept, gone] = read('docs/moving/governed-workflow.md').split('## Exports')[1].split('The others are not')
+  const [kept, gone] = read('docs/moving.md').split(/^#+ Exports$/m)[1].split(/^## /m)[0].split('The others are not')
   const names = (text) => text.match(/(?<=`)\w+(?=`)/g)
   const firstCells = gone.match(/^\|[^|]*/gm).join('')
 
