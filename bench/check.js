@@ -1,4 +1,4 @@
-// What `ctx.workspaceApprove.check` costs with a full ring, the store and the ledger's file included.
+// What `ctx.workspaceApprove.check` costs with `maxBindings` bindings, the store and the ledger's file included.
 import { join } from 'node:path'
 import { ExactApprovals } from '../npm/native/index.js'
 import { quantiles, show, time } from './lib/figures.js'

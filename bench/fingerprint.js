@@ -12,7 +12,7 @@ const FILE_BYTES = 4000
 const FILES_PER_FOLDER = 50
 
 /**
- * Writing the files leaves them in the page cache. They are only announced to git, which spares a copy of each.
+ * Writing the files leaves them in the page cache. Git only gets their names, so it stores no copy of them.
  * @param {string} workspace
  */
 function populate(workspace) {

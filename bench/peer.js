@@ -8,7 +8,7 @@ import { CONTEXTS, givenCorpus } from './lib/corpus.js'
 import { quantiles, show, time } from './lib/figures.js'
 import { inGitProject } from './lib/project.js'
 
-/** The two take turns, so that both meet the same moods of the machine. */
+/** The two take turns, so that a change in the machine's load affects both alike. */
 const TURN = 500
 
 /** @returns {Promise<{ checkCommand(input: { command: string, cwd: string }): unknown }>} */

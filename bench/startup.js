@@ -1,4 +1,4 @@
-// From nothing to the first decision, each time in a new process. Node's own start is not counted.
+// The time to import the package and make one decision, each time in a new process. Node's own start is not counted.
 import { execFileSync } from 'node:child_process'
 import { quantiles, show } from './lib/figures.js'
 import { inGitProject } from './lib/project.js'

@@ -2,7 +2,7 @@
 /** @import { Step } from '../harness/model.js' */
 
 /**
- * One call of the task, told from what the audit recorded of it.
+ * Describes one call of the demo, from its audit records.
  *
  * @param {Step} step
  * @param {AuditRecord[]} audit
@@ -20,6 +20,6 @@ export function describeStep(step, audit) {
 
 /** @param {AuditRecord} record */
 function reasonOf({ risk, cause, why }) {
-  // The words for this cause are the risk's own.
+  // For this cause, `why` already says that the call is dangerous.
   return cause === 'dangerous' ? why : `${risk}: ${why}`
 }

@@ -1,4 +1,4 @@
-// Runs the real DSH for the tests and the demo. Only the model and the person are stood in for.
+// Runs the real DSH for the tests and the demo. Only the model and the person are simulated.
 // Needs the pinned Node, for its WebSocket client.
 export { bash, escalated, fromCode, subagent, tool } from './calls.js'
 export { AUTO_TIER, Dsh } from './dsh.js'

@@ -24,7 +24,7 @@ const bwrapBin = join(bwrapFolder, 'bin')
 export const DSH_0_1 = {
   name: '0.1.0-rc.8',
   command: () => [pinnedNode, dshScript],
-  // So it uses Landlock, unless the machine has a bwrap of its own.
+  // Our bwrap is left off the PATH, so this DSH uses Landlock unless the machine has a bwrap of its own.
   path: [],
   connect: async (address) => new EventMuxApi(address),
   codeMode: 'code',

@@ -19,7 +19,7 @@ const inputs = [corpus, `fuzz/seeds/${target}`, '--', `-dict=fuzz/dictionaries/$
 run('cargo', ['fuzz', 'run', ...build, target, ...inputs, ...limits, ...flags])
 
 /**
- * The commands of the policy's own tests, each behind the letter that names its shell.
+ * The commands of the policy's own tests, each prefixed with the letter that names its shell.
  *
  * @param {string} folder
  */

@@ -17,7 +17,7 @@ import * as dshFiles from './doctor/settings.js'
 const ROW = 'hook-dsh-workspace-approve'
 
 /**
- * A command may be run in any profile, so what one of them protects counts.
+ * The command being checked could run in any profile, so a path counts as protected if any profile protects it.
  * @param {typeof import('../native/index.js')} native
  * @param {string} dshHome
  * @param {string} workspace
@@ -52,7 +52,7 @@ export function readLimits(native, dshHome, workspace) {
   const imported = readable(() => readSettings(importedFile))[0]?.[ROW] ?? {}
   const rows = guarded.flatMap((profile) => rowOf(profile, ROW) ?? [])
   if (rows.length === 0 || !rows.every(isOff)) add('settings', settingsFile, section)
-  // From 0.1.7 DSH renames the file, and it holds on in each profile that has no list of its own.
+  // From 0.1.7 DSH renames the file, and its list still applies in each profile that has none of its own.
   const lacksList = rows.some((row) => !isOff(row) && row.config?.protect === undefined)
   if (lacksList && section.protect === undefined) add('settings', importedFile, imported)
   for (const { config, setBy, from } of rows.filter((row) => !isOff(row) && isMapping(row.config))) {

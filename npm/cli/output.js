@@ -1,4 +1,4 @@
-// All that is printed may hold someone else's text.
+// Output may hold text from an agent or a file, so it is made safe for the terminal.
 import { visible, visibleJson } from './text/visible.js'
 
 /** @param {string[]} lines */

@@ -4,7 +4,7 @@ const LOG_EVERY_MS = 5000
 const CLEAR_LINE = '\r\x1b[K'
 
 /**
- * A line that is redrawn on a terminal, and elsewhere repeated now and then. Quick work shows none.
+ * A line that is redrawn on a terminal, and elsewhere repeated now and then. Work that ends quickly prints nothing.
  *
  * @param {{ isTTY?: boolean, write(text: string): unknown }} stream
  */

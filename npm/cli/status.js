@@ -1,4 +1,4 @@
-/** Exit statuses. The risks stay clear of 1 to 14, which Node itself uses when it crashes. */
+/** Exit statuses. Those for risks avoid 1 to 14, which Node itself uses when it crashes. */
 export const Status = Object.freeze({
   success: 0,
   failure: 1,

@@ -48,7 +48,7 @@ export function mayOfferNotifications() {
 function notify(heading, { id, title, open }) {
   if (!('Notification' in window) || Notification.permission !== 'granted') return undefined
   try {
-    // The tag makes one notification of those from several tabs.
+    // With the same tag, several open tabs show one notification between them.
     const notification = new Notification(heading, { body: visible(title), tag: `dsh-warrant:${id}` })
     notification.addEventListener('click', () => {
       window.focus()
@@ -56,7 +56,7 @@ function notify(heading, { id, title, open }) {
     })
     return notification
   } catch {
-    // Mobile browsers allow them only from a service worker. The title still tells.
+    // Mobile browsers allow them only from a service worker. The tab's title still shows that a card waits.
     return undefined
   }
 }

@@ -100,7 +100,7 @@ function Fact({ label, children }) {
 }
 
 /**
- * Words that are not the engine's. They stay on one line of the list, so that they cannot pass for another.
+ * Text from the agent or another plugin. It stays within its own row, so that it cannot imitate a row of ours.
  * @param {{ label: string, text: string }} props
  */
 function Quote({ label, text }) {

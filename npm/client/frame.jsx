@@ -1,4 +1,4 @@
-// What every card has, explained or not: the strip at the top, the buttons, and the keyboard's way in.
+// What every card has, explained or not: the bar at the top, the buttons, and keyboard focus.
 import { useEffect, useId, useRef, useState } from 'react'
 import { Literal } from './literal.jsx'
 import { Countdown, NotifyMe } from './reminders.jsx'

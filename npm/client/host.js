@@ -49,7 +49,7 @@ import { CARD_ENDPOINT, GRANT_ENDPOINT, SHARED_CHANNEL } from '../protocol.js'
 export const NAMESPACE = 'dsh-warrant'
 
 const SLOT = 'conversation.composer'
-/** The lowest wins. DSH's questions have 0, and its own approval card 1. */
+/** DSH shows the view with the lowest priority. Its questions have 0, and its own approval card 1. */
 const PRIORITY = 0.5
 const CALL_TIMEOUT_MS = 15_000
 
@@ -81,7 +81,7 @@ export function requestOf({ connection }, interaction) {
     const signal = AbortSignal.timeout(CALL_TIMEOUT_MS)
     const onOwnChannel = () => connection.rpc.call(channel, name, body, signal)
     const onShared = () => connection.rpc.call(SHARED_CHANNEL, `${channel.slice(1)}/${name}`, body, signal)
-    // The page cannot see which kind of route a later host took.
+    // The page cannot tell which kind of route the plugin registered on a later DSH.
     const result = await ('answer' in interaction ? onShared().catch(onOwnChannel) : onOwnChannel())
     if (!result.ok) throw new Error(result.error.message)
     return result.value
@@ -102,7 +102,7 @@ export function requestOf({ connection }, interaction) {
 }
 
 /**
- * The call's arguments as the page itself has them, for when the engine's account does not arrive.
+ * The call's arguments as the page itself has them, for when the engine's description does not arrive.
  * @param {SlotProps} props
  */
 export function useRawArguments({ matched, useSession, useChat }) {

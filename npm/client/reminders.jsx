@@ -1,10 +1,10 @@
-// The two small things at the end of the card's strip.
+// The countdown and the "Notify me" button, at the end of the card's top bar.
 import { useEffect, useState } from 'react'
 import { mayOfferNotifications } from './attention.js'
 import { useText } from './text.js'
 
 /**
- * The time left under `askTimeoutMs`. The host keeps the real clock.
+ * The time left under `askTimeoutMs`. The timer that refuses the request runs in DSH's process.
  * @param {{ remainingMs: number }} props
  */
 export function Countdown({ remainingMs }) {

@@ -10,7 +10,7 @@ export function fetchLaterDsh() {
 }
 
 /**
- * Makes a folder whole or not at all.
+ * Creates a folder atomically, so that a failed download leaves no partial one.
  *
  * @param {string} folder
  * @param {(scratch: string) => string | undefined} make gives the finished folder, inside `scratch`, unless it fails
@@ -40,7 +40,7 @@ function unpackWheel(scratch) {
   const runtime = join(made, 'runtime')
   const programs = fs.readdirSync(runtime).filter((name) => name.startsWith('deepseek-harness-')).sort()
   for (const name of programs) fs.chmodSync(join(runtime, name), 0o755)
-  // Its helpers' names start with its own.
+  // DSH's executable sorts first, because the names of the other programs start with its name.
   fs.symlinkSync(String(programs[0]), join(runtime, 'dsh'))
 
   unpackExecutable(join(runtime, 'dsh'), join(made, 'unpacked'))

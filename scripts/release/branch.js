@@ -22,7 +22,7 @@ export function commitPrebuilt(folder, files, version) {
   const tree = outputOf('git', ['write-tree'], { cwd: folder, env })
   rmSync(index)
 
-  // Users' lockfiles name earlier releases by commit, so those must stay reachable. An unpushed trial need not.
+  // Users' lockfiles name earlier releases by commit, so those must stay reachable. An unpushed build is replaced.
   const published = outputOf('git', ['for-each-ref', '--format=%(objectname)', PUBLISHED])
   const message = `Release ${version}\n\nBuilt from ${outputOf('git', ['rev-parse', 'HEAD'])}.`
   const commit = outputOf('git', ['commit-tree', tree, '-m', message, ...(published ? ['-p', published] : [])])

@@ -65,7 +65,7 @@ export async function run(args) {
   const filter = filterOf(values)
 
   const { AuditSearch } = await import('../../native/index.js')
-  // One more than is shown tells whether any are left out.
+  // Fetch one more than is shown, to learn whether any are left out.
   const search = new AuditSearch(dshHome(), { ...filter, newest: newest === undefined ? undefined : newest + 1 })
   const isCut = newest !== undefined && search.remaining > newest
   if (isCut) search.read(1)
@@ -103,7 +103,7 @@ function filterOf({ since, until, after, session, workspace = [], ...lists }) {
 }
 
 /**
- * A mistyped word would match nothing, and that looks like a quiet night.
+ * A mistyped word is an error: it would match no record, which would look as if nothing had happened.
  * @param {keyof typeof WORDS} option
  * @param {string[]} [given]
  */

@@ -39,7 +39,7 @@ export async function run(args) {
     return Status.success
   }
 
-  // Only now, so that the other commands start without the YAML parser.
+  // Imported here, so that the other commands start without loading the YAML parser.
   const { checkProfiles } = await import('../doctor/profiles.js')
   const home = dshHome()
   const addon = checkAddon()

@@ -66,7 +66,7 @@ export async function run(args) {
  * @param {boolean} json
  */
 function accept(rules, json) {
-  // DSH sets this in an agent's shell, so it also stops a wrapper whose text the engine could not read.
+  // DSH sets this in an agent's shell. It catches an agent that runs the command from code the engine cannot read.
   if (process.env.DSH_SESSION_ID) throw new Error("only the user accepts looser rules, and this is an agent's shell")
   const files = rules.files().filter(({ removed }) => removed.length > 0)
   rules.accept()

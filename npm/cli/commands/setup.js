@@ -36,10 +36,10 @@ export async function run(args) {
     process.stdout.write(HELP)
     return Status.success
   }
-  // DSH sets this in an agent's shell, so it also stops a wrapper whose text the engine could not read.
+  // DSH sets this in an agent's shell. It catches an agent that runs the command from code the engine cannot read.
   if (process.env.DSH_SESSION_ID) throw new Error("only a person runs setup, and this is an agent's shell")
 
-  // Only now, so that the other commands start without the YAML parser.
+  // Imported here, so that the other commands start without loading the YAML parser.
   const { plan } = await import('../setup/plan.js')
   const steps = plan(dshHome(), values.remove)
   const hasChanges = steps.some(({ changes }) => changes.length > 0)

@@ -35,7 +35,7 @@ export function checkDefault(permission, tier, names, dshHome) {
     return warning('default-disputed', message, fix, settings)
   }
 
-  // The plugin gives a profile that missed the import the default that was imported, unless that has no sandbox.
+  // DSH imports settings.yaml into one profile. The plugin gives the others that default too, if it has a sandbox.
   const imported = defaultIn(importedFile(dshHome))
   const isConfined = permission.config?.presets?.[String(imported)]?.sandbox !== 'danger-full-access'
   const sources = [

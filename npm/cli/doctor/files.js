@@ -1,4 +1,4 @@
-// Reads DSH's files as DSH does, so that what it cannot read is reported and not mended on the way.
+// Reads DSH's files as strictly as DSH does, so that a file that DSH would refuse is reported.
 import { existsSync, readFileSync } from 'node:fs'
 import { LineCounter, parseDocument } from 'yaml'
 import { stringifyString } from 'yaml/util'

@@ -16,7 +16,7 @@ export const isOld = (row) => OLD_PLUGINS.includes(packageOf(row))
 
 /** @param {Profile} profile */
 export function checkLeftovers(profile) {
-  // Without dsh-warrant they are no leftovers.
+  // In a profile without dsh-warrant, the old plugins may still be wanted.
   if (!profile.bundles.has(PACKAGE)) return []
   const installed = OLD_PLUGINS.filter((name) => profile.bundles.has(name)).map((name) => {
     const message = `${name} is still installed. It has the same row ids, so DSH does not start.`

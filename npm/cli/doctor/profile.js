@@ -1,4 +1,4 @@
-// What DSH would make of a profile's bundles and patches.
+// The rows that DSH would load, given a profile's bundles and patches.
 import { existsSync, readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
@@ -22,7 +22,7 @@ export const PACKAGE = 'dsh-warrant'
 
 export const PATCH_FILE = 'cordis.patch.yml'
 
-/** DSH's own bundles can be found from a profile only once it has started. These are the rows of theirs that count. */
+/** The rows of DSH's own that we check. Listed here, as a profile that has never started does not have DSH's bundles. */
 const HOST_ROWS = [
   { id: 'permission', name: '@deepseek-ai/dsh-permission-presets' },
   { id: 'agent-loop', name: '@deepseek-ai/dsh-agent-loop' },

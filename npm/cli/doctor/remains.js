@@ -1,4 +1,4 @@
-// What still speaks of dsh-warrant in a profile where it was removed, or switched off.
+// Presets and rows that still refer to dsh-warrant in a profile where it was removed, or switched off.
 import { problem } from './finding.js'
 import { PACKAGE, packageOf, rowOf } from './profile.js'
 import { isOff } from './rows.js'

@@ -12,8 +12,8 @@ export const settingsFile = (dshHome) => join(dshHome, 'settings.yaml')
 export const importedFile = (dshHome) => join(dshHome, 'settings.yaml.imported')
 
 /**
- * Whether a DSH that imports settings.yaml has been at work here. Its `dsh plugin` keeps logs in the profile.
- * The traces are asked, as the `dsh` command need not be on the PATH.
+ * Whether a DSH that imports settings.yaml has run in this home. Its `dsh plugin` keeps logs in the profile.
+ * This looks for the files that it leaves, since the `dsh` command may not be on the PATH to give its version.
  * @param {string} dshHome
  */
 export function importsSettings(dshHome) {

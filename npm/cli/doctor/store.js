@@ -8,7 +8,7 @@ import { NEEDS_ADDON, ok, problem, warning } from './finding.js'
 /** @import { Native } from './finding.js' */
 
 const OPEN_TO_OTHERS = constants.S_IRWXG | constants.S_IRWXO
-/** Below this a write may find no room. The engine holds tasks at the same mark. */
+/** With less free space a write may fail. Below the same amount, the engine lets agents under a task only read. */
 const FULL_BYTES = 128 * 1024
 const GIVE_UP = '`dsh-warrant task close --workspace <dir>`'
 

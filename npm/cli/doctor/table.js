@@ -32,7 +32,7 @@ export function tierOf(profile) {
 }
 
 /**
- * dsh-auto-approve has a preset of the same name, which is then none of our business.
+ * dsh-auto-approve has a preset of the same name, which we must leave alone while that plugin is installed.
  * @param {Profile} profile
  */
 export const hasOthersTier = ({ bundles }) => bundles.has('dsh-auto-approve')

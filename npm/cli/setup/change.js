@@ -39,7 +39,7 @@ export function readText(file) {
  */
 export function textChange(file, before, after) {
   if (before === after) return []
-  // With no lines of context, which may hold a key.
+  // Only the changed lines are shown: those around them may hold an API key.
   const lines = diffLines(before ?? '', after ?? '', { stripTrailingCr: true, ignoreNewlineAtEof: true })
     .filter(({ added, removed }) => added || removed)
     .flatMap(({ added, value }) => value.trimEnd().split('\n').map((line) => `${added ? '+' : '-'} ${line}`))
@@ -52,7 +52,7 @@ export function textChange(file, before, after) {
 }
 
 /**
- * In one step, as a running DSH watches these files. A link to a dotfiles folder stays a link.
+ * Writes atomically, as a running DSH watches these files. A link to a dotfiles folder stays a link.
  * @param {string} file
  * @param {string} text
  */

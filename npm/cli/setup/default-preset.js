@@ -31,14 +31,14 @@ export function chooseAuto(dshHome, profiles) {
   const step = newStep('Make Auto the preset that new sessions start in')
   const settings = settingsFile(dshHome)
   const saved = defaultIn(settings)
-  // settings.yaml serves if DSH goes on reading it, and one name fits every profile. A patch works on every DSH.
+  // Use settings.yaml if DSH still reads it and all profiles name the Auto tier alike. Otherwise patch each profile.
   const [tier, ...otherTiers] = new Set(guarded.map(tierOf))
   const shared = importsSettings(dshHome) || otherTiers.length > 0 ? undefined : tier
 
   for (const profile of guarded) {
     attempt(step, () => patchProfile(step, record, profile, shared, unguarded))
   }
-  // Where patches decide, a default in settings.yaml would overrule them, or be imported into a profile that lacks it.
+  // A default left in settings.yaml would overrule the patches, or be imported into a profile without that preset.
   if (step.failures.length === 0 && (guarded.length > 0 || saved === AUTO_TIER)) {
     attempt(guarded.length > 0 ? step : cleanUp, () => saveDefault(settings, shared))
     record.note(settings, ifOffered(saved, guarded), shared)
@@ -46,7 +46,7 @@ export function chooseAuto(dshHome, profiles) {
       step.notes.push(...unguarded.map(({ name }) => `The profile ${name} has no dsh-warrant, and loses that default too.`))
     }
   }
-  // First, so that no default is replaced without it.
+  // The record of the old defaults is written first, so that `--remove` can always restore them.
   if (step.changes.length > 0) step.changes.unshift(...record.changes())
   return [step, cleanUp]
 }
@@ -91,7 +91,7 @@ export function takeAutoBack(dshHome, profiles) {
   const settings = settingsFile(dshHome)
   const [{ now, was }, saved] = [record.of(settings), defaultIn(settings)]
   attempt(step, () => {
-    // A default that was chosen since stays.
+    // If the user has chosen another default since `setup`, it stays.
     const changes = saved === now || saved === AUTO_TIER ? saveDefault(settings, was) : []
     record.forget(settings)
     return changes

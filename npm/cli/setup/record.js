@@ -31,7 +31,7 @@ export class SetupRecord {
     const key = relative(this.#dshHome, file)
     const isOthers = was !== undefined && ![AUTO_TIER, now, this.#replaced[key]?.now].includes(was)
     const earlier = isOthers ? was : this.#replaced[key]?.was
-    // The usual case needs no record.
+    // Usually there was no default before and the new one is `sandboxed-auto`. That needs no record.
     if (earlier !== undefined || (now ?? AUTO_TIER) !== AUTO_TIER) this.#replaced[key] = { was: earlier, now }
   }
 

@@ -27,7 +27,7 @@ export function limitsOf({ allow, branch, protect, base }) {
 }
 
 /**
- * The engine's complaint about a key, as one about its option.
+ * Rewords the engine's error about a key, such as `allowedPaths`, to name its option, such as `--allow`.
  * @param {import('../../native/index.js').AuthorityError} error
  */
 export function usageErrorOf({ message, field = '' }) {

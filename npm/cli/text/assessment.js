@@ -58,7 +58,7 @@ function describeEffects(effects) {
   const rows = effects.map(
     ({ kind, target, zone }) => `${kind.padEnd(12)}${opening(target, MESSAGE_COLUMNS)}${zone ? ` (${zone})` : ''}`,
   )
-  // Effects that differ only in their span read the same.
+  // Effects that differ only in their span would print the same line, so each line is shown once.
   return rows.length > 0 ? ['effects:', ...indent([...new Set(rows)])] : []
 }
 

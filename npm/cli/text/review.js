@@ -10,7 +10,7 @@ const NO_DIFF = {
   unavailable: 'no diff: it cannot be read, or has changed since',
 }
 
-/** They speak to the reviewer's terminal, and not to a pull request. */
+/** Lines that help at the reviewer's terminal, and are left out of the Markdown for a pull request. */
 const LOCAL_FACTS = ['Task', 'Workspace', 'Next']
 
 /** @param {TaskReview} review */
@@ -21,7 +21,7 @@ export function reviewAsText(review) {
 }
 
 /**
- * All that an agent may have chosen stands in code, where it can be no link, mention or markup.
+ * Text that an agent may have chosen is put in code spans, so that it cannot become a link, a mention or markup.
  * @param {TaskReview} review
  */
 export function reviewAsMarkdown(review) {
