@@ -33,7 +33,7 @@ pub enum ApprovalRuling {
     Classify,
 }
 
-/// The first line that applies decides. No line denies: refusing is left to the person.
+/// The first check that applies decides. None denies: refusing is left to the person.
 pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling {
     use ApprovalRuling::{Allow, Ask, Classify};
 

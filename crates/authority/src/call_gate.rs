@@ -1,10 +1,11 @@
-//! Gate 1, which sees every tool call. The sandbox confines file writes only, so much harm never asks for approval.
+//! Gate 1, which sees every tool call. The sandbox limits only file writes, so a harmful call often needs no escalation
+//! and would never reach gate 2.
 
 use warrant_policy::{Assessment, Risk, RuleEffect};
 
 use crate::{Cause, SessionPermissions, Tier, TierRules, task};
 
-/// The rule of an assessment that stands in for a policy that panicked.
+/// The rule id that a call gets if the policy panicked on it.
 pub const ENGINE_FAILED: &str = "engine.failed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

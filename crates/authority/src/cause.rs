@@ -1,4 +1,4 @@
-//! The lines of the two gates, as the audit names them.
+//! Why a gate decided as it did, in the audit's words.
 
 /// Who made a decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -152,7 +152,7 @@ fn on_whole_project(kind: EffectKind) -> Option<(&'static str, &'static str)> {
     }
 }
 
-/// The place in the list, and the English and Chinese wording.
+/// The kind's rank on the card, gravest first, and its English and Chinese wording.
 fn verb(kind: EffectKind) -> (u8, &'static str, &'static str) {
     match kind {
         EffectKind::Privilege => (0, "raises its privileges with {}", "通过 {} 提升权限"),

@@ -84,7 +84,7 @@ pub fn code_span(text: &str, max_chars: usize) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
-/// The reasons that are worth a reader's time: the strictest, and any that concern this plugin itself.
+/// The reasons to show: the strictest, and any about protected paths or this plugin itself.
 fn grounds(assessment: &Assessment) -> Vec<&Reason> {
     // Beside a user's rule, only danger is worth telling.
     let risk = if assessment.rules.objections().next().is_some() { Risk::Dangerous } else { assessment.risk() };

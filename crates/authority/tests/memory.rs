@@ -4,7 +4,7 @@ use warrant_dsh::RawCall;
 use warrant_engine::HostCall;
 use warrant_policy::{Assessment, Context, Cwd, Script};
 
-fn fingerprint(arguments: Value, cwd: Cwd, script: &str) -> CallHash {
+fn hash(arguments: Value, cwd: Cwd, script: &str) -> CallHash {
     let scripts = vec![Script { path: "/project/run.py".to_owned(), text: Some(script.to_owned()) }];
     let context = Context { cwd, ..Context::new(&warrant_dsh::DSH, "/project", "") };
     let call = RawCall::of("bash", arguments).decode();
@@ -12,7 +12,7 @@ fn fingerprint(arguments: Value, cwd: Cwd, script: &str) -> CallHash {
 }
 
 fn call(number: usize) -> CallHash {
-    fingerprint(json!({ "command": number }), Cwd::Workspace, "")
+    hash(json!({ "command": number }), Cwd::Workspace, "")
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn a_call_is_the_same_only_if_just_its_wording_differs() {
     let with = |name: &str, value: &str, cwd, script| {
         let mut arguments = json!({ "command": "python run.py", "sandbox_permissions": "workspace-write" });
         arguments[name] = value.into();
-        fingerprint(arguments, cwd, script)
+        hash(arguments, cwd, script)
     };
     let original = with("description", "Run it", Cwd::Workspace, "a");
 

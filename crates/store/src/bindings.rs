@@ -1,4 +1,4 @@
-//! Approvals of exact content. What a binding's body holds is the engine's business.
+//! Approvals of exact content. A binding's body is JSON that only the engine interprets.
 
 use rusqlite::{Connection, Params};
 use serde::Serialize;
@@ -53,7 +53,7 @@ impl Bindings<'_> {
         self.bodies("SELECT body FROM bindings WHERE domain = ?1 ORDER BY sequence DESC LIMIT ?2", (self.domain, limit))
     }
 
-    /// The newest of the last `ring` that has this path and fingerprint.
+    /// The newest binding with this path and fingerprint, among the `ring` newest of all.
     pub fn find<Body: DeserializeOwned>(
         &self,
         path: &str,

@@ -22,7 +22,7 @@ const NO_LOCKS: &str = if cfg!(windows) { "vfs=win32-none" } else { "vfs=unix-no
 pub(crate) enum Access {
     /// Neither creates nor changes the store.
     Read,
-    /// The caller holds the turn to write.
+    /// The caller holds the writers' lock.
     Write,
 }
 
@@ -30,7 +30,7 @@ pub(crate) enum Access {
 pub(crate) struct Open {
     pub connection: Connection,
     pub access: Access,
-    /// It has seen to it that the main file says that a log is in use.
+    /// This connection has put the mark in the main file that says a write-ahead log is in use.
     pub has_marked: bool,
     /// `None` for a connection that is not used twice, or is in memory.
     stamp: Option<Stamp>,

@@ -90,7 +90,7 @@ impl Store {
         if self.folder.as_ref().is_some_and(Folder::is_full) {
             return Err(self.error(Problem::Full));
         }
-        // A quota or a failing disk shows only when a page is written, so one is until the store works again.
+        // A quota or a failing disk shows only when a page is written. So after a failure, each check writes one.
         self.write(|transaction| {
             if has_failed {
                 transaction.pragma_update(None, "user_version", format::NEWEST)?;
@@ -238,7 +238,8 @@ impl Drop for Store {
     }
 }
 
-/// With a log, a reader needs a turn only to connect, and can do without. With none, it keeps the turn as it reads.
+/// With a write-ahead log, a reader takes the lock file only to connect, and goes on if it cannot. With no log, it
+/// holds the lock while it reads.
 fn reader(kept: Option<Open>, folder: &Folder) -> Result<(Open, Option<Turn>), Problem> {
     let deadline = || Instant::now() + LOCK_WAIT;
     match kept {

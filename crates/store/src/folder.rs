@@ -27,7 +27,7 @@ pub(crate) struct Folder {
     pub lock: PathBuf,
     /// Empty. It says that some machine reaches the folder over a network.
     network: PathBuf,
-    /// Filler, which a prune gives up on a full disk.
+    /// A file that only takes up room. On a full disk, a prune deletes it to have room to work.
     reserve: PathBuf,
 }
 
@@ -62,7 +62,7 @@ impl Folder {
         !self.network.exists() && is_local(&self.path)
     }
 
-    /// Tells the machine that serves the folder, to which it looks local.
+    /// Leaves a marker for the machine that serves the folder, which would otherwise take it for a local one.
     pub fn rule_out_a_log(&self) -> io::Result<()> {
         owner_only().create(true).open(&self.network).map(drop)
     }

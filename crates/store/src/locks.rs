@@ -15,7 +15,7 @@ use crate::stamp::FileIds;
 
 const POLL: Duration = Duration::from_micros(500);
 
-/// While one is held, no other writer is at work.
+/// A hold on the writers' lock file. While one is held, no other writer is at work.
 #[derive(Debug)]
 pub(crate) struct Turn(File);
 
@@ -82,7 +82,7 @@ impl Pins {
 /// index that every user of it holds.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 fn lock_as_sqlite_does(folder: &Folder) -> io::Result<Vec<File>> {
-    // Who cannot write the index has not brought it up to date, and must not vouch for it.
+    // A process that cannot write the index has not brought it up to date, so it must not lock it as if it had.
     let Ok(index) = File::options().read(true).write(true).open(&folder.log_index) else { return Ok(Vec::new()) };
     let main = File::open(&folder.main)?;
     match share_bytes(&main, 0x4000_0002, 510).and_then(|()| share_bytes(&index, 128, 1)) {

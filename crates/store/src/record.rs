@@ -31,7 +31,7 @@ pub struct AuditEntry {
     pub rules: Vec<String>,
     pub outcome: String,
     pub decided_by: Option<String>,
-    /// The line of the gate that applied.
+    /// Why the gate decided so, such as `routine`.
     pub cause: String,
     pub why: String,
     /// For an answer, the `seq` of its question.

@@ -1,4 +1,4 @@
-//! Governed tasks, their baselines and their evidence. What a task's body holds is the engine's business.
+//! Governed tasks, their baselines and their evidence. A task's body is JSON that only the engine interprets.
 
 use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! One binding, and the ways in which its decision can move.
+//! A binding is the record of an approval, or of a request for one, of one exact content for one version of a file.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -81,7 +81,7 @@ impl Candidate {
     }
 }
 
-/// What somebody says of a binding.
+/// What can be done to a binding.
 #[derive(Clone, Copy, Debug)]
 pub enum BindingAction<'a> {
     /// With the constraints as the approver saw them, or null.

@@ -17,7 +17,7 @@ pub enum Evidence {
         rejection: Rejection,
     },
     Transition(Transition),
-    /// For a task that was submitted with no binding, and got one later.
+    /// An earlier release submitted the task without recording its files, and they have been recorded now.
     Bound {
         fingerprint: String,
     },

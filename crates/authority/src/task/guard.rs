@@ -1,4 +1,4 @@
-//! What a task lets run. Objections become the assessment's violations, so that both gates see them.
+//! Which calls a task lets run. What it forbids is added to the assessment's violations, so that both gates see it.
 
 use serde::{Deserialize, Serialize};
 use warrant_policy::{Assessment, EffectKind, Reason, Risk};
@@ -14,7 +14,8 @@ pub const DENY_UNPARSED: &str = "GOVERNANCE_DENY_UNPARSED";
 const DENY_OUT_OF_SCOPE: &str = "GOVERNANCE_DENY_OUT_OF_SCOPE";
 const DENY_PROTECTED_BRANCH: &str = "GOVERNANCE_DENY_PROTECTED_BRANCH";
 
-/// The rule of a call whose every violation is a change that COMPLETE named. The person may let it run.
+/// The rule id of a call that may be a clean-up: it leaves the task's scope only where COMPLETE found changes. The
+/// person is asked about it.
 pub const UNDO: &str = "governance.undo";
 
 const MAX_VIOLATIONS_SHOWN: usize = 5;
@@ -31,14 +32,14 @@ pub enum Progress<'a> {
     Returned(&'a str),
 }
 
-/// What COMPLETE named when it last refused.
+/// The changes outside the task's scope for which COMPLETE was last refused.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Strays {
     pub paths: Vec<String>,
     pub branches: Vec<String>,
 }
 
-/// Holds a call to its task. `assessment` must have been made with the task's scope.
+/// Sets the violations that the task's state gives the call. `assessment` must have been made with the task's scope.
 pub fn hold(call: &AgentCall, progress: Progress, rules: &GuardRules, assessment: &mut Assessment) {
     match progress {
         Progress::At(State::Running, strays) => {

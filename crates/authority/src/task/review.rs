@@ -1,4 +1,4 @@
-//! A task's review. It stands beside the lifecycle, so no action of an agent's leads to a verdict.
+//! A task's review. It is kept apart from the lifecycle's states, so that no action of an agent can accept the work.
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;

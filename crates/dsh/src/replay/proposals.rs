@@ -21,10 +21,11 @@ const MAX_HABITS: usize = 20_000;
 const MAX_COMMAND_BYTES: usize = 300;
 const MAX_ID_WORDS: usize = 3;
 
-/// With these reasons, a program and its subcommand or script are one habit, whatever follows them…
+/// A habit is a group of approved calls that one rule would allow. With these reasons, it is all the calls of a program
+/// with the same subcommand or script.
 const ABOUT_THE_PROGRAM: [&str; 5] =
     ["program.unknown", "program.not-routine", "program.argument", "code.unread", "code.elsewhere"];
-/// …and with these only the very same command is. No rule is proposed for any other, such as a bulk delete.
+/// With these, it is only calls of the very same command. No rule is proposed for any other, such as a bulk delete.
 const ABOUT_THE_TARGET: [&str; 3] = ["network.upload", "package.source", "write.outside"];
 
 #[derive(Debug, Serialize)]
@@ -177,7 +178,7 @@ fn subjects(call: &AgentCall, assessment: &Assessment) -> BTreeMap<Subject, (Sub
 
     let (units, secrets) = (command.encode_utf16().collect::<Vec<_>>(), secrets_in(command, command.len()));
     let programs = assessment.effects.iter().filter(|effect| effect.kind == EffectKind::Program);
-    // A wrapper comes before what it wraps, and so gives way to it.
+    // A wrapper has the same span as the program that it runs and comes first, so the map keeps the program.
     let programs: BTreeMap<Span, &str> = programs.filter_map(|it| Some((it.span?, it.target.as_str()))).collect();
     let subject = |(span, program): (Span, &str)| {
         let is_within = |it: &&Reason| it.span.is_some_and(|it| span.start <= it.start && it.end <= span.end);

@@ -49,7 +49,7 @@ impl Outcome {
     }
 }
 
-/// What all the records about one request have in common.
+/// The fields that all the records about one request share. Each record adds its outcome and its cause.
 #[derive(Clone, Debug)]
 pub(crate) struct RecordDraft {
     entry: AuditEntry,
@@ -125,7 +125,7 @@ pub(crate) struct Question {
 }
 
 impl Question {
-    /// An answer that has a cause of its own.
+    /// For an approval whose cause is not the question's, as with "Allow this task".
     pub fn allowed(&self, cause: Cause, time: i64) -> AuditEntry {
         AuditEntry { answers: self.seq, ..self.draft.decided(Outcome::Allowed, cause, time) }
     }

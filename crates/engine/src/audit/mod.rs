@@ -47,7 +47,7 @@ impl Audit {
         Question { seq: self.record(draft.decided(Outcome::Asked, cause, now)), draft, cause }
     }
 
-    /// Records a fault that bears on all of a session's calls, whether or not one of them is stopped for it.
+    /// Records a fault that affects all of a session's calls, such as a broken rules file.
     pub fn record_fault(&mut self, session: &Session, cause: Cause, fault: &str, now: i64) {
         self.record(RecordDraft::of_fault(session, fault).decided(Outcome::Warned, cause, now));
     }

@@ -1,4 +1,4 @@
-//! Gate 2 at work: matching a request to its call, the classifier's turn, and the person's answer.
+//! Runs gate 2: matches an approval request to its call, consults the classifier, and takes the person's answer.
 
 use warrant_authority::classifier::{self, Reply, Verdict};
 use warrant_authority::{
@@ -30,7 +30,7 @@ pub(crate) enum Pending {
     Person(Asked),
 }
 
-/// A request that is before the person.
+/// A request that waits for the person's answer.
 #[derive(Debug)]
 pub(crate) struct Asked {
     target: AnswerTarget,
@@ -47,7 +47,7 @@ pub(crate) struct QuestionSource {
     pub execution: Option<ExecutionId>,
     /// What DSH or another plugin gave as its reason, if the question is not this engine's alone.
     pub remark: Option<String>,
-    /// The call as it was when asked about, if a task grant would allow it.
+    /// The call's hash when the person was asked, if "Allow this task" would allow the call.
     pub grantable: Option<CallHash>,
 }
 
@@ -138,7 +138,8 @@ impl Engine {
         }
     }
 
-    /// `reply` comes with the call as the classifier saw it. `None` if the call has ended.
+    /// `reply` comes with the hash that the call had when the classifier was asked. Returns `None` if the call has
+    /// ended.
     fn decide(&mut self, escalating: Escalating, reply: Option<(&Reply, CallHash)>, session: &Session) -> Option<Step> {
         let Self { reader, executions, memories, grants, .. } = self;
         let Escalating { execution: id, request, approved } = &escalating;

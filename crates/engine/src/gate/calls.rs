@@ -1,4 +1,4 @@
-//! Gate 1 at work, and the end of a call.
+//! Runs gate 1, and releases a call when it ends.
 
 use warrant_authority::{CallRuling, Cause, Start, call_gate, task, wording};
 

@@ -128,12 +128,12 @@ impl Engine {
         self.reader.assessor = Assessor::new(&settings)?;
         self.reader.settings = settings;
         self.reader.has_auto_tier = has_auto_tier;
-        // They were given under other rules.
+        // The remembered approvals were given under other settings.
         self.memories.clear();
         Ok(())
     }
 
-    /// `None` if `step` panics. Each step grants last, so one that is cut short leaves nothing granted.
+    /// `None` if `step` panics. Allowing is the last thing that any step does, so one that is cut short allows nothing.
     pub(crate) fn contain<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let result = catch_unwind(AssertUnwindSafe(|| step(self)));
         if let Err(panic) = &result {

@@ -12,7 +12,7 @@ pub(crate) enum Stage {
     Unscreened,
     /// Gate 1 had no opinion.
     Passed,
-    /// Gate 1 wants this put to the person, about the call as it then was.
+    /// Gate 1 has a question for the person. `about` is the call's hash at that moment.
     Questioned {
         question: String,
         about: CallHash,
@@ -20,7 +20,8 @@ pub(crate) enum Stage {
     Approved(CallHash),
     /// The refusal is already in the audit.
     Denied(String),
-    /// Past the guard. The tool may now raise its escalation, which an approval at gate 1 covers.
+    /// The guard let it run. The tool may now ask for its escalation, which needs no second question if the person
+    /// approved this hash at gate 1.
     Running {
         approved: Option<CallHash>,
     },

@@ -1,4 +1,4 @@
-//! Giving and ending task grants. Gate 2 is where they are used.
+//! Giving and ending grants. A grant is the person's choice of "Allow this task", which lasts for one turn.
 
 use warrant_authority::{Cause, Tier};
 

@@ -1,4 +1,4 @@
-//! Where the rules meet a session: what the user is told of them, and when an agent may have changed their files.
+//! Warns the user of faults in the rules files, and keeps track of when an agent may have changed one.
 
 use warrant_authority::{Cause, wording};
 use warrant_policy::{Risk, Rules, UserRule};

@@ -44,7 +44,7 @@ struct Seen {
 }
 
 impl RuleBook {
-    /// It writes nothing, short of [`Self::accept`].
+    /// Such a book writes nothing, except in [`Self::accept`].
     pub fn new(host: &'static Host, home: &str, dsh_home: &str) -> Self {
         let (seen, is_agent_at_work, told, failures) = Default::default();
         Self {
@@ -143,7 +143,7 @@ impl RuleBook {
         if let Ok(read) = read.as_ref()
             && self.keeps_copies
         {
-            // The copy gives way only once the history has what it loses.
+            // The history is stored first, so that no removed rule is lost when the copy is replaced.
             let written = (history != *read).then(|| self.store_history(source, &history)).transpose();
             let kept = written.and_then(|written| {
                 stored = written.or(stored.take());

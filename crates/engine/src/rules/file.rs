@@ -10,7 +10,7 @@ use crate::workspace::machine::open_regular;
 
 const MAX_BYTES: u64 = 256 << 10;
 
-/// As much of a file's text as can be had.
+/// A rules file's text, or as much of it as could be read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct FileText {
     pub text: String,

@@ -1,4 +1,5 @@
-//! What a project's file has lost. The user's own edit lifts a rule. Git, or an agent's call, does not.
+//! The rules that were removed from a project's file. If the user removed one by hand, it is gone. If git or an agent's
+//! call did, it goes on asking until the user accepts that.
 
 use std::io;
 use std::path::Path;

@@ -55,7 +55,7 @@ pub struct ExactApprovals {
     refused_config: Option<String>,
     store: BindingStore,
     ledger: Ledger,
-    /// The paths and versions that were observed, and have yet to be held against the bindings.
+    /// The file versions that the host has reported, and that have not been compared with the bindings yet.
     observations: Vec<(String, Option<String>)>,
 }
 
@@ -171,7 +171,7 @@ impl ExactApprovals {
         self.read(id, |store| store.get(sequence))
     }
 
-    /// The ring, newest first.
+    /// Newest first, and at most `maxBindings`.
     pub fn bindings(&mut self, limit: Option<u32>) -> Vec<Binding> {
         let limit = limit.unwrap_or(u32::MAX).min(self.config.max_bindings);
         self.read(NO_PATH, |store| store.newest(limit))
@@ -259,7 +259,8 @@ impl ExactApprovals {
         }
     }
 
-    /// Names the bindings that have left the ring, which held `before` until the last `added` came.
+    /// Logs each binding that is no longer among the newest `maxBindings`. `before` is that limit as it was, and
+    /// `added` is how many bindings are new.
     fn note_capped(&mut self, before: u32, added: i64) {
         let (last, ring) = (self.read(NO_PATH, BindingStore::last_sequence), self.config.max_bindings);
         for sequence in (last - added - i64::from(before)).max(0) + 1..=last - i64::from(ring) {
@@ -273,7 +274,7 @@ impl ExactApprovals {
         }
     }
 
-    /// A store that cannot be read holds nothing.
+    /// If the store cannot be read, this logs the failure and finds no binding.
     fn read<T: Default>(&mut self, path: &str, query: impl FnOnce(&mut BindingStore) -> Result<T, Error>) -> T {
         self.settle();
         query(&mut self.store).inspect_err(|error| self.ledger.fail(path, &error.to_string())).unwrap_or_default()

@@ -1,4 +1,4 @@
-//! One domain's bindings in the store, and what this process knows that the store has yet to take.
+//! Reads and writes one domain's bindings, and holds back the changes that could not be stored yet.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,8 @@ use warrant_store::{Bindings, Error, Problem, Store};
 pub(super) struct BindingStore {
     store: Store,
     domain: String,
-    /// Taking an approval away must not wait for a store that cannot be written. By sequence.
+    /// The bindings that were denied, revoked or invalidated and are not stored yet, by sequence. They take effect at
+    /// once, even while the store cannot be written.
     withdrawn: BTreeMap<i64, Binding>,
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    /// For what has happened whether or not the file takes it.
+    /// Logs a line that stays true even if the file cannot be written.
     pub fn note(&mut self, event: &LedgerLine) {
         _ = self.append(event);
         self.announce(event);

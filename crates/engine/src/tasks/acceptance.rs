@@ -61,7 +61,8 @@ impl TaskBook {
         if !paths.is_empty() {
             return Err(TaskError::Changed { since, paths });
         }
-        // A push sends commits, so one that was put back in the workspace only must not pass.
+        // A push sends commits, not the workspace. So a file that was committed with other content, and then restored,
+        // fails too.
         let paths = submitted.miscommitted(&now, &self.workspace)?;
         if paths.is_empty() { Ok(()) } else { Err(TaskError::Miscommitted(paths)) }
     }

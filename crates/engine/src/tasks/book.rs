@@ -162,7 +162,7 @@ impl TaskBook {
     }
 }
 
-/// A task that a person started comes before a profile's, lost or not.
+/// Whether a lost task matters more than the open one. A task that a person started comes before a profile's.
 fn outranks(lost: &Note, open: Option<&Task>) -> bool {
     lost.origin == TaskOrigin::Cli || open.is_none_or(|task| task.origin != TaskOrigin::Cli)
 }

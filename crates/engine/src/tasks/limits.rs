@@ -1,4 +1,4 @@
-//! What gate 1 needs to know of a workspace's task.
+//! The limits that a workspace's task puts on a call.
 
 use std::sync::Arc;
 

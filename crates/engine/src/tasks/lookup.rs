@@ -10,7 +10,7 @@ use warrant_store::{Error, Store, TaskKey};
 use super::notes::{Note, Notes, WorkspaceTasks};
 use super::task::{Task, TaskOrigin};
 
-// A held agent has no shell, so it can take none of these ways out.
+// It is safe to tell the agent of these: without an authority it has no shell to run them in.
 const RESTORE_OR_GIVE_UP: &str =
     "The user can restore the store from a backup, or give the task up with `dsh-warrant task close`";
 const MEND: &str = "The user can run `dsh-warrant doctor`, which says how to mend the store or give the task up";
@@ -32,7 +32,7 @@ pub enum TaskLookup {
     Governed(TaskKey, Box<Task>),
 }
 
-/// What a process knows. Workspaces are named by their resolved paths.
+/// What one process keeps about tasks. The maps are keyed by the workspace's resolved path.
 #[derive(Debug)]
 pub(super) struct GovernanceState {
     pub store: Store,
@@ -44,7 +44,7 @@ pub(super) struct GovernanceState {
     notes: Notes,
     /// The note of each workspace's task when it was last looked up, in case the whole DSH home is deleted.
     noted: HashMap<String, Note>,
-    /// Each workspace's newest, as compiling its globs takes longer than all the rest of a decision.
+    /// Each workspace's newest scope is cached, as compiling its globs takes longer than all the rest of a decision.
     scopes: HashMap<String, (Authority, Arc<Scope>)>,
 }
 
@@ -96,7 +96,8 @@ impl GovernanceState {
         }
     }
 
-    /// The same, for a call that would act. A task that could not be blocked or completed gives no rights.
+    /// The same, for a tool call. A task gives no rights while the store cannot be written, since it could not be
+    /// stopped.
     pub fn look_up_for_calls(&mut self, workspace: &str) -> TaskLookup {
         let lookup = self.look_up(workspace);
         match lookup.key().map(|_| self.store.check_writable()) {
@@ -110,7 +111,7 @@ impl GovernanceState {
         if !notes.is_empty() || self.noted.is_empty() || !self.notes.is_folder_missing() {
             return notes;
         }
-        // Written again, they can be given up in the usual way.
+        // The notes were deleted. Writing them again lets `task close` end these tasks as usual.
         self.noted.values().for_each(|note| _ = self.notes.add(note));
         self.noted.get(workspace).cloned().into_iter().collect()
     }
@@ -167,7 +168,7 @@ fn provided_task(
 
 /// `None` if the authority has no task here yet, and none is in its way.
 fn among(WorkspaceTasks { open, lost }: WorkspaceTasks, authority: &Authority) -> Option<TaskLookup> {
-    // Beginning it afresh would undo a freeze.
+    // The lost task may have been completed or blocked, and a new one would let the agent work again.
     if let Some(note) = lost.iter().find(|note| note.origin == TaskOrigin::Cli || note.task_id == authority.task_id) {
         return Some(lost_task(note));
     }

@@ -48,7 +48,8 @@ impl Governance {
         self.lock().provided = Provided::Nothing;
     }
 
-    /// Holds every workspace until a provider answers. Fails if one has been admitted already.
+    /// Allows only harmless tools, in every workspace, until a provider answers. Fails if an authority is admitted
+    /// already.
     pub fn await_authority(&self) -> Result<(), Rejection> {
         let mut state = self.lock();
         state.provided.vacancy()?;
@@ -83,7 +84,8 @@ impl Governance {
         let (workspace, mut state) = (resolved(workspace), self.lock());
         let (task, record) = (state.look_up(&workspace).key(), record_of(evidence, session));
         state.store.write_tasks(&workspace, |tasks| {
-            // Observations and moves record themselves, and a plugin that goes on to record one must not double it.
+            // The engine records each observation and move itself. A plugin that records it again gets that record
+            // back.
             let is_the_same = |newest: &EvidenceRecord| {
                 newest.session.is_none() && newest.kind == record.kind && newest.data == record.data
             };

@@ -1,5 +1,5 @@
-//! Moving a task. RUN takes the workspace's fingerprint, COMPLETE is refused while the files have strayed from it,
-//! and SUBMIT_REVIEW binds them as they then are.
+//! Moving a task. RUN records a hash of every file. COMPLETE is refused while a file outside the scope differs from
+//! that. SUBMIT_REVIEW records the hashes again, and the reviewer can accept only those.
 
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -32,7 +32,7 @@ enum Inspection {
 }
 
 impl Governance {
-    /// Makes a move, or refuses it, and stores either as evidence. Three of them block while they read every file;
+    /// Makes a move, or refuses it, and stores either as evidence. RUN, COMPLETE and SUBMIT_REVIEW read every file;
     /// no lock is held meanwhile.
     pub fn apply(&self, workspace: &str, session: Option<&str>, action: &str) -> Transition {
         let workspace = &resolved(workspace);

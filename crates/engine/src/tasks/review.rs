@@ -25,7 +25,8 @@ pub struct ReviewReport {
 }
 
 impl TaskBook {
-    /// Writes nothing, except that a task that is in review with no binding is bound to what this shows.
+    /// Writes nothing, with one exception: if an earlier release submitted the task without recording its files, the
+    /// files that this shows become its submission.
     pub fn review(&mut self) -> Result<ReviewReport, TaskError> {
         let (key, task) = self.open_task()?;
         let baseline = self.store.read_tasks(&self.workspace, |tasks| tasks.baseline(key))?;

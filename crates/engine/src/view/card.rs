@@ -40,7 +40,7 @@ pub struct Card {
 }
 
 impl Card {
-    /// `None` unless the request is before the person, and it is certain which call made it.
+    /// `None` unless the request waits for the person's answer, and it is certain which call made it.
     pub fn of(engine: &Engine, ticket: Ticket) -> Option<Self> {
         let asked = engine.asked(ticket)?;
         let (source, cause) = (&asked.source, asked.question.cause);

@@ -30,9 +30,10 @@ pub struct Diff {
 pub enum Basis {
     File,
     NewFile,
-    /// Nothing, though a file is replaced: it may hold credentials, or is too large, or is not text.
+    /// An empty text, although the file exists. It is not shown, as it may hold credentials, is too large, or is not
+    /// text.
     Withheld,
-    /// The passage that the call names, for want of the file.
+    /// The passage that the call names, because the file cannot be shown or the edit does not fit it.
     Passage,
     /// The same, and it is replaced wherever it occurs.
     EveryPassage,

@@ -1,4 +1,4 @@
-//! Git's ignore rules, read from text so that a fingerprint can keep the ones it was taken with.
+//! Git's ignore rules, read from text so that a manifest can keep the ones it was taken with.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};

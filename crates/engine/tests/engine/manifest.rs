@@ -199,12 +199,12 @@ fn the_repositorys_config_runs_nothing() {
 fn a_lost_repository_or_a_damaged_fingerprint_is_an_error() {
     let project = Project::committed(&["a"]);
     assert!(project.drift_after(|| ()).is_empty());
-    let fingerprint = Manifest::take(&project.root, &[], None).unwrap();
-    let stored = fingerprint.to_bytes().unwrap();
+    let manifest = Manifest::take(&project.root, &[], None).unwrap();
+    let stored = manifest.to_bytes().unwrap();
     assert!((0..stored.len()).all(|end| Manifest::from_bytes(&stored[..end]).is_err()));
 
     fs::remove_dir_all(project.root.join(".git")).unwrap();
-    assert!(fingerprint.drift(&project.root, |_| true).is_err());
+    assert!(manifest.drift(&project.root, |_| true).is_err());
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl Store {
 
 fn append(connection: &Connection, entry: AuditEntry) -> Result<i64, Problem> {
     let newest = Link::select(connection, "SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1")?;
-    // Going on from the head leaves the gap in a chain whose end was cut off, instead of closing it.
+    // If the newest records were deleted, going on from the stored head leaves a gap that `verify` finds.
     let last = std::cmp::max_by_key(newest, Link::head(connection)?, |link| link.seq);
     let seq = last.seq.saturating_add(1);
     let body = serde_json::to_string(&Record { seq, prev: last.hash, entry, hash: String::new() })?;

@@ -13,7 +13,7 @@ const RECORDS_PER_STEP: i64 = 256;
 pub enum Pruned {
     /// How many records went, which may be none.
     Records(i64),
-    /// Nothing went, as that would have hidden this.
+    /// Nothing was removed, as that would have hidden this fault.
     Refused(Fault),
 }
 

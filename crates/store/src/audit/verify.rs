@@ -169,7 +169,7 @@ impl Walk<'_> {
                 self.found.note(Fault::Reordered { seq: link.seq, written_as: record.seq });
             }
             Ok(record) if link.seq > 0 && hash_of(body) == link.hash => {
-                // The one before was given a new hash, which suits its text but is not what this one holds.
+                // The record before was edited and given a matching hash, but this one still holds its old hash.
                 if link.seq == next && record.prev != self.last.hash {
                     self.found.note(Fault::Edited(self.last.seq.max(1)));
                 }

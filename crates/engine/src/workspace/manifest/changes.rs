@@ -1,4 +1,4 @@
-//! What changed between two fingerprints, file by file.
+//! What changed between two manifests, file by file.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;

@@ -1,6 +1,6 @@
-//! What a workspace held when a task began, and what has changed since.
+//! A manifest lists each file of a workspace with a hash of its content, so that later changes can be found.
 //!
-//! A fingerprint keeps the ignore rules that it was taken with and compares by those, so a rule written later hides
+//! A manifest keeps the ignore rules that it was taken with and compares by those, so a rule written later hides
 //! nothing. A file that git tracks, or tracked then, counts whatever the rules say. Taking and comparing read every
 //! file and block until they are done.
 
@@ -28,7 +28,7 @@ use crate::Runtime;
 use crate::workspace::git::{GitError, Repository};
 use crate::workspace::ignores::{self, IgnoreRules, OuterFile};
 
-/// The first byte of a stored fingerprint.
+/// The first byte of a stored manifest.
 const FORMAT: u8 = 1;
 
 #[derive(Debug, thiserror::Error)]
@@ -51,7 +51,7 @@ pub struct Manifest {
     history: Option<GitState>,
 }
 
-/// What differs from a fingerprint and should not.
+/// The changes since a manifest was taken that the task does not allow.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Drift {
@@ -108,7 +108,7 @@ impl Manifest {
         Ok(Drift { paths: differing.iter().map(ToString::to_string).collect(), refs })
     }
 
-    /// The workspace as it is now, by this fingerprint's ignore rules.
+    /// The workspace as it is now, by this manifest's ignore rules.
     pub fn retake(&self, workspace: impl AsRef<Path>) -> Result<Self, ManifestError> {
         let workspace = &workspace.as_ref().canonicalize()?;
         Ok(Self {
@@ -175,7 +175,7 @@ impl Manifest {
 
 impl fmt::Debug for Manifest {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let mut summary = formatter.debug_struct("Fingerprint");
+        let mut summary = formatter.debug_struct("Manifest");
         summary.field("files", &self.file_count()).field("history", &self.history).finish_non_exhaustive()
     }
 }
