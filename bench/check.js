@@ -8,7 +8,7 @@ const RING = 1000
 const PASSES = 10
 
 await inGitProject(({ home }) => {
-  const approvals = new ExactApprovals(home, join(home, '.dsh'))
+  const approvals = new ExactApprovals(home, join(home, '.dsh'), () => {})
   approvals.configure({ enabled: true, maxBindings: RING }, true)
   const candidates = Array.from({ length: RING }, (_, index) => ({
     path: `/home/dev/project/src/module-${index}.js`,
@@ -21,7 +21,6 @@ await inGitProject(({ home }) => {
 
   const check = (/** @type {{ path: string }} */ candidate) => {
     const { decision } = approvals.check(candidate)
-    approvals.takeOutput()
     if (decision !== 'approved') throw new Error(`${candidate.path} is ${decision}`)
   }
   const pass = () => candidates.map((candidate) => time(() => check(candidate)))

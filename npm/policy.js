@@ -1,20 +1,11 @@
-// Also `dsh-warrant/policy`: for a short-lived program, such as a hook, that should not wait for the plugin to load.
+// This is also the entry `dsh-warrant/policy`, which loads sooner than the whole plugin. That suits a short-lived hook.
 import { Assessor } from './native/binding.js'
 
-/** @import { AssessContext, Assessment, Effect, PolicyConfig, Reason, RuleMatch, ToolCall } from './native/binding.js' */
+/** @import { PolicyAssessment } from './native/binding.js' */
+/** @import { AssessContext, PolicyConfig, PolicyOptions, ToolCall } from './types/policy.js' */
 
 /**
- * @typedef {object} PolicyOptions
- * @property {string} [rulesFile] the path of a rules file, which is read once
- */
-
-/**
- * With a rules file, `rules` is what it says of the call. That leaves `risk` as it is.
- * @typedef {Assessment & { rules?: { effect?: RuleMatch['effect'], matches: RuleMatch[] } }} PolicyAssessment
- */
-
-/**
- * A private field would show in the types, which a caller's own stand-in for a `Policy` could then not meet.
+ * Not a private field: that would show in the types, and a caller's mock could then not be typed as a `Policy`.
  * @type {WeakMap<Policy, Assessor>}
  */
 const assessors = new WeakMap()
@@ -40,7 +31,7 @@ export class Policy {
    * @returns {PolicyAssessment}
    */
   assess(call, context) {
-    const packed = /** @type {Assessor} */ (assessors.get(this)).assess(
+    const json = /** @type {Assessor} */ (assessors.get(this)).assess(
       field(call, 'tool'),
       field(call, 'arguments'),
       field(context, 'workspace'),
@@ -51,7 +42,7 @@ export class Policy {
       field(context, 'temp'),
       field(context, 'authority'),
     )
-    return new Unpacker(packed).assessment()
+    return JSON.parse(json)
   }
 }
 
@@ -66,78 +57,5 @@ function field(object, name) {
     return object?.[name]
   } catch {
     return Symbol('unreadable')
-  }
-}
-
-/** Reads what crates/node/src/packed.rs writes. */
-class Unpacker {
-  #packed
-  #at = 0
-
-  /** @param {string} packed */
-  constructor(packed) {
-    this.#packed = packed
-  }
-
-  assessment() {
-    const assessment = /** @type {PolicyAssessment} */ ({
-      risk: this.#text(),
-      effects: this.#list(this.#effect),
-      reasons: this.#list(this.#reason),
-      violations: this.#list(this.#reason),
-    })
-    if (this.#at < this.#packed.length) assessment.rules = this.#rules()
-    return assessment
-  }
-
-  #rules() {
-    const effect = /** @type {RuleMatch['effect'] | ''} */ (this.#text())
-    return { ...(effect && { effect }), matches: this.#list(this.#match) }
-  }
-
-  #match() {
-    const match = { id: this.#text(), effect: this.#text(), message: this.#text(), instead: this.#text() }
-    return this.#located(/** @type {RuleMatch} */ (match))
-  }
-
-  #effect() {
-    const effect = /** @type {Effect} */ ({ kind: this.#text(), target: this.#text() })
-    const zone = /** @type {Effect['zone']} */ (this.#text())
-    if (zone) effect.zone = zone
-    return this.#located(effect)
-  }
-
-  #reason() {
-    const reason = { rule: this.#text(), risk: this.#text(), message: this.#text(), instead: this.#text() }
-    return this.#located(/** @type {Reason} */ (reason))
-  }
-
-  /**
-   * @template {Effect | Reason | RuleMatch} Finding
-   * @param {Finding} finding
-   */
-  #located(finding) {
-    const span = { start: this.#number(), end: this.#number() }
-    if (span.end > 0) finding.span = span
-    return finding
-  }
-
-  /**
-   * @template Item
-   * @param {(this: Unpacker) => Item} unpack
-   */
-  #list(unpack) {
-    const items = []
-    for (let left = this.#number(); left > 0; left--) items.push(unpack.call(this))
-    return items
-  }
-
-  #text() {
-    const length = this.#number()
-    return this.#packed.slice(this.#at, (this.#at += length))
-  }
-
-  #number() {
-    return this.#packed.charCodeAt(this.#at++) * 2 ** 16 + this.#packed.charCodeAt(this.#at++)
   }
 }

@@ -1,13 +1,12 @@
 // Where the card reaches the rows. Private to this package, and shared by its two halves.
 
-/** @import { Card, GrantResult } from './native/binding.js' */
+/** @import { Card, GrantRefusal } from './native/binding.js' */
 
 /**
  * @typedef {{ sessionId: string, callId?: string, toolName: string, reason?: string }} CardAddress
  *   All that DSH tells the page of a request.
  * @typedef {{ id: string, card: Card | null, remainingMs?: number }} CardDetails
  *   `card` is null where it is not certain which call is asking.
- * @typedef {NonNullable<GrantResult['refusal']>} GrantRefusal
  * @typedef {{ granted: true } | { granted: false, refusal: GrantRefusal }} GrantReply
  */
 

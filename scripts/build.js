@@ -16,7 +16,7 @@ const { values } = parseArgs({
   },
 })
 
-const typeDefDir = buildAddon(values.profile)
+const typeDefDir = buildAddon(values.profile, !values['no-types'])
 
 if (!values['no-types']) {
   const { generatedFiles } = await import('./lib/generate.js')

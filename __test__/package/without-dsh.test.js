@@ -96,6 +96,37 @@ test("a plugin's TypeScript can use every entry and service, on DSH's own cordis
   expect(node(tsc, '--strict', '--noEmit', '--module', 'nodenext', 'plugin.ts')).toMatchObject({ status: 0, stdout: '' })
 })
 
+test('what the docs of 0.1.0 show, and the types that it exported, compile and run', () => {
+  writeFiles(app, {
+    'released.ts': `import { Policy, validateAuthority } from 'dsh-warrant'
+      import type { AssessContext, Assessment, Authority, Effect, PolicyConfig, Reason, ToolCall } from 'dsh-warrant'
+      import { GitHubIssueAuthorityProvider, parseV1AuthorityBlock } from 'dsh-warrant/github-issue-provider'
+      const config: PolicyConfig = { relaxedRules: Object.freeze([]), dangerPatterns: null, model: null, timeoutMs: 1 }
+      const authority: Authority = { taskId: 'a', source: 'config', protectedBranches: ['main'] as const }
+      const call: ToolCall = { tool: 'bash', arguments: { command: 'git push --force origin main' } }
+      const context: AssessContext = { workspace: '/home/dev/project', home: '/home/dev', temp: '/tmp', authority }
+      const { risk, effects, reasons, violations }: Assessment = new Policy(config).assess(call, context)
+      const [effect, reason]: [Effect, Reason] = [effects[0], reasons[0]]
+      reason.risk satisfies 'unknown' | 'dangerous'
+      effect.span satisfies { start: number; end: number } | undefined
+      ;({ kind: 'read', target: 'a' }) satisfies Effect
+      ;({ rule: 'a', risk: 'unknown', message: 'b', instead: 'c' }) satisfies Reason
+      ;({ risk: 'routine', effects: [], reasons: [], violations: [] }) satisfies Assessment
+
+      const checked = validateAuthority(authority)
+      const block = parseV1AuthorityBlock('<!-- dsh-governed-workflow-authority:v1 { "baselineRef": "main" } -->')
+      const provider = new GitHubIssueAuthorityProvider({ repository: 'OWNER/REPO', issueNumber: 42 })
+      const fetched = await provider.resolve({ signal: AbortSignal.abort() })
+      console.log(risk, effect.target, reason.rule, violations.length > 0, checked.ok && checked.snapshot.taskId)
+      console.log(block.ok && block.policy.baselineRef, fetched.ok || fetched.error.code)
+    `,
+  })
+  const tsc = join(repository, 'node_modules/typescript/bin/tsc')
+
+  expect(node(tsc, '--strict', '--module', 'nodenext', 'released.ts')).toMatchObject({ status: 0, stdout: '' })
+  expect(node('released.js').stdout).toBe('dangerous git git.force-push true a\nmain AUTHORITY_UNAVAILABLE\n')
+})
+
 // These break the installed copy, so they come last.
 describe.each([
   ['an addon that does not load', (path) => writeFileSync(path, 'Not a library.')],

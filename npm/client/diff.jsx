@@ -2,7 +2,7 @@ import { useState } from 'react'
 import { Literal } from './literal.jsx'
 import { useText } from './text.js'
 
-/** @import { Change, ChangeLine } from '../native/binding.js' */
+/** @import { Diff as Change, DiffLine } from '../native/binding.js' */
 
 const FOLDED_LINES = 8
 
@@ -50,7 +50,7 @@ export function Diff({ path, change }) {
 const ELEMENTS = /** @type {const} */ ({ added: 'ins', removed: 'del', kept: 'span', gap: 'span' })
 const SIGNS = { added: '+', removed: '−', kept: ' ', gap: '⋯' }
 
-/** @param {{ line: ChangeLine }} props */
+/** @param {{ line: DiffLine }} props */
 function Line({ line: { kind, text, cut } }) {
   const { t } = useText()
   const Element = ELEMENTS[kind]

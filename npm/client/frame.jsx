@@ -5,7 +5,8 @@ import { Countdown, NotifyMe } from './reminders.jsx'
 import { useText } from './text.js'
 
 /** @import { MouseEvent, ReactNode } from 'react' */
-/** @import { CardDetails, GrantRefusal } from '../protocol.js' */
+/** @import { GrantRefusal } from '../native/binding.js' */
+/** @import { CardDetails } from '../protocol.js' */
 /** @import { Request } from './host.js' */
 
 /**

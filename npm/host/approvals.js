@@ -9,10 +9,10 @@ import { latestUserMessage, sessionFacts } from './sessions.js'
  * @param {Gates} gates
  */
 export function answerApprovals(ctx, gates) {
-  const { engine, questions, logWarnings } = gates
+  const { engine, questions } = gates
 
   /**
-   * The engine's decision, after the classifier has had its turn if one is due.
+   * The engine's decision. If the engine asks for the classifier, this calls it and passes its reply on.
    * @param {ApprovalRequest} request
    */
   async function decide({ agent: { session }, callId, toolName, reason, signal }) {
@@ -27,7 +27,6 @@ export function answerApprovals(ctx, gates) {
     'approval/request',
     async (request, next) => {
       const step = await decide(request).catch(error => warn(ctx, `a check failed: ${messageOf(error)}`))
-      logWarnings()
       if (step === undefined) return next()
       if (step.kind === 'allow') return 'allowed-once'
 
@@ -35,7 +34,6 @@ export function answerApprovals(ctx, gates) {
       const outcome = contained(ctx, 'an answer was dropped', () =>
         engine.answered(step.ticket, answer, sessionFacts(ctx, request.agent.session)),
       )
-      logWarnings()
       return outcome ?? 'unavailable'
     },
     { prepend: true },

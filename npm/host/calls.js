@@ -2,7 +2,8 @@
 import { contained, listen } from './process.js'
 import { sessionFacts, textOf } from './sessions.js'
 
-/** @import { Context, Execution, Gates, Session } from './types.js' */
+/** @import { Context, Execution, Session } from './types.js' */
+/** @import { Engine, SessionFacts } from '../native/index.js' */
 
 /** Enough of a result to hold the notice that a persistent shell was reset. */
 const OUTPUT_TAIL_CHARS = 2000
@@ -12,10 +13,10 @@ const UNREADABLE =
 
 /**
  * @param {Context} ctx
- * @param {Pick<Gates, 'engine' | 'logWarnings'>} gates
- * @param {(session?: Session) => import('../native/index.js').SessionFacts} [readSession]
+ * @param {Engine} engine
+ * @param {(session?: Session) => SessionFacts} [readSession]
  */
-export function watchCalls(ctx, { engine, logWarnings }, readSession = session => sessionFacts(ctx, session)) {
+export function watchCalls(ctx, engine, readSession = session => sessionFacts(ctx, session)) {
   const idOf = numbering()
 
   /** @param {Execution} execution */
@@ -31,7 +32,6 @@ export function watchCalls(ctx, { engine, logWarnings }, readSession = session =
 
   ctx.tools.guard(execution => {
     const refusal = contained(ctx, 'a call was denied', () => engine.guard(...factsOf(execution)))
-    logWarnings()
     // Only `undefined` lets a call pass.
     return refusal === null ? undefined : (refusal ?? UNREADABLE)
   })
@@ -41,13 +41,12 @@ export function watchCalls(ctx, { engine, logWarnings }, readSession = session =
     async (execution, next) => {
       // Other plugins go first: nobody should be asked about a call that one of them refuses.
       const theirs = await next()
-      // If DSH lets a call run on an answer that is not known here, the guard still has its say.
+      // An answer of an unknown kind is passed on. If DSH then runs the call, the guard above still checks it.
       if (theirs?.kind !== 'allow' && theirs?.kind !== 'ask') return theirs
       const ours = contained(ctx, 'a call was denied', () => engine.screen(...factsOf(execution)))
-      logWarnings()
       if (ours === undefined) return { kind: 'deny', reason: UNREADABLE }
       if (ours.kind === 'pass') return theirs
-      // Two questions share one card.
+      // If another plugin asks too, one card shows both questions.
       return ours.kind === 'ask' && theirs.reason ? { kind: 'ask', reason: `${ours.reason}\n${theirs.reason}` } : ours
     },
     { prepend: true },

@@ -10,7 +10,7 @@ const startsTurn = event => event.type === 'turn/start'
 const isUserMessage = event => event.type === 'user/message' && event.data?.source?.kind === 'user'
 
 /**
- * The newest of each kind that has been heard, for a host with no reader.
+ * The newest event of each kind, kept for a version of DSH whose sessions cannot list their events.
  * @type {WeakMap<Session, { turnStart?: SessionEvent, userMessage?: SessionEvent }>}
  */
 const heard = new WeakMap()

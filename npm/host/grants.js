@@ -8,7 +8,7 @@ import { sessionFacts } from './sessions.js'
  * @param {Gates} gates
  * @returns {Grants}
  */
-export function taskGrants(ctx, { engine, questions, logWarnings }) {
+export function taskGrants(ctx, { engine, questions }) {
   return {
     enable() {
       engine.enableGrants()
@@ -22,7 +22,6 @@ export function taskGrants(ctx, { engine, questions, logWarnings }) {
       if (!session || !question) return { granted: false, refusal: 'stale' }
       const { allowed, refusal } = engine.grant(question.ticket, sessionFacts(ctx, session))
       questions.allow(allowed)
-      logWarnings()
       return refusal ? { granted: false, refusal } : { granted: true }
     },
 

@@ -1,5 +1,5 @@
 // The bundle's patch makes DSH's agent loop wait for two services, so that no agent starts before the guard does.
-// While the plugin is switched off nothing would provide them, so stand-ins do.
+// While the plugin is switched off, rows.js does not run to provide them, so this file provides placeholders.
 import { isRowEnabled, warn } from './process.js'
 
 /** @import { Context } from './types.js' */

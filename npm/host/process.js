@@ -26,6 +26,14 @@ export function warn(ctx, message) {
   process.stderr.write(`dsh-warrant: ${message}\n`)
 }
 
+/**
+ * `warn`, for the addon to keep. A closure made beside the engine would hold the engine, which could then never be freed.
+ * @param {Context} ctx
+ */
+export function warnerOf(ctx) {
+  return (/** @type {string} */ message) => warn(ctx, message)
+}
+
 /** @param {unknown} error */
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error)

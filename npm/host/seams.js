@@ -1,4 +1,4 @@
-// The parts of DSH that a profile or a version may lack. Each that is missing costs one feature and one log line.
+// A seam is a service of DSH that a profile or a version may lack. Without it one feature is off, and that is logged.
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { seamWarning } from '../native/index.js'
 import { CARD_ENDPOINT } from '../protocol.js'

@@ -100,7 +100,7 @@ function presetOf(ctx, session) {
 }
 
 /**
- * `effectivePolicy` is not part of the service's public interface, so what it is made of is the fallback.
+ * `effectivePolicy` is not public. Without it, this does what it does: the session's override, else the config.
  * @param {Context} ctx
  * @param {Session} session
  */
@@ -135,7 +135,7 @@ function rootOf(ctx, session) {
 }
 
 /**
- * Newer hosts keep the name `auto` for a reviewer of their own.
+ * Newer versions of DSH keep the name `auto` for a preset of their own, in which DSH reviews calls itself.
  * @param {Context} ctx
  */
 function reservesAuto(ctx) {

@@ -1,7 +1,8 @@
 // The parts of DSH that this plugin uses. They are declared here because importing a host package would tie the
 // plugin to one host version.
-import type { ClassifierReply, Engine, ExactApprovals, Governance, PolicyConfig } from '../native/index.js'
+import type { ClassifierReply, Engine, ExactApprovals, Governance, Row } from '../native/index.js'
 import type { GrantReply } from '../protocol.js'
+import type { PolicyConfig } from '../types/policy.js'
 import type { Questions } from './questions.js'
 
 export type Dispose = () => void
@@ -21,7 +22,6 @@ export interface Gates {
   questions: Questions
   classify: Classify
   modelChoice: ModelChoice
-  logWarnings(): void
 }
 
 /** `ctx.warrant`, for this package's own rows. */
@@ -49,8 +49,6 @@ export interface Question {
   allow(): void
 }
 
-export type TaskRow = 'authority' | 'guard' | 'approvals'
-
 /** `ctx.warrantTasks`, for this package's own rows. */
 export interface TaskHost {
   governance: Governance
@@ -59,7 +57,7 @@ export interface TaskHost {
   /** Has gate 1 enforce the service's `protect`. Missing where there is no `warrant` row. */
   protectWith?(approvals: ExactApprovals): void
   /** Says that a row has told the engine its config. */
-  loaded(row: TaskRow): Dispose
+  loaded(row: Row): Dispose
 }
 
 export interface ToolDefinition {

@@ -5,7 +5,7 @@ import { classifier } from '../host/classifier.js'
 import { presetNames } from '../host/sessions.js'
 
 /** @import { Context } from '../host/types.js' */
-/** @import { PolicyConfig } from '../native/index.js' */
+/** @import { PolicyConfig } from '../types/policy.js' */
 
 const count = () => z.number().step(1).min(1)
 

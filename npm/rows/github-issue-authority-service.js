@@ -1,10 +1,10 @@
 // Gives the profile the authority that a GitHub Issue holds. Until GitHub has answered, agents can only read.
 import { warn } from '../host/process.js'
-import { GitHubIssueAuthorityProvider } from '../tasks/github-issue-provider.js'
+import { GitHubIssueAuthorityProvider } from '../services/github-issue-provider.js'
 
 /** @import { Context } from '../host/types.js' */
-/** @import { GitHubIssueConfig } from '../tasks/github-issue-provider.js' */
-/** @import { governanceService } from '../tasks/governance-service.js' */
+/** @import { GitHubIssueConfig } from '../services/github-issue-provider.js' */
+/** @import { governanceService } from '../services/governance-service.js' */
 
 /**
  * The engine checks the config, as a schema's complaint would quote a token that was put in `tokenEnv` by mistake.

@@ -1,15 +1,15 @@
 // `ctx.governance`, the authority that a profile configures, and `/task`.
 import { isRowEnabled, registerCommand, warn } from '../host/process.js'
 import { callerOf, taskHost } from '../host/tasks.js'
-import { ConfigAuthorityProvider } from '../tasks/authority.js'
-import { governanceService } from '../tasks/governance-service.js'
+import { ConfigAuthorityProvider } from '../services/authority.js'
+import { governanceService } from '../services/governance-service.js'
 
 /** @import { Context } from '../host/types.js' */
 
 const GITHUB_ROW = { id: 'governed-workflow-github', name: 'dsh-warrant/github-issue-authority-service' }
 
 /**
- * The config has no schema, which would fill in a missing list. A bad authority holds every workspace.
+ * The config has no schema, which would fill in a missing list. With a bad authority, agents can only read.
  * @param {Context} ctx
  * @param {{ authority?: unknown } | null} [config]
  */
@@ -27,7 +27,7 @@ function apply(ctx, config) {
     const result = governance.observe(callerOf(ctx, undefined), configured.kind, configured.resolve())
     if (!result.ok) warn(ctx, `authority: ${result.error.message}. Until that is mended, agents can only read.`)
   }
-  // That row loads after this one, and no agent may run free in between.
+  // The GitHub row loads after this one. Agents can only read from now until it has its authority.
   if (isRowEnabled(ctx, GITHUB_ROW)) governance.awaitAuthority()
 
   const loaded = new AbortController()

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs'
 
 /** @param {Context} ctx */
 function apply(ctx) {
-  const content = readFileSync(new URL('../tasks/governed-builder.md', import.meta.url), 'utf8')
+  const content = readFileSync(new URL('../services/governed-builder.md', import.meta.url), 'utf8')
   ctx.inject(['skills'], ({ skills }) => {
     skills.register({
       name: 'governed-builder',

@@ -1,7 +1,6 @@
-// Turns on the first line of gate 1, which holds every call to its workspace's task.
+// Makes the engine check every call against its workspace's task.
 import z from '@deepseek-ai/schemastery'
 import { watchCalls } from '../host/calls.js'
-import { warn } from '../host/process.js'
 import { sessionFacts } from '../host/sessions.js'
 import { taskHost } from '../host/tasks.js'
 
@@ -26,9 +25,8 @@ function apply(ctx, config) {
   ctx.effect(() => host.loaded('guard'))
   if (engine === undefined) return
 
-  // With no `warrant` row the hooks are this row's to set, and nothing is there to take a person's answer.
-  const logWarnings = () => engine.takeWarnings().forEach(warning => warn(ctx, warning))
-  watchCalls(ctx, { engine, logWarnings }, session => ({ ...sessionFacts(ctx, session), canAsk: false }))
+  // With no `warrant` row, this row sets the hooks itself. Nothing would receive a person's answer, so nobody is asked.
+  watchCalls(ctx, engine, session => ({ ...sessionFacts(ctx, session), canAsk: false }))
 }
 
 export default { name: 'governed-workflow-guard', inject: ['tools'], Config, apply }

@@ -1,6 +1,6 @@
-// The agent's two tools. Neither takes an authority, and no action accepts work or leaves a frozen state.
+// The agent's two tools. With neither can it give itself a task, accept its own work or reopen a finished task.
 import { callerOf, taskHost } from '../host/tasks.js'
-import { LIFECYCLE_ACTIONS } from '../tasks/lifecycle.js'
+import { LIFECYCLE_ACTIONS } from '../services/lifecycle.js'
 
 /** @import { Context } from '../host/types.js' */
 
@@ -9,7 +9,7 @@ const ACTIONS = LIFECYCLE_ACTIONS.filter(action => action !== 'OBSERVE_AUTHORITY
 const [text, flag] = [{ type: 'string' }, { type: 'boolean' }]
 const orNull = (/** @type {object} */ schema) => ({ oneOf: [schema, { type: 'null' }] })
 
-/** @param {Record<string, object>} properties all required, but for the reason of a task that was returned */
+/** @param {Record<string, object>} properties all required, except `returnReason` */
 const objectOf = properties => ({
   type: 'object',
   properties,

@@ -9,17 +9,15 @@ import { followEvents } from '../host/events.js'
 import { taskGrants } from '../host/grants.js'
 import { holdAgents } from '../host/hold.js'
 import { followDefaultPreset } from '../host/legacy-settings.js'
-import { dshHome, isRowEnabled, onRowsChanged, registerCommand, warn } from '../host/process.js'
+import { dshHome, registerCommand, warnerOf } from '../host/process.js'
 import { Questions } from '../host/questions.js'
+import { rowTracker } from '../host/rows.js'
 import { hasPage, logMissingSeams, missingSeams } from '../host/seams.js'
 import { onSessionEnd, presetNames, sessionFacts } from '../host/sessions.js'
-import { provideTasks } from '../host/tasks.js'
 import { Engine } from '../native/index.js'
 import { CARD_ENDPOINT } from '../protocol.js'
 
-/** @import { Classify, Context, Gates, WarrantService } from '../host/types.js' */
-
-const AUTO_APPROVE_ROW = { id: 'auto-approve', name: 'dsh-warrant/auto-approve' }
+/** @import { Classify, Context, Gates, TaskHost, WarrantService } from '../host/types.js' */
 
 /** The longest delay that a Node timer can hold. */
 const MAX_TIMER_MS = 2 ** 31 - 1
@@ -45,21 +43,12 @@ function apply(ctx, config) {
   const [unknownKey] = Object.keys(others)
   if (unknownKey !== undefined) throw new Error(`${unknownKey}: is not a known key of the warrant row`)
 
-  const engine = new Engine(homedir(), dshHome(ctx))
+  const engine = new Engine(homedir(), dshHome(ctx), warnerOf(ctx))
   /** @type {Gates} */
-  const gates = {
-    engine,
-    questions: new Questions(askTimeoutMs),
-    classify: noClassifier,
-    modelChoice: {},
-    logWarnings() {
-      for (const warning of engine.takeWarnings()) warn(ctx, warning)
-    },
-  }
-  gates.logWarnings()
+  const gates = { engine, questions: new Questions(askTimeoutMs), classify: noClassifier, modelChoice: {} }
 
   followEvents(ctx)
-  watchCalls(ctx, gates)
+  watchCalls(ctx, engine)
   answerApprovals(ctx, gates)
   serve(ctx, CARD_ENDPOINT, address => cardDetails(gates, address))
   onSessionEnd(ctx, session => engine.endSession(session))
@@ -76,7 +65,6 @@ function apply(ctx, config) {
   logMissingSeams(ctx)
   followDefaultPreset(ctx)
   holdAgents(ctx)
-  provideTasks(ctx, engine)
   provideServices(ctx, gates)
 }
 
@@ -91,43 +79,40 @@ function hostFacts(ctx, { modelChoice }) {
 }
 
 /**
- * Provides `warrant` for the feature rows, and then `warrantReady`, which the agent loop waits for.
+ * Provides the services through which the other rows give the engine their config.
  * @param {Context} ctx
  * @param {Gates} gates
  */
 function provideServices(ctx, gates) {
-  let ready = false
-  const release = () => {
-    // Never withdrawn, as that would stop every running agent.
-    if (!ready) ctx.provide('warrantReady', true)
-    ready = true
-  }
+  const { engine } = gates
+  const rows = rowTracker(ctx, engine)
 
-  // A row whose config is being edited unloads and loads again. Its tier stays on in between, so no call slips by.
-  const followRow = () => {
-    if (gates.classify !== noClassifier || isRowEnabled(ctx, AUTO_APPROVE_ROW)) return
-    gates.engine.disableAutoTier()
-    release()
+  /** @type {TaskHost} */
+  const tasks = {
+    governance: engine.governance(),
+    protectWith: approvals => engine.protectWith(approvals),
+    loaded: rows.loaded,
   }
 
   /** @type {WarrantService} */
   const service = {
     grants: taskGrants(ctx, gates),
     enableAutoTier(config, presets, classify) {
-      gates.engine.enableAutoTier(config, presets)
+      engine.enableAutoTier(config, presets)
       gates.classify = classify
       gates.modelChoice = config
-      gates.logWarnings()
-      release()
+      const unload = rows.loaded('autoTier')
       return () => {
-        if (gates.classify === classify) gates.classify = noClassifier
-        followRow()
+        // After an edit of the row's config, its successor may have loaded already.
+        if (gates.classify !== classify) return
+        gates.classify = noClassifier
+        unload()
       }
     },
   }
+  ctx.provide('warrantTasks', tasks)
   ctx.provide('warrant', service)
-  onRowsChanged(ctx, followRow)
-  followRow()
+  rows.start()
 }
 
 export default { name: 'warrant', inject: ['tools'], Config, apply }

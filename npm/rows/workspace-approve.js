@@ -1,10 +1,11 @@
-// `ctx.workspaceApprove`, and the paths that `protect` keeps for the person.
+// `ctx.workspaceApprove`, and `protect`: the paths that change only with the person's consent.
 import { homedir } from 'node:os'
 import z from '@deepseek-ai/schemastery'
-import { dshHome, warn } from '../host/process.js'
+import { dshHome, warnerOf } from '../host/process.js'
 import { liveSettings } from '../host/settings.js'
 import { taskHost } from '../host/tasks.js'
 import { ExactApprovals } from '../native/index.js'
+import { workspaceApproveService } from '../services/workspace-approve-service.js'
 
 /** @import { Context } from '../host/types.js' */
 
@@ -30,7 +31,8 @@ const FIELDS = {
   policy: z.dict(z.string()).default(POLICY).description('Which operations want an approval. It refuses nothing.'),
 }
 
-// A section with no keys is most likely `protect:[…]` with no space. To the engine, this is a list that it cannot make out.
+// A section with no keys is most likely `protect:[…]` typed with no space. It is passed on as a `protect` that is no
+// list, so the engine warns and protects every path.
 const settings = liveSettings(name, FIELDS, { protect: {} })
 
 /**
@@ -39,22 +41,11 @@ const settings = liveSettings(name, FIELDS, { protect: {} })
  */
 function apply(ctx, config) {
   const host = taskHost(ctx)
-  const approvals = new ExactApprovals(homedir(), dshHome(ctx))
-  const print = () => {
-    const { lines, warnings } = approvals.takeOutput()
-    for (const line of lines) ctx.logger.info('%s', `approve: ${line}`)
-    for (const warning of warnings) warn(ctx, warning)
-  }
-  const settle = () => {
-    approvals.settle()
-    print()
-  }
+  const approvals = new ExactApprovals(homedir(), dshHome(ctx), ledgerOf(ctx), warnerOf(ctx))
+  const settle = () => approvals.settle()
 
-  settings.follow(ctx, config, values => {
-    approvals.configure(values, host.protectWith !== undefined)
-    print()
-  })
-  const service = serviceOf(approvals, print)
+  settings.follow(ctx, config, values => approvals.configure(values, host.protectWith !== undefined))
+  const service = workspaceApproveService(approvals)
   ctx.provide('workspaceApprove', service)
   host.protectWith?.(approvals)
   ctx.effect(() => host.loaded('approvals'))
@@ -63,36 +54,12 @@ function apply(ctx, config) {
   ctx.on('fs/observed', (target, observation, actor) => {
     if (actor !== service && approvals.observe(target, observation)) setImmediate(settle)
   })
-  // A protected edit is bound and decided inside the engine.
-  ctx.on('tools/result', print)
   ctx.effect(() => settle)
 }
 
-/**
- * Every call takes any value, and none throws.
- * @param {ExactApprovals} approvals
- * @param {() => void} print
- * @returns {import('../types/services.js').WorkspaceApproveService}
- */
-function serviceOf(approvals, print) {
-  /** @type {<T>(result: T) => T} */
-  const done = result => {
-    print()
-    return result
-  }
-  /** @typedef {Record<string, (first?: unknown, second?: unknown, third?: unknown) => unknown>} Calls */
-  return Object.freeze(
-    /** @satisfies {Calls} */ ({
-      bind: candidate => done(approvals.bind(candidate)),
-      approve: (id, who, constraints) => done(approvals.approve(id, who, constraints)) ?? undefined,
-      deny: (id, who) => done(approvals.deny(id, who)) ?? undefined,
-      revoke: (id, who) => done(approvals.revoke(id, who)) ?? undefined,
-      check: candidate => done({ id: undefined, ...approvals.check(candidate) }),
-      binding: id => done(approvals.binding(id)) ?? undefined,
-      bindings: limit => done(approvals.bindings(limit)),
-      statistics: () => done(approvals.statistics()),
-    }),
-  )
+/** @param {Context} ctx */
+function ledgerOf(ctx) {
+  return (/** @type {string} */ line) => ctx.logger.info('%s', `approve: ${line}`)
 }
 
 export default { name, Config: settings.Config, apply }

@@ -2,9 +2,9 @@
 import type { Row } from './services.js'
 
 export * from '../index.js'
+export type * from './policy.js'
 export type * from './services.js'
 export type {
-  AssessContext,
   Assessment,
   Authority,
   AuthorityError,
@@ -17,15 +17,13 @@ export type {
   GovernanceSnapshot,
   LifecycleAction,
   LifecycleState,
-  PolicyConfig,
+  PolicyAssessment,
   Reason,
   RuleMatch,
   Span,
-  ToolCall,
   TransitionResult,
 } from '../native/index.js'
-export type { PolicyAssessment, PolicyOptions } from '../policy.js'
-export type { GitHubIssueConfig, GitHubTransport } from '../tasks/github-issue-provider.js'
+export type { GitHubIssueConfig, GitHubTransport } from '../services/github-issue-provider.js'
 
 declare const warrant: Row
 export default warrant

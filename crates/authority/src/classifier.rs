@@ -1,5 +1,6 @@
 //! What the classifier is told, and what counts as its approval.
 
+use serde::Deserialize;
 use serde_json::json;
 use warrant_policy::Assessment;
 
@@ -20,7 +21,9 @@ pub enum Verdict {
 }
 
 /// What came back from the model, reasoning left out.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "ClassifierReply", optional_fields))]
 pub struct Reply {
     pub text: String,
     pub called_tool: bool,

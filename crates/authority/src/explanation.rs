@@ -1,19 +1,22 @@
 //! What the approval card says of a call, in each of its languages.
 
+use serde::Serialize;
 use warrant_policy::{
     Assessment, Author, Context, Effect, EffectKind, Reason, Risk, RuleEffect, RuleMatch, Span, Zone, chinese,
 };
 
 use crate::{Cause, task};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Words {
     pub en: String,
     pub zh: String,
 }
 
 /// One thing that a call does. It completes "this call…".
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Finding {
     pub risk: Risk,
     pub words: Words,

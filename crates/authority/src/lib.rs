@@ -5,6 +5,7 @@ mod call;
 mod call_gate;
 mod cause;
 pub mod classifier;
+pub mod config;
 pub mod exact;
 pub mod explanation;
 mod grants;

@@ -1,9 +1,11 @@
 //! All that knows DSH's names and shapes. Another agent runtime would be another crate like this one.
 
+mod agent_shell;
 pub mod logs;
 pub mod patch;
 mod tools;
 
+pub use agent_shell::PersonOnly;
 pub use tools::decode;
 use warrant_policy::{Host, Shell};
 

@@ -1,5 +1,6 @@
 //! What the host tells the engine.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Unreadable;
@@ -53,10 +54,14 @@ pub struct RawCall {
 }
 
 /// An approval request. It carries no arguments, so it must be matched to a call.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Request {
     pub call: Option<String>,
     pub tool: String,
+    #[serde(default)]
+    #[cfg_attr(feature = "types", ts(optional, as = "Option<String>"))]
     pub reason: String,
     /// The newest message that the user wrote, if it has text.
     pub user_message: Option<String>,

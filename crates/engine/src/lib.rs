@@ -11,6 +11,7 @@
 mod audit;
 mod facts;
 mod gate;
+mod log;
 mod protect;
 mod replay;
 mod rules;
@@ -26,9 +27,11 @@ pub use gate::assessor::{Assessor, Unreadable, usual_temp_folders};
 pub use gate::calls::Screening;
 pub use gate::engine::Engine;
 pub use gate::grants::GrantRefusal;
+pub use gate::rows::{Readiness, Row};
 pub use gate::settings::Settings;
+pub use log::Log;
 pub use replay::{ReplayError, ReplayProgress, ReplayReport, replay};
-pub use rules::{RuleBook, RuleFile};
+pub use rules::{RuleBook, RuleFile, RuleFileStatus, WorkspaceRules};
 pub use services::{ExactApprovals, Output, SharedApprovals, Statistics};
 pub use tasks::{
     Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskOrigin, open_tasks,
@@ -40,7 +43,7 @@ pub use warrant_authority::classifier::Reply;
 pub use warrant_authority::exact as bindings;
 pub use warrant_authority::explanation::{Finding, Words};
 pub use warrant_authority::task;
-pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Scope, Span};
+pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Risk, Scope, Span};
 pub use warrant_policy::{Author, Protection, RuleEffect, RuleMatch, RuleOutcome, Rules};
 pub use warrant_store::{EvidenceRecord, Fault, Filter, Pruned, Record, Store, Verification};
 pub use workspace::machine::{Machine, ThisMachine};

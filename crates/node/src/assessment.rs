@@ -1,87 +1,69 @@
-//! What `Policy.assess` returns.
+//! An assessment, with the parts that the engine works out on demand.
 
-use napi_derive::napi;
-use warrant_engine as engine;
+use serde::Serialize;
+use warrant_engine::{self as engine, Risk, RuleEffect, Span};
 
 /// What a tool call does, and how risky that is.
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Assessment {
     /// The risk of the strictest reason; `routine` if there is none.
-    #[napi(ts_type = "'routine' | 'unknown' | 'dangerous'")]
-    pub risk: &'static str,
-    pub effects: Vec<Effect>,
-    /// Why the call is not routine, strictest first.
-    pub reasons: Vec<Reason>,
-    /// What a task's authority forbids. Empty without one.
-    pub violations: Vec<Reason>,
+    risk: Risk,
+    #[serde(flatten)]
+    findings: engine::Assessment,
 }
 
-/// One thing that the call may do.
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
-pub struct Effect {
-    /// `opaque` is a part that cannot be read.
-    #[napi(
-        ts_type = "'read' | 'write' | 'delete' | 'permissions' | 'network' | 'upload' | 'git-ref' | 'privilege' | 'program' | 'code' | 'opaque'"
-    )]
-    pub kind: &'static str,
-    /// A resolved path or pattern, a host, a ref or a program. `…` stands for what cannot be known.
-    pub target: String,
-    /// Where the target lies, if it is a path.
-    #[napi(ts_type = "'workspace' | 'temp' | 'outside' | 'remote' | 'unknown'")]
-    pub zone: Option<&'static str>,
-    pub span: Option<Span>,
+/// What `Policy.assess` returns.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+pub struct PolicyAssessment {
+    #[serde(flatten)]
+    pub assessment: Assessment,
+    /// With a rules file, what it says of the call. That leaves `risk` as it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rules: Option<RuleOutcome>,
 }
 
-/// Why a call is not routine.
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
-pub struct Reason {
-    /// A stable id, such as `git.force-push`.
-    pub rule: &'static str,
-    #[napi(ts_type = "'unknown' | 'dangerous'")]
-    pub risk: &'static str,
-    /// One line, such as "deletes ~/Documents, outside the project".
-    pub message: String,
-    /// What an agent can do instead.
-    pub instead: &'static str,
-    pub span: Option<Span>,
+/// What the rules say of a call.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+pub struct RuleOutcome {
+    /// The strictest effect. It is `allow` only if allow rules cover all that is not routine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    effect: Option<RuleEffect>,
+    /// Strictest first.
+    matches: Vec<RuleMatch>,
 }
 
-/// A part of the command: `command.slice(start, end)`.
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
+/// A rule that bears on a call.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+pub struct RuleMatch {
+    id: String,
+    /// `ask`, for a deny rule that may or may not match.
+    effect: RuleEffect,
+    /// One line, such as "matches the user's deny rule: only CI deploys".
+    message: String,
+    instead: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    span: Option<Span>,
 }
 
 impl From<engine::Assessment> for Assessment {
-    fn from(assessment: engine::Assessment) -> Self {
-        Self {
-            risk: assessment.risk().as_str(),
-            effects: assessment.effects.into_iter().map(Effect::from).collect(),
-            reasons: assessment.reasons.into_iter().map(Reason::from).collect(),
-            violations: assessment.violations.into_iter().map(Reason::from).collect(),
-        }
+    fn from(findings: engine::Assessment) -> Self {
+        Self { risk: findings.risk(), findings }
     }
 }
 
-impl From<engine::Effect> for Effect {
-    fn from(engine::Effect { kind, target, zone, span }: engine::Effect) -> Self {
-        Self { kind: kind.as_str(), target, zone: zone.map(|zone| zone.as_str()), span: span.and_then(Span::of) }
-    }
-}
-
-impl From<engine::Reason> for Reason {
-    fn from(engine::Reason { rule, risk, message, instead, span, .. }: engine::Reason) -> Self {
-        Self { rule, risk: risk.as_str(), message, instead, span: span.and_then(Span::of) }
-    }
-}
-
-impl Span {
-    pub(crate) fn of(span: engine::Span) -> Option<Self> {
-        Some(Self { start: span.start.try_into().ok()?, end: span.end.try_into().ok()? })
+impl From<&engine::RuleOutcome> for RuleOutcome {
+    fn from(outcome: &engine::RuleOutcome) -> Self {
+        let worded = |found: &engine::RuleMatch| RuleMatch {
+            id: found.rule.id.clone(),
+            effect: found.effect(),
+            message: found.message(),
+            instead: found.rule.instead.clone(),
+            span: found.span,
+        };
+        Self { effect: outcome.effect(), matches: outcome.matches.iter().map(worded).collect() }
     }
 }

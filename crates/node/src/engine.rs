@@ -1,15 +1,32 @@
 //! `Engine`, which the rows drive. `warrant_engine::Engine` documents each step.
 
 use napi::Env;
-use napi::bindgen_prelude::Unknown;
+use napi::bindgen_prelude::{FunctionRef, Unknown};
 use napi_derive::napi;
-use warrant_engine::{Answer, Folders, ThisMachine, usual_temp_folders};
+use warrant_engine::{
+    Answer, Card, Folders, GrantRefusal, Host, Readiness, Reply as ClassifierReply, Request, Row, Screening, Seam,
+    Step, ThisMachine, usual_temp_folders,
+};
 
-use crate::card::{Card, GrantResult};
-use crate::features::HostFacts;
 use crate::governance::Governance;
-use crate::host::{ApprovalStep, CallDecision, CallFacts, ClassifierReply, RequestFacts, SessionFacts};
-use crate::{js_error, json};
+use crate::host::{CallFacts, SessionFacts};
+use crate::json::{self, Json};
+use crate::{js_error, log};
+
+/// What came of "Allow this task".
+#[napi(object, object_from_js = false)]
+#[derive(Debug)]
+pub struct GrantResult {
+    /// The tickets of the requests to allow now. Their records are stored.
+    pub allowed: Vec<i64>,
+    pub refusal: Option<Json<GrantRefusal>>,
+}
+
+/// The line to log for a part of DSH that is missing.
+#[napi(catch_unwind)]
+pub fn seam_warning(seam: Json<Seam>) -> String {
+    seam.0.warning()
+}
 
 /// Both gates and the audit, for one DSH process. Not part of the package's public API.
 #[napi]
@@ -18,18 +35,25 @@ pub struct Engine(warrant_engine::Engine);
 
 #[napi]
 impl Engine {
-    /// A store that cannot be opened is a warning, not an error.
+    /// `warn` must not call the engine. A store that cannot be opened is a warning, not an error.
     #[napi(constructor, catch_unwind)]
-    pub fn new(home: String, dsh_home: String) -> napi::Result<Self> {
+    pub fn new(env: Env, home: String, dsh_home: String, warn: Option<FunctionRef<String, ()>>) -> napi::Result<Self> {
         let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-        warrant_engine::Engine::new(folders, Box::new(ThisMachine)).map(Self).map_err(js_error)
+        warrant_engine::Engine::new(folders, Box::new(ThisMachine), log::to(env, warn)).map(Self).map_err(js_error)
     }
 
     /// An engine that leaves nothing on disk.
     #[napi(factory, catch_unwind)]
-    pub fn in_memory(home: String, dsh_home: String) -> napi::Result<Self> {
+    pub fn in_memory(
+        env: Env,
+        home: String,
+        dsh_home: String,
+        warn: Option<FunctionRef<String, ()>>,
+    ) -> napi::Result<Self> {
         let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-        warrant_engine::Engine::in_memory(folders, Box::new(ThisMachine)).map(Self).map_err(js_error)
+        warrant_engine::Engine::in_memory(folders, Box::new(ThisMachine), log::to(env, warn))
+            .map(Self)
+            .map_err(js_error)
     }
 
     /// The tasks that gate 1 holds calls to.
@@ -39,23 +63,29 @@ impl Engine {
     }
 
     /// Throws on bad config, naming the key, and then changes nothing.
-    #[napi(catch_unwind, ts_args_type = "config: PolicyConfig, presets: string[]")]
+    #[napi(catch_unwind, ts_args_type = "config: Partial<Settings>, presets: string[]")]
     pub fn enable_auto_tier(&mut self, env: Env, config: Unknown, presets: Vec<String>) -> napi::Result<()> {
         self.0.enable_auto_tier(&json::copy_config(&env, Some(config))?, &presets).map_err(js_error)
     }
 
+    /// Switches off the rows that are in neither list, and says whether agents may start.
     #[napi(catch_unwind)]
-    pub fn disable_auto_tier(&mut self) -> napi::Result<()> {
-        self.0.disable_auto_tier().map_err(js_error)
+    pub fn follow_rows(&mut self, loaded: Json<Vec<Row>>, enabled: Json<Vec<Row>>) -> napi::Result<Json<Readiness>> {
+        self.0.follow_rows(&loaded.0, &enabled.0).map(Json).map_err(js_error)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn switch_off(&mut self, row: Json<Row>) -> napi::Result<()> {
+        self.0.switch_off(row.0).map_err(js_error)
     }
 
     /// Gate 1, while the host can still ask.
     #[napi(catch_unwind)]
-    pub fn screen(&mut self, env: Env, call: CallFacts, session: SessionFacts) -> CallDecision {
-        self.0.screen(call.copy(&env), &session.into()).into()
+    pub fn screen(&mut self, env: Env, call: CallFacts, session: SessionFacts) -> Json<Screening> {
+        Json(self.0.screen(call.copy(&env), &session.into()))
     }
 
-    /// Gate 1's last word: the refusal, if there is one.
+    /// Gate 1 again, just before the call runs. Returns the refusal, if there is one.
     #[napi(catch_unwind)]
     pub fn guard(&mut self, env: Env, call: CallFacts, session: SessionFacts) -> Option<String> {
         self.0.guard(call.copy(&env), &session.into())
@@ -67,7 +97,7 @@ impl Engine {
         self.0.protect_with(approvals.map(|approvals| approvals.0.clone()));
     }
 
-    /// The last word before a file tool writes to `path`: the refusal, if there is one.
+    /// The last check before a file tool writes to `path`. Returns the refusal, if there is one.
     #[napi(catch_unwind)]
     pub fn before_write(&mut self, execution: i64, path: String, session: SessionFacts) -> Option<String> {
         self.0.before_write(execution, &path, &session.into())
@@ -75,14 +105,14 @@ impl Engine {
 
     /// Gate 2.
     #[napi(catch_unwind)]
-    pub fn request(&mut self, request: RequestFacts, session: SessionFacts) -> ApprovalStep {
-        self.0.request(request.into(), &session.into()).into()
+    pub fn request(&mut self, request: Json<Request>, session: SessionFacts) -> Json<Step> {
+        Json(self.0.request(request.0, &session.into()))
     }
 
     /// Gate 2 again, with the classifier's reply.
     #[napi(catch_unwind)]
-    pub fn classified(&mut self, ticket: i64, reply: ClassifierReply, session: SessionFacts) -> ApprovalStep {
-        self.0.classified(ticket, &reply.into(), &session.into()).into()
+    pub fn classified(&mut self, ticket: i64, reply: Json<ClassifierReply>, session: SessionFacts) -> Json<Step> {
+        Json(self.0.classified(ticket, &reply.0, &session.into()))
     }
 
     /// Records how a request ended, and returns the outcome for the host.
@@ -109,8 +139,8 @@ impl Engine {
 
     /// What to show for a request that is before the person.
     #[napi(catch_unwind)]
-    pub fn card(&self, ticket: i64) -> Option<Card> {
-        self.0.card(ticket).map(Card::from)
+    pub fn card(&self, ticket: i64) -> Option<Json<Card>> {
+        self.0.card(ticket).map(Json)
     }
 
     #[napi(catch_unwind)]
@@ -127,7 +157,8 @@ impl Engine {
     /// Answers a request with "Allow this task".
     #[napi(catch_unwind)]
     pub fn grant(&mut self, ticket: i64, session: SessionFacts) -> GrantResult {
-        self.0.grant(ticket, &session.into()).into()
+        let result = self.0.grant(ticket, &session.into());
+        GrantResult { refusal: result.as_ref().err().copied().map(Json), allowed: result.unwrap_or_default() }
     }
 
     #[napi(catch_unwind)]
@@ -141,7 +172,7 @@ impl Engine {
         self.0.feedback(execution).map(str::to_owned)
     }
 
-    /// Releases a call. `output` is the end of its result, and is left out if it failed.
+    /// Forgets a call that has ended. `output` is the end of its result, and is left out if it failed.
     #[napi(catch_unwind)]
     pub fn finish(&mut self, execution: i64, output: Option<String>) {
         self.0.finish(execution, output.as_deref());
@@ -160,13 +191,7 @@ impl Engine {
 
     /// The text of `/warrant`.
     #[napi(catch_unwind)]
-    pub fn status(&self, session: SessionFacts, host: HostFacts) -> String {
-        self.0.status(&session.into(), &host.into())
-    }
-
-    /// What should be logged since this was last called.
-    #[napi(catch_unwind)]
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        self.0.take_warnings()
+    pub fn status(&self, session: SessionFacts, host: Json<Host>) -> String {
+        self.0.status(&session.into(), &host.0)
     }
 }

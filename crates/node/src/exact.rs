@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use napi::Env;
-use napi::bindgen_prelude::Unknown;
+use napi::bindgen_prelude::{FunctionRef, Unknown};
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_engine::bindings::{self, BindingAction, Candidate, ExactConfig, Identity};
+use warrant_engine::bindings::{self, BindingAction, Candidate, Decision, ExactConfig, Identity};
 use warrant_engine::{self as engine, SharedApprovals};
 
-use crate::{js_error, json};
+use crate::json::{self, Json};
+use crate::{js_error, log};
 
 /// An approval, or the request for one, of exactly one candidate.
 #[napi(object, object_from_js = false)]
@@ -21,8 +22,7 @@ pub struct Binding {
     pub version: String,
     pub constraints: Vec<String>,
     pub summary: String,
-    #[napi(ts_type = "'pending' | 'approved' | 'denied' | 'rejected' | 'revoked' | 'invalidated'")]
-    pub decision: &'static str,
+    pub decision: Json<Decision>,
     /// Who approved, denied or revoked it.
     pub committed_by: Option<String>,
     pub sequence: i64,
@@ -33,7 +33,7 @@ pub struct Binding {
 #[derive(Debug)]
 pub struct BindingCheck {
     pub bound: bool,
-    #[napi(ts_type = "Binding['decision'] | 'unbound' | 'stale'")]
+    #[napi(ts_type = "Decision | 'unbound' | 'stale'")]
     pub decision: &'static str,
     pub id: Option<String>,
     pub reason: String,
@@ -42,19 +42,11 @@ pub struct BindingCheck {
 #[napi(object, object_from_js = false)]
 #[derive(Debug)]
 pub struct BindingStatistics {
-    /// The length of the ring.
+    /// How many of the newest bindings `check` looks at.
     pub bindings: i64,
     /// How many bindings have a record.
     pub by_id: i64,
     pub sequence: i64,
-}
-
-/// What is left for the host to print.
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
-pub struct LedgerOutput {
-    pub lines: Vec<String>,
-    pub warnings: Vec<String>,
 }
 
 /// Its calls take any value, and only `configure` throws. Not part of the package's public API.
@@ -64,12 +56,21 @@ pub struct ExactApprovals(pub(crate) SharedApprovals);
 
 #[napi]
 impl ExactApprovals {
+    /// `info` gets each line of the ledger. Neither it nor `warn` may call this service.
     #[napi(constructor, catch_unwind)]
-    pub fn new(home: String, dsh_home: String) -> Self {
-        Self(SharedApprovals::new(engine::ExactApprovals::new(Path::new(&home), Path::new(&dsh_home))))
+    pub fn new(
+        env: Env,
+        home: String,
+        dsh_home: String,
+        info: Option<FunctionRef<String, ()>>,
+        warn: Option<FunctionRef<String, ()>>,
+    ) -> Self {
+        let output = engine::Output { lines: log::to(env, info), warnings: log::to(env, warn) };
+        Self(SharedApprovals::new(engine::ExactApprovals::new(Path::new(&home), Path::new(&dsh_home), output)))
     }
 
-    /// `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and lifts nothing.
+    /// `hasGates` says that an engine can enforce `protect`.
+    /// Throws on bad config, naming the key, and unprotects no path.
     #[napi(catch_unwind)]
     pub fn configure(&self, env: Env, config: Option<Unknown>, has_gates: bool) -> napi::Result<()> {
         let config = json::copy_config(&env, config)?;
@@ -143,12 +144,6 @@ impl ExactApprovals {
     pub fn settle(&self) {
         self.0.get().settle();
     }
-
-    #[napi(catch_unwind)]
-    pub fn take_output(&self) -> LedgerOutput {
-        let engine::Output { lines, warnings } = self.0.get().take_output();
-        LedgerOutput { lines, warnings }
-    }
 }
 
 impl ExactApprovals {
@@ -185,7 +180,7 @@ impl From<bindings::Binding> for Binding {
             version: binding.identity.version,
             constraints: binding.constraints,
             summary: binding.summary,
-            decision: binding.decision.as_str(),
+            decision: Json(binding.decision),
             committed_by: binding.committed_by,
             sequence: binding.sequence,
         }

@@ -4,12 +4,15 @@ use napi::bindgen_prelude::{AsyncTask, Unknown};
 use napi::{Env, Task};
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_engine::task::{self, Enforce, Evidence, GuardRules, Rejection, Transition};
+use warrant_engine::EvidenceRecord;
+use warrant_engine::task::{
+    self, Authority, Enforce, Evidence, GuardRules, Rejection, State as LifecycleState, Transition,
+};
 
-use crate::authority::{self, Authority, AuthorityRejected, AuthorityResult};
+use crate::authority::{self, AuthorityRejected, AuthorityResult};
+use crate::js_error;
+use crate::json::{self, Json};
 use crate::lifecycle::{self, TransitionResult};
-use crate::task_book::EvidenceRecord;
-use crate::{js_error, json};
 
 #[napi]
 pub const GOVERNANCE_DENY_NO_AUTHORITY: &str = task::DENY_NO_AUTHORITY;
@@ -35,11 +38,10 @@ pub struct Caller {
 #[napi(object, object_from_js = false, use_nullable = true)]
 #[derive(Debug)]
 pub struct GovernanceSnapshot {
-    #[napi(ts_type = "LifecycleState")]
-    pub state: &'static str,
+    pub state: Json<LifecycleState>,
     /// The newest attempt to move the task, made or refused.
     pub last_result: Option<TransitionResult>,
-    pub authority: Option<Authority>,
+    pub authority: Option<Json<Authority>>,
 }
 
 /// The tasks, as one DSH process sees them. Not part of the package's public API.
@@ -49,7 +51,8 @@ pub struct Governance(pub(crate) warrant_engine::Governance);
 
 #[napi]
 impl Governance {
-    /// `always` is the default for `enforce`. Throws on bad config, naming the key, and then changes nothing.
+    /// If `always` is set, `enforce` defaults to `always`.
+    /// Throws on bad config, naming the key, and then changes nothing.
     #[napi(catch_unwind)]
     pub fn enable_guard(&self, env: Env, config: Option<Unknown>, always: bool) -> napi::Result<()> {
         let default = if always { Enforce::Always } else { Enforce::WhenTasked };
@@ -58,16 +61,11 @@ impl Governance {
     }
 
     #[napi(catch_unwind)]
-    pub fn disable_guard(&self) {
-        self.0.set_guard(None);
-    }
-
-    #[napi(catch_unwind)]
     pub fn forget_authority(&self) {
         self.0.forget_authority();
     }
 
-    /// Holds every workspace until a provider answers. Returns the refusal if an authority is admitted already.
+    /// Agents can only read until a provider answers. Returns the refusal if an authority is admitted already.
     #[napi(catch_unwind)]
     pub fn await_authority(&self) -> Option<AuthorityRejected> {
         self.0.await_authority().err().map(AuthorityRejected::from)
@@ -83,9 +81,9 @@ impl Governance {
     pub fn snapshot(&self, caller: Caller) -> GovernanceSnapshot {
         let snapshot = self.0.snapshot(&caller.workspace);
         GovernanceSnapshot {
-            state: snapshot.state.as_str(),
+            state: Json(snapshot.state),
             last_result: snapshot.last_result.map(lifecycle::result),
-            authority: snapshot.authority.map(Authority::from),
+            authority: snapshot.authority.map(Json),
         }
     }
 
@@ -115,24 +113,39 @@ impl Governance {
 
     /// This and the next two throw on bad input, and if the store cannot be written.
     #[napi(catch_unwind)]
-    pub fn record_observed(&self, env: Env, caller: Caller, snapshot: Option<Unknown>) -> napi::Result<EvidenceRecord> {
+    pub fn record_observed(
+        &self,
+        env: Env,
+        caller: Caller,
+        snapshot: Option<Unknown>,
+    ) -> napi::Result<Json<EvidenceRecord>> {
         self.record(&caller, authority::copy(&env, snapshot), Evidence::observed)
     }
 
     #[napi(catch_unwind)]
-    pub fn record_rejected(&self, env: Env, caller: Caller, error: Option<Unknown>) -> napi::Result<EvidenceRecord> {
+    pub fn record_rejected(
+        &self,
+        env: Env,
+        caller: Caller,
+        error: Option<Unknown>,
+    ) -> napi::Result<Json<EvidenceRecord>> {
         self.record(&caller, authority::copy(&env, error), Evidence::rejected)
     }
 
     #[napi(catch_unwind)]
-    pub fn record_transition(&self, env: Env, caller: Caller, result: Option<Unknown>) -> napi::Result<EvidenceRecord> {
+    pub fn record_transition(
+        &self,
+        env: Env,
+        caller: Caller,
+        result: Option<Unknown>,
+    ) -> napi::Result<Json<EvidenceRecord>> {
         self.record(&caller, authority::copy(&env, result), Evidence::transition)
     }
 
     /// Throws if the store cannot be read.
     #[napi(catch_unwind)]
-    pub fn evidence(&self, caller: Caller) -> napi::Result<Vec<EvidenceRecord>> {
-        Ok(self.0.evidence(&caller.workspace).map_err(js_error)?.into_iter().map(EvidenceRecord::from).collect())
+    pub fn evidence(&self, caller: Caller) -> napi::Result<Json<Vec<EvidenceRecord>>> {
+        self.0.evidence(&caller.workspace).map(Json).map_err(js_error)
     }
 }
 
@@ -142,9 +155,9 @@ impl Governance {
         caller: &Caller,
         input: Result<Value, Rejection>,
         read: fn(&Value) -> Result<Evidence, Rejection>,
-    ) -> napi::Result<EvidenceRecord> {
+    ) -> napi::Result<Json<EvidenceRecord>> {
         let evidence = input.and_then(|input| read(&input)).map_err(|rejection| js_error(rejection.message))?;
-        Ok(self.0.record(&caller.workspace, caller.session.as_deref(), &evidence).map_err(js_error)?.into())
+        self.0.record(&caller.workspace, caller.session.as_deref(), &evidence).map(Json).map_err(js_error)
     }
 }
 

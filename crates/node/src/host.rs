@@ -1,9 +1,9 @@
-//! The facts that the rows pass in, and the instructions that they get back.
+//! A session and a call, as the rows describe them.
 
 use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
-use warrant_engine::{Preset, RawCall, Reply, Request, Screening, Session, Step};
+use warrant_engine::{Preset, RawCall, Session};
 
 use crate::json;
 
@@ -21,7 +21,7 @@ pub struct SessionFacts {
     pub cwd: Option<String>,
     /// The root session's preset, if it can be found out.
     pub preset: Option<String>,
-    /// That preset is the one that newer hosts reserve for a reviewer of their own.
+    /// That preset is DSH's own `auto`, in which DSH reviews calls itself.
     pub host_auto: bool,
     pub full_access: bool,
     pub can_ask: bool,
@@ -43,44 +43,6 @@ pub struct CallFacts<'env> {
     pub parameters: Option<Vec<String>>,
 }
 
-#[napi(object, object_to_js = false)]
-#[derive(Debug)]
-pub struct RequestFacts {
-    pub call: Option<String>,
-    pub tool: String,
-    pub reason: Option<String>,
-    /// The newest message that the user wrote, if it has text.
-    pub user_message: Option<String>,
-}
-
-/// What came back from the classifier, reasoning left out.
-#[napi(object, object_to_js = false)]
-#[derive(Debug)]
-pub struct ClassifierReply {
-    pub text: String,
-    pub called_tool: bool,
-    /// Why the stream did not finish normally, if it did not.
-    pub failure: Option<String>,
-}
-
-/// What gate 1 makes of a call.
-#[napi(discriminant = "kind", discriminant_case = "lowercase", object_from_js = false)]
-#[derive(Debug)]
-pub enum CallDecision {
-    Pass,
-    Ask { reason: String },
-    Deny { reason: String },
-}
-
-/// What to do next with an approval request.
-#[napi(discriminant = "kind", discriminant_case = "lowercase", object_from_js = false)]
-#[derive(Debug)]
-pub enum ApprovalStep {
-    Allow,
-    Ask { ticket: i64 },
-    Classify { ticket: i64, system: String, message: String },
-}
-
 impl From<SessionFacts> for Session {
     fn from(facts: SessionFacts) -> Self {
         let SessionFacts { id, root, child, turn, workspace, cwd, preset, host_auto, .. } = facts;
@@ -96,37 +58,5 @@ impl CallFacts<'_> {
         let Self { execution, id, tool, arguments, parameters } = self;
         let arguments = arguments.map_or(Ok(serde_json::Value::Null), |arguments| json::copy(env, arguments));
         RawCall { execution, id, tool, arguments, parameters }
-    }
-}
-
-impl From<RequestFacts> for Request {
-    fn from(RequestFacts { call, tool, reason, user_message }: RequestFacts) -> Self {
-        Self { call, tool, reason: reason.unwrap_or_default(), user_message }
-    }
-}
-
-impl From<ClassifierReply> for Reply {
-    fn from(ClassifierReply { text, called_tool, failure }: ClassifierReply) -> Self {
-        Self { text, called_tool, failure }
-    }
-}
-
-impl From<Screening> for CallDecision {
-    fn from(screening: Screening) -> Self {
-        match screening {
-            Screening::Pass => Self::Pass,
-            Screening::Ask(reason) => Self::Ask { reason },
-            Screening::Deny(reason) => Self::Deny { reason },
-        }
-    }
-}
-
-impl From<Step> for ApprovalStep {
-    fn from(step: Step) -> Self {
-        match step {
-            Step::Allow => Self::Allow,
-            Step::Ask(ticket) => Self::Ask { ticket },
-            Step::Classify { ticket, system, message } => Self::Classify { ticket, system, message },
-        }
     }
 }

@@ -55,7 +55,7 @@ impl Issue {
     #[napi(constructor, catch_unwind)]
     pub fn new(env: Env, config: Option<Unknown>) -> napi::Result<Self> {
         let issue = task::Issue::from_config(&json::copy_config(&env, config)?);
-        issue.map(Self).map_err(|rejection| js_error(rejection.message))
+        issue.map(Self).map_err(js_error)
     }
 
     #[napi(getter, catch_unwind)]

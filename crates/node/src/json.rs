@@ -1,14 +1,39 @@
-//! Copies JavaScript values of any shape, in bounded time and stack.
+//! How data crosses: the plugin's own by serde, and other programs' as a copy that takes bounded time and stack.
 
-use napi::bindgen_prelude::{FromNapiValue, JsObjectValue, Object, Unknown};
-use napi::{Env, JsString, JsValue, ValueType};
+use napi::bindgen_prelude::{FromNapiValue, JsObjectValue, Object, ToNapiValue, Unknown};
+use napi::{Env, JsString, JsValue, ValueType, sys};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use warrant_engine::Unreadable;
 
-/// Also what stops a cycle.
+/// This also ends the copy of an object that holds itself.
 const MAX_DEPTH: usize = 64;
 const MAX_VALUES: usize = 50_000;
 const MAX_TEXT_BYTES: usize = 4 << 20;
+
+/// A value that crosses as serde describes it. `types.rs` declares `T` for TypeScript, under the name used for it here.
+#[derive(Debug)]
+pub struct Json<T>(pub T);
+
+#[expect(unsafe_code, reason = "the trait's method is unsafe")]
+impl<T: Serialize> ToNapiValue for Json<T> {
+    unsafe fn to_napi_value(env: sys::napi_env, Self(value): Self) -> napi::Result<sys::napi_value> {
+        Ok(Env::from_raw(env).to_js_value(&value)?.raw())
+    }
+}
+
+#[expect(unsafe_code, reason = "the trait's method is unsafe")]
+impl<T: DeserializeOwned> FromNapiValue for Json<T> {
+    unsafe fn from_napi_value(env: sys::napi_env, value: sys::napi_value) -> napi::Result<Self> {
+        // SAFETY: both come from napi, for the running call.
+        let mut value = unsafe { Value::from_napi_value(env, value) }?;
+        if let Value::Object(keys) = &mut value {
+            keys.retain(|_, value| !value.is_null());
+        }
+        serde_json::from_value(value).map(Self).map_err(crate::js_error)
+    }
+}
 
 /// As in JSON, an `undefined` property is left out. A lone surrogate becomes U+FFFD, as it does when Node spawns.
 pub(crate) fn copy(env: &Env, value: Unknown) -> Result<Value, Unreadable> {
@@ -62,10 +87,10 @@ fn guarded<T>(env: &Env, read: impl FnOnce() -> Result<T, Failure>) -> Result<T,
 fn clear_exception(env: &Env) {
     let mut exception = std::ptr::null_mut();
     // SAFETY: `env` belongs to the running call, and `exception` outlives this one.
-    unsafe { napi::sys::napi_get_and_clear_last_exception(env.raw(), &mut exception) };
+    unsafe { sys::napi_get_and_clear_last_exception(env.raw(), &mut exception) };
 }
 
-/// What is left to spend.
+/// How many more values, and bytes of text, may be copied.
 struct Budget {
     values: usize,
     text: usize,

@@ -1,25 +1,29 @@
 //! The Node binding. It converts types and decides nothing.
 //!
+//! A type is defined where it lives, with serde, and crosses as [`json::Json`]. One is defined here only if JavaScript
+//! sees another shape than the engine holds or stores.
+//!
 //! Every export is marked `catch_unwind`, since a panic that reaches Node aborts the process.
 
 pub mod assessment;
 pub mod audit;
 pub mod authority;
-pub mod card;
 pub mod engine;
 pub mod exact;
-pub mod features;
 pub mod governance;
 pub mod host;
 pub mod issue;
-mod json;
+pub mod json;
 pub mod lifecycle;
-mod packed;
+mod log;
 pub mod policy;
 pub mod replay;
 pub mod review;
 pub mod rules;
 pub mod task_book;
+pub mod text;
+#[cfg(feature = "types")]
+pub mod types;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

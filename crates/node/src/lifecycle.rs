@@ -2,7 +2,9 @@
 
 use napi::Either;
 use napi_derive::napi;
-use warrant_engine::task::{self, State, TaskAction, Transition};
+use warrant_engine::task::{self, State as LifecycleState, TaskAction as LifecycleAction, Transition};
+
+use crate::json::Json;
 
 #[napi]
 pub const INVALID_TRANSITION: &str = task::INVALID_TRANSITION;
@@ -16,8 +18,7 @@ pub struct TransitionMade {
     pub from: String,
     #[napi(ts_type = "LifecycleAction")]
     pub action: String,
-    #[napi(ts_type = "LifecycleState")]
-    pub to: &'static str,
+    pub to: Json<LifecycleState>,
 }
 
 #[napi(object, object_from_js = false)]
@@ -44,38 +45,14 @@ pub struct TransitionError {
 #[napi]
 pub type TransitionResult = Either<TransitionMade, TransitionRefused>;
 
-// This and the next only declare types.
-#[napi(string_enum = "UPPER_SNAKE")]
-#[derive(Debug)]
-pub enum LifecycleState {
-    Uninitialized,
-    AuthorityObserved,
-    TaskAdmitted,
-    Running,
-    Blocked,
-    Completed,
-    ReviewPending,
+#[napi(catch_unwind)]
+pub fn lifecycle_states() -> Json<Vec<LifecycleState>> {
+    Json(LifecycleState::ALL.into())
 }
 
-#[napi(string_enum = "UPPER_SNAKE")]
-#[derive(Debug)]
-pub enum LifecycleAction {
-    ObserveAuthority,
-    AdmitTask,
-    Run,
-    Block,
-    Complete,
-    SubmitReview,
-}
-
-#[napi(catch_unwind, ts_return_type = "LifecycleState[]")]
-pub fn lifecycle_states() -> Vec<&'static str> {
-    State::ALL.map(State::as_str).into()
-}
-
-#[napi(catch_unwind, ts_return_type = "LifecycleAction[]")]
-pub fn lifecycle_actions() -> Vec<&'static str> {
-    TaskAction::ALL.map(TaskAction::as_str).into()
+#[napi(catch_unwind)]
+pub fn lifecycle_actions() -> Json<Vec<LifecycleAction>> {
+    Json(LifecycleAction::ALL.into())
 }
 
 #[napi(catch_unwind)]
@@ -85,7 +62,7 @@ pub fn transition(from: String, action: String) -> TransitionResult {
 
 pub(crate) fn result(Transition { from, action, outcome }: Transition) -> TransitionResult {
     match outcome {
-        Ok(to) => Either::A(TransitionMade { ok: true, from, action, to: to.as_str() }),
+        Ok(to) => Either::A(TransitionMade { ok: true, from, action, to: Json(to) }),
         Err(task::TransitionError { code, message }) => {
             let error = TransitionError { code, from: from.clone(), action: action.clone(), message };
             Either::B(TransitionRefused { ok: false, from, action, error })

@@ -1,80 +1,20 @@
-//! What stands behind `Policy`, the library's face.
+//! `Assessor`, which the public class `Policy` in `npm/policy.js` wraps.
 
 use std::sync::Arc;
 
 use napi::Env;
-use napi::bindgen_prelude::{Unknown, Utf16String};
+use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde_json::Value;
 use warrant_dsh::DSH;
 use warrant_engine::task::Authority;
-use warrant_engine::{
-    self as engine, Author, Context, Cwd, RuleFile, Rules, Scope, Settings, Unreadable, usual_temp_folders,
-};
+use warrant_engine::{self as engine, Context, Cwd, RuleFile, Rules, Scope, Settings, Unreadable, usual_temp_folders};
 
-use crate::{js_error, json, packed};
+use crate::assessment::PolicyAssessment;
+use crate::{js_error, json};
 
-/// The keys of the `auto-approve` row. The first three bear on risk; the others are only checked.
-// This and the next two only declare types. The values are read by hand, so that errors can name the key.
-#[napi(object, object_from_js = false, object_to_js = false)]
-#[derive(Debug)]
-pub struct PolicyConfig {
-    /// Ids of danger rules to treat as unknown.
-    #[napi(ts_type = "readonly string[] | null")]
-    pub relaxed_rules: Option<Vec<String>>,
-    /// Case-insensitive regular expressions. A call whose arguments match one is dangerous.
-    #[napi(ts_type = "readonly string[] | null")]
-    pub extra_danger_patterns: Option<Vec<String>>,
-    /// The same as `extraDangerPatterns`.
-    #[napi(ts_type = "readonly string[] | null")]
-    pub danger_patterns: Option<Vec<String>>,
-    pub preset_name: Option<String>,
-    #[napi(ts_type = "string | null")]
-    pub provider: Option<String>,
-    #[napi(ts_type = "string | null")]
-    pub model: Option<String>,
-    #[napi(ts_type = "string | null")]
-    pub classifier_prompt: Option<String>,
-    pub timeout_ms: Option<f64>,
-    pub session_memory: Option<bool>,
-    pub session_memory_ttl_ms: Option<f64>,
-    pub routine_rules: Option<bool>,
-    pub check_sandboxed: Option<bool>,
-    pub max_user_message_chars: Option<f64>,
-}
-
-/// A call of any DSH tool.
-#[napi(object, object_from_js = false, object_to_js = false)]
-#[derive(Debug)]
-pub struct ToolCall {
-    /// Such as `bash`, `write` or `edit`.
-    pub tool: String,
-    /// The tool's own arguments, such as `{ command, workdir? }` for `bash`.
-    #[napi(ts_type = "unknown")]
-    pub arguments: Value,
-}
-
-/// Where a call would run. Paths are absolute and need not exist.
-#[napi(object, object_from_js = false, object_to_js = false)]
-#[derive(Debug)]
-pub struct AssessContext {
-    /// The project's folder.
-    pub workspace: String,
-    /// The user's home folder.
-    pub home: String,
-    /// The checked-out branch. By default it is read from the repository.
-    pub branch: Option<String>,
-    /// Where the call starts. By default the workspace.
-    pub cwd: Option<String>,
-    /// By default `~/.dsh`.
-    pub dsh_home: Option<String>,
-    /// By default the system's temp folder, `/tmp` and `/var/tmp`.
-    #[napi(ts_type = "string | readonly string[]")]
-    pub temp: Option<Vec<String>>,
-    /// A running task's authority. It needs no `taskId` or `source` here.
-    #[napi(ts_type = "Partial<Authority> | null")]
-    pub authority: Option<Value>,
-}
+/// Enough for most assessments, so that the buffer seldom grows.
+const USUAL_JSON_BYTES: usize = 1024;
 
 /// Not part of the package's public API.
 #[napi]
@@ -88,18 +28,19 @@ pub struct Assessor {
 #[napi]
 impl Assessor {
     /// Throws on bad config, naming the key, and on a rules file that is missing or has a fault.
-    #[napi(constructor, catch_unwind, ts_args_type = "config?: PolicyConfig | null, rulesFile?: string")]
+    #[napi(constructor, catch_unwind, ts_args_type = "config?: Partial<Settings> | null, rulesFile?: string")]
     pub fn new(env: Env, config: Option<Unknown>, rules_file: Option<String>) -> napi::Result<Self> {
         let settings = Settings::parse(&json::copy_config(&env, config)?).map_err(js_error)?;
         let rules = rules_file
             .as_deref()
-            .map(read_rules)
+            .map(RuleFile::sound_rules)
             .transpose()
             .map_err(|fault| js_error(format!("rulesFile: {fault}")))?;
         Ok(Self { assessor: engine::Assessor::new(&settings).map_err(js_error)?, rules, temp: usual_temp_folders() })
     }
 
-    /// Takes the fields of a `ToolCall` and an `AssessContext`, and returns a packed `Assessment`.
+    /// Takes the fields of a `ToolCall` and an `AssessContext`, and returns a `PolicyAssessment` as JSON.
+    /// `JSON.parse` makes objects several times as fast as napi does.
     #[napi(catch_unwind)]
     #[allow(clippy::too_many_arguments, reason = "reading a property from here costs ten times as much")]
     pub fn assess(
@@ -114,7 +55,7 @@ impl Assessor {
         dsh_home: Unknown,
         temp: Unknown,
         authority: Unknown,
-    ) -> Utf16String {
+    ) -> napi::Result<String> {
         let copy = |value| json::copy(env, value);
         let optional = |value, name| match copy(value)? {
             Value::Null => Ok(None),
@@ -143,7 +84,10 @@ impl Assessor {
             let rules = self.rules.as_ref().map(|rules| rules.on_unread(&tool)).unwrap_or_default();
             engine::Assessment { rules, ..problem.assessment(under_task) }
         });
-        packed::assessment(&assessment, self.rules.is_some())
+        let rules = self.rules.is_some().then(|| (&assessment.rules).into());
+        let mut text = Vec::with_capacity(USUAL_JSON_BYTES);
+        serde_json::to_writer(&mut text, &PolicyAssessment { assessment: assessment.into(), rules })?;
+        String::from_utf8(text).map_err(js_error)
     }
 }
 
@@ -154,19 +98,6 @@ impl Assessor {
             Value::Array(folders) => folders.into_iter().map(|folder| text(folder, "temp")).collect(),
             folder => Ok(vec![text(folder, "temp")?]),
         }
-    }
-}
-
-/// A program has nobody to ask while a file is broken, so any fault is an error.
-fn read_rules(path: &str) -> Result<Rules, String> {
-    let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-    let author = if path.ends_with(DSH.project_rules) { Author::Project } else { Author::User };
-    let (name, home) = (path.to_string_lossy(), std::env::home_dir().unwrap_or_default());
-    let file =
-        RuleFile::read(&path, author, &home.to_string_lossy()).ok_or_else(|| format!("{name} does not exist"))?;
-    match file.problems.first() {
-        Some(problem) => Err(format!("{name}: {problem}")),
-        None => Ok(file.rules.kept_in(&name)),
     }
 }
 

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use napi::bindgen_prelude::Function;
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_engine::{Folders, usual_temp_folders};
+use warrant_engine::{Folders, ReplayProgress, usual_temp_folders};
 
 use crate::js_error;
+use crate::json::Json;
 
 #[napi(object, object_to_js = false)]
 #[derive(Debug)]
@@ -20,29 +21,14 @@ pub struct ReplayOptions {
     pub draft: Option<String>,
 }
 
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
-pub struct ReplayProgress {
-    /// The one that is being read, from 1.
-    pub session: f64,
-    pub sessions: f64,
-    pub calls: f64,
-}
-
 /// Blocks until all is read. `docs/replay.md` defines the report. Throws if the draft cannot be used.
 #[napi(catch_unwind, ts_args_type = "options: ReplayOptions, onProgress: (progress: ReplayProgress) => void")]
-pub fn replay(options: ReplayOptions, on_progress: Function<ReplayProgress, ()>) -> napi::Result<Value> {
+pub fn replay(options: ReplayOptions, on_progress: Function<Json<ReplayProgress>, ()>) -> napi::Result<Value> {
     let ReplayOptions { paths, home, dsh_home, draft } = options;
     let paths: Vec<_> = paths.into_iter().map(PathBuf::from).collect();
     let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-    let mut progress = |warrant_engine::ReplayProgress { session, sessions, calls }| {
-        // Progress that cannot be shown is no reason to stop.
-        _ = on_progress.call(ReplayProgress {
-            session: session as f64,
-            sessions: sessions as f64,
-            calls: calls as f64,
-        });
-    };
+    // Progress that cannot be shown is no reason to stop.
+    let mut progress = |progress| _ = on_progress.call(Json(progress));
     let report = warrant_engine::replay(&paths, &folders, draft.as_deref().map(Path::new), &mut progress);
     serde_json::to_value(report.map_err(js_error)?).map_err(js_error)
 }

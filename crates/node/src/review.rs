@@ -1,26 +1,10 @@
 //! What `dsh-warrant task review` prints.
 
 use napi_derive::napi;
-use warrant_engine::{self as engine, ChangeKind, NoDiff, ReviewReport, task};
+use warrant_engine::{self as engine, ChangeKind, EvidenceRecord, NoDiff, ReviewReport};
 
-use crate::task_book::{EvidenceRecord, TaskStatus};
-
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
-pub struct Submission {
-    /// SHA-256 of every path and its content.
-    pub fingerprint: String,
-    /// The authority, as one `key=JSON` for each of its keys.
-    pub constraints: Vec<String>,
-    pub time: i64,
-}
-
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
-pub struct Acceptance {
-    pub by: String,
-    pub time: i64,
-}
+use crate::json::Json;
+use crate::task_book::TaskStatus;
 
 #[napi(object, object_from_js = false)]
 #[derive(Debug)]
@@ -35,7 +19,7 @@ pub struct TaskReview {
     /// The paths that were committed since RUN, with other content than the workspace has.
     pub miscommitted: Vec<String>,
     pub denials: Vec<Denial>,
-    pub evidence: Vec<EvidenceRecord>,
+    pub evidence: Json<Vec<EvidenceRecord>>,
 }
 
 #[napi(object, object_from_js = false)]
@@ -52,8 +36,7 @@ pub struct ChangedFile {
     pub in_scope: bool,
     /// Unified hunks, with no file header. Empty if the bytes are the same.
     pub diff: Option<String>,
-    #[napi(ts_type = "'no-git' | 'binary' | 'too-large' | 'unavailable'")]
-    pub no_diff: Option<&'static str>,
+    pub no_diff: Option<Json<NoDiff>>,
     /// It had uncommitted changes at RUN, and the diff includes them.
     pub was_dirty: bool,
 }
@@ -80,20 +63,8 @@ impl TaskReview {
             changed_since: report.changed_since,
             miscommitted: report.miscommitted,
             denials: report.denials.into_iter().map(Denial::from).collect(),
-            evidence: report.evidence.into_iter().map(EvidenceRecord::from).collect(),
+            evidence: Json(report.evidence),
         }
-    }
-}
-
-impl From<task::Submission> for Submission {
-    fn from(task::Submission { fingerprint, constraints, time }: task::Submission) -> Self {
-        Self { fingerprint, constraints, time }
-    }
-}
-
-impl From<task::Acceptance> for Acceptance {
-    fn from(task::Acceptance { by, time }: task::Acceptance) -> Self {
-        Self { by, time }
     }
 }
 
@@ -105,12 +76,7 @@ impl From<engine::FileChange> for ChangedFile {
             ChangeKind::Deleted => ("deleted", None),
             ChangeKind::Renamed(from) => ("renamed", Some(from)),
         };
-        let no_diff = diff.as_ref().err().map(|why| match why {
-            NoDiff::NoGit => "no-git",
-            NoDiff::Binary => "binary",
-            NoDiff::TooLarge => "too-large",
-            NoDiff::Unavailable => "unavailable",
-        });
+        let no_diff = diff.as_ref().err().copied().map(Json);
         Self { path, change, from, before, after, in_scope, diff: diff.ok(), no_diff, was_dirty }
     }
 }

@@ -5,61 +5,36 @@ use std::path::Path;
 use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
-use serde_json::Value;
-use warrant_engine::{self as engine, TaskOrigin};
+use warrant_dsh::PersonOnly;
+use warrant_engine::task::{Acceptance, Authority, State as LifecycleState, Submission};
+use warrant_engine::{self as engine, EvidenceRecord, TaskOrigin};
 
-use crate::authority::{self, Authority};
-use crate::js_error;
+use crate::json::Json;
 use crate::lifecycle::{self, TransitionResult};
-use crate::review::{Acceptance, Submission, TaskReview};
+use crate::review::TaskReview;
+use crate::{authority, js_error};
 
 /// A task, as it is stored.
 #[napi(object, object_from_js = false)]
 #[derive(Debug)]
 pub struct TaskStatus {
     pub workspace: String,
-    pub authority: Authority,
+    pub authority: Json<Authority>,
     /// Whether a person started it here, or a profile's provider gave it.
-    #[napi(ts_type = "'cli' | 'profile'")]
-    pub origin: &'static str,
+    pub origin: Json<TaskOrigin>,
     /// Milliseconds since the Unix epoch.
     pub started_at: i64,
-    #[napi(ts_type = "LifecycleState")]
-    pub state: &'static str,
+    pub state: Json<LifecycleState>,
     /// What the agent can do next.
     #[napi(ts_type = "LifecycleAction[]")]
     pub next_actions: Vec<&'static str>,
     /// The newest attempt to move it, made or refused.
     pub last_result: TransitionResult,
     /// The content that is up for review.
-    pub submission: Option<Submission>,
-    pub acceptance: Option<Acceptance>,
+    pub submission: Option<Json<Submission>>,
+    pub acceptance: Option<Json<Acceptance>>,
     /// Why the work was sent back, until it is submitted again.
     pub return_reason: Option<String>,
-}
-
-/// One step of a task's history.
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
-pub struct EvidenceRecord {
-    #[napi(
-        js_name = "type",
-        ts_type = "'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/submission-bound' | 'governance/task-accepted' | 'governance/task-returned' | 'governance/task-closed'"
-    )]
-    pub kind: String,
-    /// Gives the order. Other tasks' records leave gaps.
-    pub seq: i64,
-    /// Milliseconds since the Unix epoch.
-    pub time: i64,
-    /// The session that caused it, if one did.
-    pub session: Option<String>,
-    /// Observed: `authority`. Rejected: `providerKind?`, `code`, `field?`, `message`.
-    /// A transition: `ok`, `from`, `action`, and `to` or `error`.
-    /// Bound: `fingerprint`. Accepted: `by`, `fingerprint`. Returned: `reason`.
-    #[napi(
-        ts_type = "{ schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string }, fingerprint?: string, by?: string, reason?: string }"
-    )]
-    pub data: Value,
 }
 
 /// An open task, by name.
@@ -113,8 +88,8 @@ impl TaskBook {
 
     /// The evidence of that task, or else of the one closed last. Oldest first.
     #[napi(catch_unwind)]
-    pub fn log(&self) -> napi::Result<Vec<EvidenceRecord>> {
-        Ok(self.0.log().map_err(js_error)?.into_iter().map(EvidenceRecord::from).collect())
+    pub fn log(&self) -> napi::Result<Json<Vec<EvidenceRecord>>> {
+        self.0.log().map(Json).map_err(js_error)
     }
 
     /// This and the next three throw if no task is open.
@@ -124,15 +99,17 @@ impl TaskBook {
         Ok(TaskReview::new(self.status_of(report.task.clone()), report))
     }
 
-    /// Throws unless the task is in review, and the workspace is as it was submitted.
+    /// Throws in an agent's shell, and unless the task is in review and the workspace is as it was submitted.
     #[napi(catch_unwind)]
     pub fn accept(&mut self, by: String) -> napi::Result<TaskStatus> {
+        PersonOnly::ReviewTask.check().map_err(js_error)?;
         self.0.accept(&by).map(|task| self.status_of(task)).map_err(js_error)
     }
 
-    /// Throws unless the task is in review.
+    /// Throws in an agent's shell, and unless the task is in review.
     #[napi(catch_unwind)]
     pub fn send_back(&mut self, reason: String) -> napi::Result<TaskStatus> {
+        PersonOnly::ReviewTask.check().map_err(js_error)?;
         self.0.send_back(&reason).map(|task| self.status_of(task)).map_err(js_error)
     }
 
@@ -154,9 +131,10 @@ impl TaskBook {
         !self.0.lost().is_empty()
     }
 
-    /// Ends such tasks, and returns them. It works without the store.
+    /// Ends such tasks, and returns them. It works without the store, and throws in an agent's shell.
     #[napi(catch_unwind)]
     pub fn give_up_lost(&self) -> napi::Result<Vec<OpenTask>> {
+        PersonOnly::GiveUpLostTask.check().map_err(js_error)?;
         Ok(self.0.give_up_lost().map_err(js_error)?.into_iter().map(|note| OpenTask::of(note, true)).collect())
     }
 }
@@ -165,24 +143,15 @@ impl TaskBook {
     fn status_of(&self, task: engine::Task) -> TaskStatus {
         TaskStatus {
             workspace: self.0.workspace().to_owned(),
-            authority: task.authority.into(),
-            origin: match task.origin {
-                TaskOrigin::Cli => "cli",
-                TaskOrigin::Profile => "profile",
-            },
+            authority: Json(task.authority),
+            origin: Json(task.origin),
             started_at: task.started_at,
-            state: task.state.as_str(),
+            state: Json(task.state),
             next_actions: task.state.next_actions(),
             last_result: lifecycle::result(task.last_result),
-            submission: task.review.submission.map(Submission::from),
-            acceptance: task.review.acceptance.map(Acceptance::from),
+            submission: task.review.submission.map(Json),
+            acceptance: task.review.acceptance.map(Json),
             return_reason: task.review.return_reason,
         }
-    }
-}
-
-impl From<engine::EvidenceRecord> for EvidenceRecord {
-    fn from(engine::EvidenceRecord { seq, time, session, kind, data }: engine::EvidenceRecord) -> Self {
-        Self { kind, seq, time, session, data }
     }
 }

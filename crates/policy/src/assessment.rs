@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Mildest first, so `max` picks the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Risk {
     Routine,
     Unknown,
@@ -23,6 +24,7 @@ impl Risk {
 
 /// A range of the command. An [`Assessment`] counts UTF-16 code units, as JavaScript does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Span {
     pub start: usize,
     pub end: usize,
@@ -30,6 +32,7 @@ pub struct Span {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum EffectKind {
     Read,
     Write,
@@ -77,6 +80,7 @@ impl EffectKind {
 /// Where a path lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Zone {
     Workspace,
     Temp,
@@ -102,6 +106,7 @@ impl Zone {
 
 /// One thing that the call may do.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Effect {
     pub kind: EffectKind,
     /// A resolved path or pattern, a host, a ref or a program. `…` stands for what cannot be known.
@@ -115,13 +120,16 @@ pub struct Effect {
 
 /// Why a call is not routine.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Reason {
     /// A stable id, such as `git.force-push`.
     pub rule: &'static str,
+    #[cfg_attr(feature = "types", ts(type = "'unknown' | 'dangerous'"))]
     pub risk: Risk,
     /// One line in the user's terms, such as "deletes ~/Documents, outside the project".
     pub message: String,
     /// The path, program or flag that the message is about.
+    #[serde(skip)]
     pub subject: String,
     /// What the model can do instead.
     pub instead: &'static str,
@@ -145,19 +153,24 @@ pub struct Script {
 }
 
 /// The risk is computed from the reasons, so the two cannot disagree.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[must_use]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Assessment {
     pub effects: Vec<Effect>,
-    /// Strictest first.
+    /// Why the call is not routine, strictest first.
     pub reasons: Vec<Reason>,
     /// What the task forbids. Each rule is a denial code.
     pub violations: Vec<Reason>,
     /// What the user's and the project's own rules say.
+    #[serde(skip)]
     pub rules: crate::RuleOutcome,
     /// The scripts, in any language, that the call names. An approval holds only while they stay the same.
+    #[serde(skip)]
     pub scripts: Vec<Script>,
     /// Where a persistent shell stands after the call; `None` once that cannot be known.
+    #[serde(skip)]
     pub ends_in: Option<String>,
 }
 

@@ -11,6 +11,7 @@ const MAX_RULES: usize = 32;
 /// One decision, as it is handed to the store.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct AuditEntry {
     /// Milliseconds since the Unix epoch.
     pub time: i64,
@@ -21,23 +22,28 @@ pub struct AuditEntry {
     pub call: String,
     pub workspace: String,
     pub tool: String,
+    /// The command, a file tool's path or another tool's arguments. It is stored with its secrets masked.
     pub command: String,
     /// Of the whole command, before masking.
     pub sha256: String,
     /// The sandbox mode that the call asks for.
     pub escalation: Option<String>,
+    /// `call` is the gate that sees every tool call, and `approval` the one that sees approval requests.
     pub gate: String,
     pub risk: String,
     pub rules: Vec<String>,
     pub outcome: String,
+    /// For the outcome `asked`, who sent the call to the person. Null where nobody answered.
     pub decided_by: Option<String>,
     /// The line of the gate that applied.
     pub cause: String,
+    /// The reasons, in words.
     pub why: String,
     /// For an answer, the `seq` of its question.
     pub answers: Option<i64>,
     /// Only in the record of a prune: the `seq` up to which it removes records.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "types", ts(skip))]
     pub pruned: Option<i64>,
 }
 
@@ -62,6 +68,7 @@ impl AuditEntry {
 
 /// An entry in its place in the chain.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Record {
     pub seq: i64,
     /// The hash of the record before; 64 zeros for the first.

@@ -11,14 +11,21 @@ use crate::{Error, Problem, Store};
 /// Names one task from its start to its closing. A task id can be used again after that.
 pub type TaskKey = i64;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One step of a task's history.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct EvidenceRecord {
     /// The order of all evidence in the store. It is given on insertion.
     pub seq: i64,
     /// Milliseconds since the Unix epoch.
     pub time: i64,
+    /// The session that caused it, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
+    #[serde(rename = "type")]
+    #[cfg_attr(feature = "types", ts(type = "EvidenceType"))]
     pub kind: String,
+    #[cfg_attr(feature = "types", ts(type = "EvidenceData"))]
     pub data: Value,
 }
 

@@ -8,7 +8,7 @@ import { visible, visibleJson } from '../text/visible.js'
 import { parse, UsageError } from '../usage.js'
 import { parseTime, TIME_HELP } from '../time.js'
 
-/** @import { AuditFilter } from '../../native/index.js' */
+/** @import { Filter } from '../../native/index.js' */
 
 const DEFAULT_LIMIT = 100
 const MAX_LIMIT = 1e9
@@ -84,7 +84,7 @@ export async function run(args) {
 
 /**
  * @param {ReturnType<typeof parse<{ options: typeof OPTIONS }>>['values']} values
- * @returns {AuditFilter}
+ * @returns {Partial<Filter>}
  */
 function filterOf({ since, until, after, session, workspace = [], ...lists }) {
   const filter = {

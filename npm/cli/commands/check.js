@@ -55,17 +55,18 @@ export async function run(args) {
   const { readLimits } = await import('../limits.js')
   const { rules: workspace, protect } = readLimits(native, dshHome(), values.workspace)
   const configFaults = protect.flatMap(({ file, problem }) => (problem ? [`${file}: ${problem}`] : []))
+  const rulesFaults = workspace.faults()
+  const faults = [...rulesFaults, ...configFaults]
 
   /** @type {number} */
   let status = Status.routine
   for (const [index, command] of commands.entries()) {
     const { assessment, rules } = workspace.assess(values.shell, command)
-    const faults = [...rules.faults, ...configFaults]
     const { risk, effects, reasons } = assessment
     const isStopped = rules.effect === 'deny' || rules.effect === 'ask'
     status = Math.max(status, Status[isStopped ? 'dangerous' : risk], faults.length > 0 ? Status.unknown : 0)
     if (values.json) process.stdout.write(`${visibleJson({ command, risk, effects, reasons, rules: { ...rules, faults } })}\n`)
-    else process.stdout.write(`${index > 0 ? '\n' : ''}${describe(command, assessment, rules, configFaults)}\n`)
+    else process.stdout.write(`${index > 0 ? '\n' : ''}${describe(command, assessment, rules, { rulesFaults, configFaults })}\n`)
   }
   return status
 }

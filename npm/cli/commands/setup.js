@@ -36,7 +36,7 @@ export async function run(args) {
     process.stdout.write(HELP)
     return Status.success
   }
-  // DSH sets this in an agent's shell, so it also stops a wrapper whose text the engine could not read.
+  // As in crates/dsh/src/agent_shell.rs. It is repeated here, since `setup --remove` must work with a broken addon.
   if (process.env.DSH_SESSION_ID) throw new Error("only a person runs setup, and this is an agent's shell")
 
   // Only now, so that the other commands start without the YAML parser.

@@ -86,9 +86,18 @@ export function parseYaml(file, text, options) {
   throw new Unreadable(file, `line ${lineCounter.linePos(fault.pos[0]).line} is not valid YAML (${cause})`)
 }
 
+/**
+ * Drops a byte order mark. The addon's decoder is not used: it also takes UTF-16, which DSH does not, and `doctor` and
+ * `setup` must work without the addon.
+ * @param {string} text
+ */
+export function withoutMark(text) {
+  return new TextDecoder().decode(Buffer.from(text))
+}
+
 /** @param {string} file */
 function readYaml(file) {
-  return read(file, (text) => parseYaml(file, text.replace(/^\uFEFF/, '')).toJS())
+  return read(file, (text) => parseYaml(file, withoutMark(text)).toJS())
 }
 
 /**

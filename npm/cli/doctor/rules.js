@@ -20,7 +20,7 @@ export async function checkRules(dshHome, workspace, native) {
   return [...(findings.length > 0 ? findings : [ok('rules', 'There is no rules file.')]), ...protect.flatMap(checkProtect)]
 }
 
-/** @param {import('../../native/index.js').RuleFile} file */
+/** @param {import('../../native/index.js').RuleFileStatus} file */
 function checkFile({ path, exists, rules, problems, removed }) {
   return [
     ...(exists && problems.length === 0 ? [ok('rules', `${path} has ${counted(rules, 'rule')}.`)] : []),

@@ -1,12 +1,10 @@
 // Edits one of DSH's YAML files, and keeps its comments, its line endings and its byte order mark.
 import { lstatSync } from 'node:fs'
 import { isNode, isPair, isSeq, visit } from 'yaml'
-import { parseYaml } from '../doctor/files.js'
+import { parseYaml, withoutMark } from '../doctor/files.js'
 import { readText, textChange } from './change.js'
 
 /** @import { Document, Node, YAMLMap, YAMLSeq } from 'yaml' */
-
-const BYTE_ORDER_MARK = '\uFEFF'
 
 /**
  * @param {string} file
@@ -14,8 +12,9 @@ const BYTE_ORDER_MARK = '\uFEFF'
  */
 export function editYaml(file, edit) {
   const before = readText(file)
-  const mark = before?.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : ''
-  const text = (before ?? '').slice(mark.length).replaceAll('\r\n', '\n')
+  const body = withoutMark(before ?? '')
+  const mark = before?.slice(0, before.length - body.length) ?? ''
+  const text = body.replaceAll('\r\n', '\n')
   // A long number keeps its digits.
   const document = parseYaml(file, text, { intAsBigInt: true })
   const print = () => document.toString({ lineWidth: 0, flowCollectionPadding: /[[{] \S/.test(text) })

@@ -1,7 +1,7 @@
 import { printJson, printLines } from '../output.js'
 import { Status } from '../status.js'
 import { parse, UsageError } from '../usage.js'
-import { BOOK_HELP, BOOK_OPTIONS, openBook, requireReviewer } from './book.js'
+import { BOOK_HELP, BOOK_OPTIONS, openBook } from './book.js'
 
 export const summary = 'Accept exactly the content that was submitted'
 
@@ -19,7 +19,6 @@ ${BOOK_HELP}
 export async function run(args) {
   const { by, workspace, json } = parse({ args, options: { ...BOOK_OPTIONS, by: { type: 'string' } } }).values
   if (!by?.trim()) throw new UsageError('expected --by <name>, for who takes responsibility')
-  requireReviewer()
 
   const task = (await openBook(workspace)).accept(by)
   if (json) printJson(task)

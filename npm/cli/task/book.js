@@ -28,11 +28,3 @@ export function requireFolder(workspace) {
     throw new UsageError(`the workspace ${resolve(workspace)} is not a folder`)
   }
 }
-
-/**
- * DSH sets this in an agent's shell, so it also stops a wrapper whose text the engine could not read.
- * @param {string} [act]
- */
-export function requireReviewer(act = 'accepts or returns a task') {
-  if (process.env.DSH_SESSION_ID) throw new Error(`only the reviewer ${act}, and this is an agent's shell`)
-}

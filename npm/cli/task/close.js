@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { printJson, printLines } from '../output.js'
 import { Status } from '../status.js'
 import { parse } from '../usage.js'
-import { BOOK_HELP, BOOK_OPTIONS, openBook, requireReviewer } from './book.js'
+import { BOOK_HELP, BOOK_OPTIONS, openBook } from './book.js'
 
 export const summary = 'End the task, and lift its limits'
 
@@ -22,7 +22,6 @@ export async function run(args) {
   const { workspace, json } = parse({ args, options: BOOK_OPTIONS }).values
   const book = await openBook(workspace)
   if (book.hasLost()) {
-    requireReviewer('gives up a task that the store has lost')
     const lost = book.giveUpLost()
     if (json) printJson({ givenUp: lost })
     else printLines(lost.map(({ taskId }) => `Gave up ${taskId}. It is open again if the store that holds it comes back.`))

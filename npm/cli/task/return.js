@@ -1,7 +1,7 @@
 import { printJson, printLines } from '../output.js'
 import { Status } from '../status.js'
 import { parse, UsageError } from '../usage.js'
-import { BOOK_HELP, BOOK_OPTIONS, openBook, requireReviewer } from './book.js'
+import { BOOK_HELP, BOOK_OPTIONS, openBook } from './book.js'
 
 export const summary = 'Send the work back to the agent, with a reason'
 
@@ -18,7 +18,6 @@ ${BOOK_HELP}
 export async function run(args) {
   const { reason, workspace, json } = parse({ args, options: { ...BOOK_OPTIONS, reason: { type: 'string' } } }).values
   if (!reason?.trim()) throw new UsageError('expected --reason <text>, for the agent to act on')
-  requireReviewer()
 
   const task = (await openBook(workspace)).sendBack(reason)
   if (json) printJson(task)

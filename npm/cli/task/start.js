@@ -50,7 +50,7 @@ export async function run(args) {
 async function fromOptions(ids, limits) {
   if (ids.length === 0) throw new UsageError("expected the task's id, or --issue")
   if (ids.length > 1) throw new UsageError(`expected one id, but got ${ids.length}; is each glob in quotes?`)
-  const { validateAuthority } = await import('../../tasks/authority.js')
+  const { validateAuthority } = await import('../../services/authority.js')
   const result = validateAuthority({ taskId: ids[0], source: 'cli', ...limits })
   if (!result.ok) throw usageErrorOf(result.error)
   return result.snapshot
@@ -63,7 +63,7 @@ async function fromOptions(ids, limits) {
 async function fromIssue(issue, tokenEnv) {
   const [, repository, number] = /^([^#]+)#(\d+)$/.exec(issue) ?? []
   if (repository === undefined) throw new UsageError('--issue takes OWNER/REPO#N')
-  const { GitHubIssueAuthorityProvider } = await import('../../tasks/github-issue-provider.js')
+  const { GitHubIssueAuthorityProvider } = await import('../../services/github-issue-provider.js')
 
   let provider
   try {

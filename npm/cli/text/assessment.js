@@ -14,15 +14,16 @@ const RULINGS = { deny: 'denied by a rule', ask: 'asked about by a rule', allow:
  * @param {string} command
  * @param {Assessment} assessment
  * @param {RuleOutcome} rules
- * @param {string[]} configFaults those of `protect`
+ * @param {{ rulesFaults: string[], configFaults: string[] }} faults those of the rules files, and of `protect`
  */
-export function describe(command, { risk, reasons, effects }, rules, configFaults) {
+export function describe(command, { risk, reasons, effects }, rules, { rulesFaults, configFaults }) {
   const [firstLine = '', ...otherLines] = command.trim().split('\n')
   const more = otherLines.length > 0 ? ` (${otherLines.length + 1} lines)` : ''
   const verdict = rules.effect ? `${RULINGS[rules.effect]} (${risk})` : risk
   return [
     `${verdict}: ${opening(firstLine, COMMAND_COLUMNS)}${more}`,
     ...indent(configFaults.map((fault) => `the config has a fault: ${visible(fault)}`)),
+    ...indent(rulesFaults.map((fault) => `a rules file is broken, so nothing is allowed automatically: ${visible(fault)}`)),
     ...indent(describeRules(command, rules)),
     ...indent(reasons.flatMap((reason) => describeReason(command, reason))),
     ...indent(describeEffects(effects)),
@@ -33,9 +34,8 @@ export function describe(command, { risk, reasons, effects }, rules, configFault
  * @param {string} command
  * @param {RuleOutcome} rules
  */
-function describeRules(command, { effect, matches, faults }) {
+function describeRules(command, { effect, matches }) {
   return [
-    ...faults.map((fault) => `a rules file is broken, so nothing is allowed automatically: ${visible(fault)}`),
     ...matches.flatMap((match) => describeReason(command, { ...match, risk: match.effect, rule: match.id })),
     ...(matches.length > 0 && !effect ? ['the rules do not allow this command as a whole'] : []),
   ]

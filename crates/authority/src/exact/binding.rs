@@ -13,6 +13,7 @@ const NAMELESS: &str = "unknown";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Decision {
     Pending,
     Approved,

@@ -1,27 +1,32 @@
 //! The config of the `hook-dsh-workspace-approve` row.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use warrant_policy::{ConfigError, Protection};
 
-const FLAG: &str = "must be true or false";
-const TEXT: &str = "must be a string that is not blank";
+use crate::config::{self, error};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct ExactConfig {
     /// Whether bindings are stored, and follow their files. `protect` holds either way.
     pub enabled: bool,
     pub log: bool,
+    #[serde(deserialize_with = "config::text")]
     pub log_file: String,
+    #[serde(deserialize_with = "config::text")]
     pub domain: String,
+    #[serde(deserialize_with = "config::whole::<1, { u32::MAX as u64 }, _, _>")]
     pub max_bindings: u32,
     pub require_constraints: bool,
     /// `None` if no glob is listed. A list with a fault is not refused: it protects all that it may have meant.
+    #[serde(rename = "protect", deserialize_with = "protection")]
     pub protection: Option<Arc<Protection>>,
+    /// Tells other plugins which operations want an approval. It refuses nothing.
+    pub policy: BTreeMap<String, String>,
 }
 
 impl Default for ExactConfig {
@@ -34,6 +39,7 @@ impl Default for ExactConfig {
             max_bindings: 1000,
             require_constraints: true,
             protection: None,
+            policy: BTreeMap::new(),
         }
     }
 }
@@ -41,28 +47,7 @@ impl Default for ExactConfig {
 impl ExactConfig {
     /// Null stands for the default, of one key or of all. `protect` is refused without gates to enforce it.
     pub fn parse(config: &Value, has_gates: bool) -> Result<Self, ConfigError> {
-        if !config.is_object() && !config.is_null() {
-            return Err(error("config", "must be an object"));
-        }
-        let mut parsed = Self::default();
-        for (key, value) in config.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-            let text = || value.as_str().filter(|text| !text.trim().is_empty()).ok_or_else(|| error(key, TEXT));
-            match key.as_str() {
-                "enabled" => parsed.enabled = read(key, value, FLAG)?,
-                "log" => parsed.log = read(key, value, FLAG)?,
-                "requireConstraints" => parsed.require_constraints = read(key, value, FLAG)?,
-                "logFile" => text()?.clone_into(&mut parsed.log_file),
-                "domain" => text()?.clone_into(&mut parsed.domain),
-                "maxBindings" => {
-                    let count: NonZeroU32 = read(key, value, "must be a whole number from 1 to 4294967295")?;
-                    parsed.max_bindings = count.get();
-                }
-                "protect" => parsed.protection = protection(value).map(Arc::new),
-                // It tells other plugins which operations want an approval, and refuses nothing.
-                "policy" => _ = read::<BTreeMap<String, String>>(key, value, "must give each operation a mode")?,
-                _ => return Err(error(key, "is not a known key")),
-            }
-        }
+        let parsed: Self = config::read(config)?;
         if parsed.protection.is_some() && !has_gates {
             return Err(error("protect", "needs the warrant row, and would protect nothing without it"));
         }
@@ -91,11 +76,12 @@ impl ExactConfig {
     }
 }
 
-fn protection(value: &Value) -> Option<Protection> {
-    let Some(globs) = globs(value) else {
-        return Protection::despite(error("protect", "must be a list of globs").to_string(), None);
+fn protection<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Arc<Protection>>, D::Error> {
+    let protection = match globs(&Value::deserialize(value)?) {
+        Some(globs) => Protection::new(&globs).unwrap_or_else(|it| Protection::despite(it.to_string(), Some(&globs))),
+        None => Protection::despite(error("protect", "must be a list of globs").to_string(), None),
     };
-    Protection::new(&globs).unwrap_or_else(|error| Protection::despite(error.to_string(), Some(&globs)))
+    Ok(protection.map(Arc::new))
 }
 
 /// One string may stand for a list of one, unless it is a list that YAML did not take for one.
@@ -105,12 +91,4 @@ fn globs(value: &Value) -> Option<Vec<String>> {
         Value::String(glob) => (!glob.trim_start().starts_with(['[', '［', '【', '-'])).then(|| vec![glob.clone()]),
         _ => Vec::deserialize(value).ok(),
     }
-}
-
-fn read<'a, T: Deserialize<'a>>(key: &str, value: &'a Value, problem: &str) -> Result<T, ConfigError> {
-    T::deserialize(value).map_err(|_| error(key, problem))
-}
-
-fn error(key: &str, problem: &str) -> ConfigError {
-    ConfigError { key: key.to_owned(), problem: problem.to_owned() }
 }

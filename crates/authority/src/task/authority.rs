@@ -1,22 +1,25 @@
 //! A task's authority, and the one way to get one from untrusted data.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use warrant_policy::Scope;
+use std::slice;
 
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use warrant_policy::{ConfigError, Scope};
+
+use crate::config;
 use crate::wording::visible;
 
 const MAX_TEXT_CHARS: usize = 1024;
 const MAX_LIST_ITEMS: usize = 1024;
 const MAX_KEY_CHARS: usize = 64;
-const DEFAULT_PROTECTED_BRANCH: &str = "main";
 
 /// What a person authorised.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Authority {
     pub task_id: String,
-    /// The kind of provider that it came from.
+    /// The kind of provider that it came from, such as `config`, `cli` or `github-issue`.
     pub source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repository: Option<String>,
@@ -24,11 +27,15 @@ pub struct Authority {
     pub baseline_ref: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline_sha: Option<String>,
+    /// The only branch that may be pushed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub candidate_branch: Option<String>,
-    /// `None` sets no limit; an empty list allows no path.
+    /// Globs, relative to the workspace. Without them, paths are not limited; an empty list allows no path.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "types", ts(optional, type = "readonly string[]"))]
     pub allowed_paths: Option<Vec<String>>,
+    #[serde(default = "main_branch")]
+    #[cfg_attr(feature = "types", ts(type = "readonly string[]"))]
     pub protected_branches: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task_reference: Option<String>,
@@ -36,54 +43,66 @@ pub struct Authority {
     pub observed_at: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum RejectionCode {
     /// There is none, or none could be fetched.
+    #[serde(rename = "AUTHORITY_UNAVAILABLE")]
     Unavailable,
+    #[serde(rename = "INVALID_AUTHORITY")]
     Invalid,
 }
 
 /// Why no authority was admitted.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "AuthorityError", optional_fields))]
 pub struct Rejection {
     pub code: RejectionCode,
     pub message: String,
+    /// The key that is at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
 }
 
 impl Authority {
     /// Null stands for no authority. Within one, a null is an error: it must not read as "no limit".
     pub fn validate(input: &Value) -> Result<Self, Rejection> {
-        let mut fields = match input {
+        let fields = match input {
             Value::Null => return Err(Rejection::unavailable("no authority was given")),
-            Value::Object(fields) => Fields(fields.clone()),
+            Value::Object(fields) => fields,
             _ => return Err(Rejection::invalid("an authority must be an object")),
         };
-        let authority = Self {
-            task_id: fields.required("taskId")?,
-            source: fields.required("source")?,
-            repository: fields.optional("repository", Form::Text)?,
-            baseline_ref: fields.optional("baselineRef", Form::Ref)?,
-            baseline_sha: fields.optional("baselineSha", Form::Sha)?,
-            candidate_branch: fields.optional("candidateBranch", Form::Ref)?,
-            allowed_paths: fields.list("allowedPaths", Form::Text)?,
-            protected_branches: fields
-                .list("protectedBranches", Form::Ref)?
-                .unwrap_or_else(|| vec![DEFAULT_PROTECTED_BRANCH.to_owned()]),
-            task_reference: fields.optional("taskReference", Form::Text)?,
-            observed_at: fields.optional("observedAt", Form::Text)?,
-        };
-        if let Some(unknown) = fields.0.keys().next() {
-            return Err(Rejection::of_field(&visible(unknown, MAX_KEY_CHARS), "is not a known key"));
+        let authority: Self = config::read_as_is(input)?;
+        if let Some((key, _)) = fields.iter().find(|(_, value)| value.is_null()) {
+            return Err(Rejection::of_field(key, "must not be null"));
         }
+        authority.check_texts()?;
         authority.scope()?;
         Ok(authority)
+    }
+
+    /// Kept out of `Deserialize`, so that a stored task still loads if these rules grow stricter.
+    fn check_texts(&self) -> Result<(), Rejection> {
+        for (key, form, text) in [
+            ("taskId", Form::Text, slice::from_ref(&self.task_id)),
+            ("source", Form::Text, slice::from_ref(&self.source)),
+            ("repository", Form::Text, self.repository.as_slice()),
+            ("baselineRef", Form::Ref, self.baseline_ref.as_slice()),
+            ("baselineSha", Form::Sha, self.baseline_sha.as_slice()),
+            ("candidateBranch", Form::Ref, self.candidate_branch.as_slice()),
+            ("taskReference", Form::Text, self.task_reference.as_slice()),
+            ("observedAt", Form::Text, self.observed_at.as_slice()),
+        ] {
+            text.iter().try_for_each(|text| form.check(key, text))?;
+        }
+        Form::Text.check_list("allowedPaths", self.allowed_paths.as_deref().unwrap_or_default())?;
+        Form::Ref.check_list("protectedBranches", &self.protected_branches)
     }
 
     /// What the policy checks calls against.
     pub fn scope(&self) -> Result<Scope, Rejection> {
         Scope::new(self.allowed_paths.as_deref(), &self.protected_branches, self.candidate_branch.as_deref())
-            .map_err(|error| Rejection::of_field(&error.key, &error.problem))
+            .map_err(Rejection::from)
     }
 
     /// The scope of an authority that may leave out whose it is.
@@ -130,12 +149,9 @@ impl Authority {
     }
 }
 
-impl RejectionCode {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Unavailable => "AUTHORITY_UNAVAILABLE",
-            Self::Invalid => "INVALID_AUTHORITY",
-        }
+impl From<ConfigError> for Rejection {
+    fn from(error: ConfigError) -> Self {
+        Self::of_field(&error.key, &error.problem)
     }
 }
 
@@ -157,9 +173,8 @@ impl Rejection {
     /// Keeps the three known fields of someone else's error, each as one bounded line.
     pub fn read(error: &Value) -> Option<Self> {
         let text = |key| error.get(key)?.as_str().filter(|text| !text.trim().is_empty());
-        let code = text("code")?;
         Some(Self {
-            code: [RejectionCode::Unavailable, RejectionCode::Invalid].into_iter().find(|it| it.as_str() == code)?,
+            code: RejectionCode::deserialize(error.get("code")?).ok()?,
             message: visible(text("message")?, MAX_TEXT_CHARS),
             field: text("field").map(|field| visible(field, MAX_KEY_CHARS)),
         })
@@ -170,28 +185,8 @@ impl Rejection {
     }
 }
 
-/// The keys that have not been read yet.
-struct Fields(Map<String, Value>);
-
-impl Fields {
-    fn required(&mut self, key: &str) -> Result<String, Rejection> {
-        self.optional(key, Form::Text)?.ok_or_else(|| Rejection::of_field(key, "is required"))
-    }
-
-    fn optional(&mut self, key: &str, form: Form) -> Result<Option<String>, Rejection> {
-        self.0.remove(key).map(|value| form.read(value, key)).transpose()
-    }
-
-    fn list(&mut self, key: &str, form: Form) -> Result<Option<Vec<String>>, Rejection> {
-        match self.0.remove(key) {
-            None => Ok(None),
-            Some(Value::Array(items)) if items.len() <= MAX_LIST_ITEMS => {
-                let read = |(index, item)| form.read(item, &format!("{key}[{index}]"));
-                items.into_iter().enumerate().map(read).collect::<Result<_, _>>().map(Some)
-            }
-            Some(_) => Err(Rejection::of_field(key, &format!("must be a list of at most {MAX_LIST_ITEMS} strings"))),
-        }
-    }
+fn main_branch() -> Vec<String> {
+    vec!["main".to_owned()]
 }
 
 #[derive(Clone, Copy)]
@@ -202,15 +197,21 @@ enum Form {
 }
 
 impl Form {
-    fn read(self, value: Value, place: &str) -> Result<String, Rejection> {
-        let Value::String(text) = value else { return Err(Rejection::of_field(place, "must be a string")) };
+    fn check_list(self, key: &str, texts: &[String]) -> Result<(), Rejection> {
+        if texts.len() > MAX_LIST_ITEMS {
+            return Err(Rejection::of_field(key, &format!("must be a list of at most {MAX_LIST_ITEMS} strings")));
+        }
+        texts.iter().enumerate().try_for_each(|(index, text)| self.check(&format!("{key}[{index}]"), text))
+    }
+
+    fn check(self, place: &str, text: &str) -> Result<(), Rejection> {
         let problem = match self {
             _ if text.is_empty() || text.trim() != text => "must not be blank, or start or end with white space",
             _ if text.contains(char::is_control) => "must not hold control characters",
             _ if text.chars().count() > MAX_TEXT_CHARS => &format!("must have at most {MAX_TEXT_CHARS} characters"),
-            Self::Ref if !is_ref_name(&text) => "must be a valid git ref name",
-            Self::Sha if !is_sha(&text) => "must be 7 to 40 hexadecimal digits",
-            _ => return Ok(text),
+            Self::Ref if !is_ref_name(text) => "must be a valid git ref name",
+            Self::Sha if !is_sha(text) => "must be 7 to 40 hexadecimal digits",
+            _ => return Ok(()),
         };
         Err(Rejection::of_field(place, problem))
     }

@@ -81,7 +81,7 @@ impl Evidence {
             Self::Observed(authority) => vec![("authority", json!(authority))],
             Self::Rejected { provider_kind, rejection } => vec![
                 ("providerKind", json!(provider_kind)),
-                ("code", json!(rejection.code.as_str())),
+                ("code", json!(rejection.code)),
                 ("field", json!(rejection.field)),
                 ("message", json!(rejection.message)),
             ],

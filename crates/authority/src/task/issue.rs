@@ -2,25 +2,31 @@
 //!
 //! Messages reach logs and the model, so none repeats a header, an error page or the token.
 
-use serde_json::{Map, Value};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use warrant_policy::ConfigError;
 
 use super::{Authority, Rejection, parse_block};
-use crate::wording::visible;
+use crate::config::{self, checked};
 
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
 const SOURCE: &str = "github-issue";
-const KEYS: [&str; 4] = ["repository", "issueNumber", "timeoutMs", "tokenEnv"];
-const DEFAULT_TIMEOUT_MS: u32 = 12_000;
 const MAX_NAME_CHARS: usize = 100;
 /// DSH keeps a variable from an agent's commands only if its name has one of these.
 const SECRET_WORDS: [&str; 4] = ["TOKEN", "KEY", "SECRET", "PASSWORD"];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The config of the `governed-workflow-github` row.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Issue {
+    #[serde(deserialize_with = "repository")]
     repository: String,
+    #[serde(rename = "issueNumber", deserialize_with = "config::whole::<1, { u32::MAX as u64 }, _, _>")]
     number: u32,
+    #[serde(default = "default_timeout_ms", deserialize_with = "config::whole::<1000, 60_000, _, _>")]
     pub timeout_ms: u32,
     /// The name of the variable that holds a token.
+    #[serde(default, deserialize_with = "token_variable")]
     pub token_env: Option<String>,
 }
 
@@ -37,23 +43,8 @@ pub struct IssueReply<'a> {
 }
 
 impl Issue {
-    pub fn from_config(config: &Value) -> Result<Self, Rejection> {
-        let mut keys = config.as_object().into_iter().flat_map(Map::keys);
-        if let Some(unknown) = keys.find(|key| !KEYS.contains(&key.as_str())) {
-            return Err(Rejection::of_field(&visible(unknown, MAX_NAME_CHARS), "is not a known key"));
-        }
-        let given = |key| config.get(key).filter(|value| !value.is_null());
-        let whole = |value: &Value| u32::try_from(value.as_u64()?).ok();
-
-        let repository = (given("repository").and_then(Value::as_str).filter(|name| is_repository(name)))
-            .ok_or_else(|| Rejection::of_field("repository", "must be OWNER/REPO"))?;
-        let number = (given("issueNumber").and_then(whole).filter(|number| *number > 0))
-            .ok_or_else(|| Rejection::of_field("issueNumber", "must be a whole number, 1 or more"))?;
-        let timeout_ms = (given("timeoutMs").map_or(Some(DEFAULT_TIMEOUT_MS), whole))
-            .filter(|timeout| (1000..=60_000).contains(timeout))
-            .ok_or_else(|| Rejection::of_field("timeoutMs", "must be a whole number from 1000 to 60000"))?;
-        let token_env = given("tokenEnv").map(token_variable).transpose()?;
-        Ok(Self { repository: repository.to_owned(), number, timeout_ms, token_env })
+    pub fn from_config(config: &Value) -> Result<Self, ConfigError> {
+        config::read(config)
     }
 
     pub fn url(&self) -> String {
@@ -130,22 +121,26 @@ impl Issue {
     }
 }
 
-fn is_repository(text: &str) -> bool {
+fn default_timeout_ms() -> u32 {
+    12_000
+}
+
+fn repository<'de, D: Deserializer<'de>>(value: D) -> Result<String, D::Error> {
     let is_name = |name: &str| {
         name.len() <= MAX_NAME_CHARS
             && !matches!(name, "" | "." | "..")
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
     };
-    text.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name))
+    let is_valid = |text: &String| text.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name));
+    checked(value, is_valid, "must be OWNER/REPO")
 }
 
-/// A bad value is not repeated, as it may be the token itself.
-fn token_variable(value: &Value) -> Result<String, Rejection> {
-    let is_hidden_name = |name: &&str| {
+fn token_variable<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
+    let is_hidden_name = |name: &String| {
         name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
             && SECRET_WORDS.iter().any(|word| name.contains(word))
     };
     let problem = "must be a variable's name in capitals, with TOKEN, KEY, SECRET or PASSWORD in it; \
                    DSH shows other variables to the agent";
-    value.as_str().filter(is_hidden_name).map(str::to_owned).ok_or_else(|| Rejection::of_field("tokenEnv", problem))
+    checked(value, is_hidden_name, problem).map(Some)
 }

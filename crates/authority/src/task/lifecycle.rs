@@ -11,6 +11,7 @@ const MAX_NAME_CHARS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "LifecycleState"))]
 pub enum State {
     Uninitialized,
     AuthorityObserved,
@@ -21,7 +22,9 @@ pub enum State {
     ReviewPending,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "LifecycleAction"))]
 pub enum TaskAction {
     ObserveAuthority,
     AdmitTask,

@@ -17,6 +17,7 @@ pub struct Review {
 
 /// The one state of the workspace that a reviewer can accept.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Submission {
     /// SHA-256 of every path and its content.
     pub fingerprint: String,
@@ -27,6 +28,7 @@ pub struct Submission {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Acceptance {
     pub by: String,
     pub time: i64,

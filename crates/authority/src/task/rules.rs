@@ -1,5 +1,6 @@
 //! The config of the guard row, and the tools that run whatever a task's state.
 
+use serde::Deserialize;
 use serde_json::Value;
 use warrant_policy::ConfigError;
 
@@ -16,7 +17,8 @@ const HARMLESS_TOOLS: &[&str] = &[
     "list_mcp_resource_templates",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Enforce {
     /// No authority, no changes.
     Always,
@@ -37,25 +39,14 @@ impl GuardRules {
 
     /// Null stands for the default, of one key or of all.
     pub fn parse(config: &Value, default: Enforce) -> Result<Self, ConfigError> {
-        let error = |key: &str, problem: &str| ConfigError { key: key.to_owned(), problem: problem.to_owned() };
-        if !config.is_object() && !config.is_null() {
-            return Err(error("config", "must be an object"));
+        #[derive(Default, Deserialize)]
+        #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+        struct Keys {
+            enforce: Option<Enforce>,
+            read_only_tools: Vec<String>,
         }
-        let mut rules = Self::new(default);
-        for (key, value) in config.as_object().into_iter().flatten() {
-            match (key.as_str(), value) {
-                ("enforce" | "readOnlyTools", Value::Null) => {}
-                ("enforce", mode) if mode == "always" => rules.enforce = Enforce::Always,
-                ("enforce", mode) if mode == "when-tasked" => rules.enforce = Enforce::WhenTasked,
-                ("enforce", _) => return Err(error(key, "must be `always` or `when-tasked`")),
-                ("readOnlyTools", names) => {
-                    rules.read_only_tools = serde_json::from_value(names.clone())
-                        .map_err(|_| error(key, "must be a list of tool names"))?;
-                }
-                _ => return Err(error(key, "is not a known key")),
-            }
-        }
-        Ok(rules)
+        let Keys { enforce, read_only_tools } = crate::config::read(config)?;
+        Ok(Self { enforce: enforce.unwrap_or(default), read_only_tools })
     }
 
     pub fn is_harmless(&self, call: &AgentCall) -> bool {

@@ -7,7 +7,7 @@ use warrant_policy::{Assessment, Risk};
 use warrant_store::{AuditEntry, Store};
 
 use crate::gate::execution::Execution;
-use crate::{Answer, Request, Session};
+use crate::{Answer, Log, Request, Session};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Gate {
@@ -54,7 +54,7 @@ impl Outcome {
 #[derive(Debug)]
 pub(crate) struct Audit {
     store: Store,
-    warnings: Vec<String>,
+    warnings: Log,
     /// The store's last failure, so that one that lasts is logged once.
     failure: Option<String>,
     /// The `seq` of the last record that this process wrote.
@@ -63,8 +63,8 @@ pub(crate) struct Audit {
 }
 
 impl Audit {
-    pub fn open(store: Store) -> Self {
-        let mut audit = Self { store, keeps_records: true, ..Self::keeping_nothing() };
+    pub fn open(store: Store, warnings: Log) -> Self {
+        let mut audit = Self { store, warnings, keeps_records: true, ..Self::keeping_nothing() };
         let was_blank = audit.store.is_blank();
         let prepared = audit.store.prepare();
         if audit.watch(prepared).is_some() {
@@ -78,7 +78,7 @@ impl Audit {
 
     /// For a replay, which allows nothing for real.
     pub fn keeping_nothing() -> Self {
-        Self { store: Store::in_memory(), warnings: Vec::new(), failure: None, newest: 0, keeps_records: false }
+        Self { store: Store::in_memory(), warnings: Log::default(), failure: None, newest: 0, keeps_records: false }
     }
 
     /// The record's `seq`, or `None` if it could not be stored.
@@ -112,12 +112,8 @@ impl Audit {
         self.failure.as_deref()
     }
 
-    pub fn warn(&mut self, warning: String) {
-        self.warnings.push(warning);
-    }
-
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.warnings)
+    pub fn warn(&self, warning: String) {
+        self.warnings.write(&warning);
     }
 
     fn watch<T>(&mut self, result: Result<T, warrant_store::Error>) -> Option<T> {

@@ -1,5 +1,6 @@
 //! Gate 2 at work: matching a request to its call, the classifier's turn, and the person's answer.
 
+use serde::Serialize;
 use warrant_authority::classifier::{self, Reply, Verdict};
 use warrant_authority::{
     ApprovalFacts, ApprovalRuling, CallHash, CallRuling, Cause, Tier, approval_gate, grant_would_allow, wording,
@@ -13,13 +14,15 @@ use crate::{Answer, Engine, ExecutionId, Request, Session};
 pub type Ticket = i64;
 
 /// What the host must do with an approval request.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[must_use]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Step {
     /// Allow it once. The record is already stored.
     Allow,
     /// Put it to the person, then call [`Engine::answered`].
-    Ask(Ticket),
+    Ask { ticket: Ticket },
     /// Put it to the model, then call [`Engine::classified`].
     Classify { ticket: Ticket, system: String, message: String },
 }
@@ -81,7 +84,8 @@ pub(crate) enum AnswerTarget {
 impl Engine {
     /// Gate 2.
     pub fn request(&mut self, request: Request, session: &Session) -> Step {
-        self.contain(|engine| engine.try_request(request, session)).unwrap_or_else(|| Step::Ask(self.next_ticket()))
+        self.contain(|engine| engine.try_request(request, session))
+            .unwrap_or_else(|| Step::Ask { ticket: self.next_ticket() })
     }
 
     /// Gate 2 again, with the classifier's reply and the facts as they are now. Never asks for another reply.
@@ -90,7 +94,7 @@ impl Engine {
             Pending::Classifier { escalation, about, .. } => engine.decide(escalation, Some((reply, about)), session),
             Pending::Person(_) => None,
         });
-        step.flatten().unwrap_or_else(|| Step::Ask(self.next_ticket()))
+        step.flatten().unwrap_or_else(|| Step::Ask { ticket: self.next_ticket() })
     }
 
     /// Records how a request ended. Returns the answer for the host: the same one, unless the person allowed
@@ -130,7 +134,7 @@ impl Engine {
             }
             (&Stage::Running { approved }, _) if is_own_escalation && !ambiguous => self
                 .decide(Escalating { execution: id, request, approved }, None, session)
-                .unwrap_or_else(|| Step::Ask(self.next_ticket())),
+                .unwrap_or_else(|| Step::Ask { ticket: self.next_ticket() }),
             _ => {
                 let source = QuestionSource::new(session, shown, &request.reason);
                 self.ask(draft(Gate::Approval), Cause::NotAnEscalation, AnswerTarget::Other, source)
@@ -167,12 +171,12 @@ impl Engine {
         };
         let in_auto_tier = facts.permissions.tier == Tier::Auto;
         let target = if in_auto_tier { AnswerTarget::Escalation(*id, about) } else { AnswerTarget::Other };
-        let grantable = grant_would_allow(&facts, settings.rules).then_some(about);
+        let grantable = grant_would_allow(&facts, settings.rules()).then_some(about);
         let source = QuestionSource { grantable, ..QuestionSource::new(session, Some(*id), "") };
         let draft = RecordDraft::of_call(Gate::Approval, session, execution, &assessment)
             .noting(reply.and_then(|(reply, _)| reply.failure.as_deref()));
 
-        Some(match approval_gate(&facts, settings.rules) {
+        Some(match approval_gate(&facts, settings.rules()) {
             ApprovalRuling::Allow(cause) => {
                 if self.audit.record(draft.decided(Outcome::Allowed, cause, now)).is_none() {
                     return Some(self.ask(draft, Cause::Unrecorded, target, source));
@@ -200,7 +204,7 @@ impl Engine {
     /// The person is asked whether or not that could be recorded.
     fn ask(&mut self, draft: RecordDraft, cause: Cause, target: AnswerTarget, source: QuestionSource) -> Step {
         let question = self.audit.ask(draft, cause, self.reader.machine.now());
-        Step::Ask(self.wait_for(Pending::Person(Asked { target, question, source })))
+        Step::Ask { ticket: self.wait_for(Pending::Person(Asked { target, question, source })) }
     }
 
     fn try_answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {

@@ -84,7 +84,7 @@ pub struct Assessor {
 
 impl Assessor {
     pub fn new(settings: &Settings) -> Result<Self, ConfigError> {
-        Ok(Self { policy: Policy::new(&settings.policy)? })
+        Ok(Self { policy: Policy::new(&settings.policy())? })
     }
 
     /// Returns for any input, even if the policy panics.

@@ -1,5 +1,6 @@
 //! Gate 1 at work, and the end of a call.
 
+use serde::Serialize;
 use warrant_authority::{CallRuling, Cause, call_gate, task, wording};
 use warrant_policy::Cwd;
 
@@ -10,8 +11,10 @@ use crate::{Engine, ExecutionId, RawCall, Session};
 /// The persistent shell reports a timeout or an exit as a success whose text ends with this.
 const SHELL_RESET: &str = "shell was reset; the next";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[must_use]
+#[serde(tag = "kind", content = "reason", rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Screening {
     Pass,
     /// With the question for the person.
@@ -114,7 +117,7 @@ impl Engine {
         let mut permissions = self.reader.permissions(session);
         // Under a task, turning the sandbox off does not hand the agent the means to lift the task.
         permissions.full_access &= execution.reading.context.scope.is_none();
-        call_gate(&execution.reading.assessment, permissions, self.reader.settings.rules)
+        call_gate(&execution.reading.assessment, permissions, self.reader.settings.rules())
     }
 
     /// A denial stands whether or not it could be recorded.

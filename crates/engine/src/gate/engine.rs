@@ -12,7 +12,7 @@ use warrant_store::Store;
 use crate::audit::Audit;
 use crate::gate::approvals::{Pending, Ticket};
 use crate::gate::execution::{Execution, Start};
-use crate::{Assessor, ExecutionId, Folders, Governance, Machine, Preset, RuleBook, Session, Settings};
+use crate::{Assessor, ExecutionId, Folders, Governance, Log, Machine, Preset, RuleBook, Session, Settings};
 
 /// One per DSH process.
 #[derive(Debug)]
@@ -49,15 +49,15 @@ pub(crate) struct CallReader {
 
 impl Engine {
     /// Starts with no Auto tier. A store that cannot be opened is a warning, not an error.
-    pub fn new(folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
+    pub fn new(folders: Folders, machine: Box<dyn Machine>, warnings: Log) -> Result<Self, ConfigError> {
         let dsh_home = PathBuf::from(&folders.dsh_home);
         let rule_book = RuleBook::new(&folders.home, &folders.dsh_home).keeping_copies();
-        Self::on(|| Store::at(&dsh_home), rule_book, folders, machine)
+        Self::on(|| Store::at(&dsh_home), rule_book, folders, machine, warnings)
     }
 
     /// An engine that leaves nothing on disk.
-    pub fn in_memory(folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
-        Self::on(Store::in_memory, RuleBook::new(&folders.home, &folders.dsh_home), folders, machine)
+    pub fn in_memory(folders: Folders, machine: Box<dyn Machine>, warnings: Log) -> Result<Self, ConfigError> {
+        Self::on(Store::in_memory, RuleBook::new(&folders.home, &folders.dsh_home), folders, machine, warnings)
     }
 
     fn on(
@@ -65,12 +65,13 @@ impl Engine {
         rule_book: RuleBook,
         folders: Folders,
         machine: Box<dyn Machine>,
+        warnings: Log,
     ) -> Result<Self, ConfigError> {
         let (governance, shells) = (Governance::new(store()), HashMap::new());
         let settings = Settings::default();
         let assessor = Assessor::new(&settings)?;
         Ok(Self {
-            audit: Audit::open(store()),
+            audit: Audit::open(store(), warnings),
             reader: CallReader {
                 machine,
                 assessor,
@@ -120,11 +121,6 @@ impl Engine {
     /// The text of `/auto-report`.
     pub fn report(&self, session: &str) -> Result<String, warrant_store::Error> {
         crate::view::report::of_session(self.audit.store(), session)
-    }
-
-    /// What should be logged since this was last called.
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        self.audit.take_warnings()
     }
 
     fn configure(&mut self, settings: Settings, has_auto_tier: bool) -> Result<(), ConfigError> {

@@ -1,12 +1,15 @@
 //! Giving and ending task grants. Gate 2 is where they are used.
 
+use serde::Serialize;
 use warrant_authority::{Cause, Tier};
 
 use crate::gate::approvals::Asked;
 use crate::{Engine, Session, Ticket};
 
 /// Why "Allow this task" did nothing. The request, if there is one, still waits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum GrantRefusal {
     /// No such request waits in this session's open turn.
     Stale,
@@ -16,18 +19,6 @@ pub enum GrantRefusal {
     Changed,
     Unrecorded,
     Fault,
-}
-
-impl GrantRefusal {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Stale => "stale",
-            Self::NotOffered => "not-offered",
-            Self::Changed => "changed",
-            Self::Unrecorded => "unrecorded",
-            Self::Fault => "fault",
-        }
-    }
 }
 
 impl Engine {

@@ -6,5 +6,6 @@ pub(crate) mod calls;
 pub(crate) mod engine;
 pub(crate) mod execution;
 pub(crate) mod grants;
+pub(crate) mod rows;
 mod rule_notices;
 pub(crate) mod settings;

@@ -63,7 +63,7 @@ impl Engine {
     }
 
     fn never_applying(&self, rules: &Rules) -> Vec<String> {
-        let idle = rules.never_applying(&self.reader.settings.policy.relaxed_rules);
+        let idle = rules.never_applying(&self.reader.settings.relaxed_rules);
         idle.iter().map(|(file, error)| format!("{file}: {error}")).collect()
     }
 }

@@ -1,7 +1,8 @@
 //! The config of the `auto-approve` row, which `new Policy()` takes too.
 
+use serde::Deserialize;
 use serde_json::Value;
-use warrant_authority::TierRules;
+use warrant_authority::{TierRules, config};
 use warrant_policy::{Config, ConfigError};
 
 pub(crate) const DEFAULT_PRESET: &str = "sandboxed-auto";
@@ -10,28 +11,56 @@ const MAX_TIMEOUT_MS: u64 = i32::MAX as u64;
 /// The largest whole number that JavaScript holds exactly.
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
-#[derive(Clone, Debug)]
+/// The keys of the `auto-approve` row. The first three bear on risk.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Settings {
+    /// Ids of danger rules to treat as unknown.
+    #[cfg_attr(feature = "types", ts(type = "readonly string[] | null"))]
+    pub relaxed_rules: Vec<String>,
+    /// Case-insensitive regular expressions. A call whose arguments match one is dangerous.
+    #[cfg_attr(feature = "types", ts(type = "readonly string[] | null"))]
+    pub extra_danger_patterns: Vec<String>,
+    /// The same as `extraDangerPatterns`. In the plugin that this one replaces, it replaced the built-in list.
+    #[cfg_attr(feature = "types", ts(type = "readonly string[] | null"))]
+    pub danger_patterns: Option<Vec<String>>,
+    #[serde(deserialize_with = "config::text")]
     pub preset_name: String,
+    #[serde(deserialize_with = "config::text")]
+    pub provider: Option<String>,
+    #[serde(deserialize_with = "config::text")]
+    pub model: Option<String>,
+    #[serde(deserialize_with = "config::text")]
     pub classifier_prompt: Option<String>,
+    #[serde(deserialize_with = "config::whole::<1, MAX_TIMEOUT_MS, _, _>")]
+    pub timeout_ms: u64,
     pub session_memory: bool,
+    #[serde(deserialize_with = "config::whole::<1, MAX_SAFE_INTEGER, _, _>")]
     pub session_memory_ttl_ms: u64,
-    pub rules: TierRules,
-    pub policy: Config,
-    /// The old plugin let `dangerPatterns` replace its own list, and some set it to `[]` for that.
-    sets_danger_patterns: bool,
+    pub routine_rules: bool,
+    pub check_sandboxed: bool,
+    #[serde(deserialize_with = "config::whole::<1, MAX_SAFE_INTEGER, _, _>")]
+    pub max_user_message_chars: u64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
+        let TierRules { routine_rules, check_sandboxed, max_user_message_chars } = TierRules::default();
         Self {
+            relaxed_rules: Vec::new(),
+            extra_danger_patterns: Vec::new(),
+            danger_patterns: None,
             preset_name: DEFAULT_PRESET.to_owned(),
+            provider: None,
+            model: None,
             classifier_prompt: None,
+            timeout_ms: 15_000,
             session_memory: true,
             session_memory_ttl_ms: 1_800_000,
-            rules: TierRules::default(),
-            policy: Config::default(),
-            sets_danger_patterns: false,
+            routine_rules,
+            check_sandboxed,
+            max_user_message_chars,
         }
     }
 }
@@ -39,36 +68,20 @@ impl Default for Settings {
 impl Settings {
     /// Null stands for the default, of one key or of all.
     pub fn parse(config: &Value) -> Result<Self, ConfigError> {
-        let mut settings = Self::default();
-        match config {
-            Value::Null => {}
-            Value::Object(keys) => keys.iter().try_for_each(|(key, value)| settings.set(&Field { key, value }))?,
-            value => return Err(Field { key: "config", value }.error("must be an object")),
-        }
-        Ok(settings)
+        config::read(config)
     }
 
-    fn set(&mut self, field: &Field) -> Result<(), ConfigError> {
-        match field.key {
-            "presetName" => replace(&mut self.preset_name, field.text()?),
-            "classifierPrompt" => self.classifier_prompt = field.text()?,
-            "sessionMemory" => replace(&mut self.session_memory, field.flag()?),
-            "sessionMemoryTtlMs" => replace(&mut self.session_memory_ttl_ms, field.count(MAX_SAFE_INTEGER)?),
-            "routineRules" => replace(&mut self.rules.routine_rules, field.flag()?),
-            "checkSandboxed" => replace(&mut self.rules.check_sandboxed, field.flag()?),
-            "maxUserMessageChars" => replace(&mut self.rules.max_user_message_chars, field.count(MAX_SAFE_INTEGER)?),
-            "relaxedRules" => self.policy.relaxed_rules = field.list()?,
-            "extraDangerPatterns" => self.policy.extra_danger_patterns = field.list()?,
-            "dangerPatterns" => {
-                self.policy.danger_patterns = field.list()?;
-                self.sets_danger_patterns = !field.value.is_null();
-            }
-            // The row makes the model call, so these are only checked here.
-            "provider" | "model" => _ = field.text()?,
-            "timeoutMs" => _ = field.count(MAX_TIMEOUT_MS)?,
-            _ => return Err(field.error("is not a known key")),
+    pub(crate) fn rules(&self) -> TierRules {
+        let &Self { routine_rules, check_sandboxed, max_user_message_chars, .. } = self;
+        TierRules { routine_rules, check_sandboxed, max_user_message_chars }
+    }
+
+    pub(crate) fn policy(&self) -> Config {
+        Config {
+            relaxed_rules: self.relaxed_rules.clone(),
+            danger_patterns: self.danger_patterns.clone().unwrap_or_default(),
+            extra_danger_patterns: self.extra_danger_patterns.clone(),
         }
-        Ok(())
     }
 
     /// Fits the settings to the presets that the user's table defines. Returns what the user should know, which is
@@ -92,7 +105,7 @@ impl Settings {
                 presets.join(", ")
             ));
         }
-        if self.sets_danger_patterns {
+        if self.danger_patterns.is_some() {
             notices.push(
                 "dangerPatterns: these add to the built-in rules and replace none. To stop treating a rule as \
                  dangerous, list it in relaxedRules."
@@ -100,50 +113,5 @@ impl Settings {
             );
         }
         notices
-    }
-}
-
-fn replace<T>(setting: &mut T, given: Option<T>) {
-    if let Some(value) = given {
-        *setting = value;
-    }
-}
-
-struct Field<'a> {
-    key: &'a str,
-    value: &'a Value,
-}
-
-impl Field<'_> {
-    fn text(&self) -> Result<Option<String>, ConfigError> {
-        let text = self.value.as_str().filter(|text| !text.trim().is_empty());
-        self.nullable(text.map(str::to_owned), "must be a string that is not blank")
-    }
-
-    fn flag(&self) -> Result<Option<bool>, ConfigError> {
-        self.nullable(self.value.as_bool(), "must be true or false")
-    }
-
-    fn count(&self, max: u64) -> Result<Option<u64>, ConfigError> {
-        let count = self.value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as u64);
-        let problem = format!("must be a whole number from 1 to {max}");
-        self.nullable(count.filter(|count| (1..=max).contains(count)), &problem)
-    }
-
-    fn list(&self) -> Result<Vec<String>, ConfigError> {
-        let items = self.nullable(self.value.as_array(), "must be a list of strings")?;
-        let text = |(index, item): (usize, &Value)| {
-            let error = || ConfigError { key: format!("{}[{index}]", self.key), problem: "must be a string".into() };
-            item.as_str().map(str::to_owned).ok_or_else(error)
-        };
-        items.into_iter().flatten().enumerate().map(text).collect()
-    }
-
-    fn nullable<T>(&self, parsed: Option<T>, problem: &str) -> Result<Option<T>, ConfigError> {
-        if parsed.is_some() || self.value.is_null() { Ok(parsed) } else { Err(self.error(problem)) }
-    }
-
-    fn error(&self, problem: &str) -> ConfigError {
-        ConfigError { key: self.key.to_owned(), problem: problem.to_owned() }
     }
 }

@@ -9,7 +9,7 @@ use warrant_policy::{Assessment, ConfigError, Rules};
 use super::past::PastCall;
 use crate::audit::Audit;
 use crate::gate::execution::Stage;
-use crate::{Engine, Folders, RawCall, Request, Screening, Session, Step, ThisMachine};
+use crate::{Engine, Folders, Log, RawCall, Request, Screening, Session, Step, ThisMachine};
 
 /// What would become of a call. Mildest first, so `max` picks the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,7 +34,7 @@ pub(super) struct DryRun(Engine);
 
 impl DryRun {
     pub fn new(folders: &Folders) -> Result<Self, ConfigError> {
-        let mut engine = Engine::in_memory(folders.clone(), Box::new(ThisMachine))?;
+        let mut engine = Engine::in_memory(folders.clone(), Box::new(ThisMachine), Log::default())?;
         engine.enable_auto_tier(&Value::Null, &[])?;
         engine.audit = Audit::keeping_nothing();
         Ok(Self(engine))
@@ -67,7 +67,6 @@ impl DryRun {
         };
         self.0.finish(call.execution, output);
         self.0.pending.clear();
-        self.0.take_warnings();
         Replayed { fate, read }
     }
 
@@ -98,7 +97,7 @@ impl DryRun {
                 _ if !past.session.can_ask => Fate::Deny,
                 Step::Allow => Fate::Rule,
                 Step::Classify { .. } => Fate::Classifier,
-                Step::Ask(_) => Fate::Ask,
+                Step::Ask { .. } => Fate::Ask,
             }
         });
         fates.max().unwrap_or(Fate::Rule)

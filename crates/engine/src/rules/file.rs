@@ -39,6 +39,20 @@ impl RuleFile {
         Some(Self::parse(path, &FileText::at(path)?, author, home))
     }
 
+    /// For a program that names one file. It has nobody to ask while the file is broken, so any fault is an error.
+    pub fn sound_rules(path: &str) -> Result<Rules, String> {
+        let path = std::path::absolute(path).map_err(|error| error.to_string())?;
+        let (name, home) = (path.to_string_lossy(), std::env::home_dir().unwrap_or_default());
+        let file = Self::read(&path, Self::author_of(&path), &home.to_string_lossy())
+            .ok_or_else(|| format!("{name} does not exist"))?;
+        file.problems.first().map_or(Ok(file.rules), |problem| Err(format!("{name}: {problem}")))
+    }
+
+    /// A file that is named outright is the user's, unless it lies where a project's would.
+    pub(super) fn author_of(path: &Path) -> Author {
+        if path.ends_with(DSH.project_rules) { Author::Project } else { Author::User }
+    }
+
     /// Its problems, and the allow rules that can never apply, which do not break it.
     pub fn all_problems(&self, relaxed_rules: &[String]) -> Vec<String> {
         let idle = self.rules.never_applying(relaxed_rules).into_iter().map(|(_, error)| error.to_string());

@@ -4,6 +4,8 @@ mod book;
 mod file;
 mod history;
 mod source;
+mod workspace;
 
 pub use book::RuleBook;
 pub use file::RuleFile;
+pub use workspace::{RuleFileStatus, WorkspaceRules};

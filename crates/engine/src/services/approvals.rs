@@ -39,7 +39,7 @@ impl SharedApprovals {
         Self(Rc::new(RefCell::new(approvals)))
     }
 
-    /// No method calls back, so no two borrows overlap.
+    /// Only the logger is called while this is held, so no two borrows overlap unless the logger calls the service.
     pub fn get(&self) -> RefMut<'_, ExactApprovals> {
         self.0.borrow_mut()
     }
@@ -61,7 +61,7 @@ pub struct ExactApprovals {
 
 impl ExactApprovals {
     /// Touches no file until it is configured.
-    pub fn new(home: &Path, dsh_home: &Path) -> Self {
+    pub fn new(home: &Path, dsh_home: &Path, output: Output) -> Self {
         let config = ExactConfig::default();
         Self {
             home: home.to_owned(),
@@ -70,7 +70,7 @@ impl ExactApprovals {
             config,
             is_configured: false,
             refused_config: None,
-            ledger: Ledger::default(),
+            ledger: Ledger::new(output),
             observations: Vec::new(),
         }
     }
@@ -94,7 +94,7 @@ impl ExactApprovals {
         {
             let guess = protection.entries().join(", ");
             let warning = format!("{fault}. Until that is mended, these paths are protected: {guess}");
-            self.ledger.output.warnings.push(wording::visible(&warning, MAX_WARNING_CHARS));
+            self.ledger.output.warnings.write(&wording::visible(&warning, MAX_WARNING_CHARS));
         }
         self.settle();
         self.ledger.file = config.log.then(|| match Path::new(&config.log_file).strip_prefix("~") {
@@ -207,10 +207,6 @@ impl ExactApprovals {
             }
         }
         self.catch_up(NO_PATH);
-    }
-
-    pub fn take_output(&mut self) -> Output {
-        std::mem::take(&mut self.ledger.output)
     }
 
     pub(crate) fn refused_config(&self) -> Option<&str> {

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use warrant_authority::exact::LedgerLine;
 
-/// What the host has yet to print.
-#[derive(Debug, Default, PartialEq, Eq)]
+use crate::Log;
+
+/// The host's logger.
+#[derive(Debug, Default)]
 pub struct Output {
-    pub lines: Vec<String>,
-    pub warnings: Vec<String>,
+    pub lines: Log,
+    pub warnings: Log,
 }
 
 #[derive(Debug, Default)]
@@ -23,6 +25,10 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    pub fn new(output: Output) -> Self {
+        Self { output, ..Self::default() }
+    }
+
     /// For what has happened whether or not the file takes it.
     pub fn note(&mut self, event: &LedgerLine) {
         _ = self.append(event);
@@ -30,7 +36,7 @@ impl Ledger {
     }
 
     pub fn announce(&mut self, event: &LedgerLine) {
-        self.output.lines.push(event.as_str().to_owned());
+        self.output.lines.write(event.as_str());
     }
 
     /// Writes to the file only.
@@ -50,7 +56,7 @@ impl Ledger {
 
     pub fn warn(&mut self, problem: &str) {
         if !self.warned.iter().any(|told| told == problem) {
-            self.output.warnings.push(format!("{problem}. Until it works, no exact approval can be given."));
+            self.output.warnings.write(&format!("{problem}. Until it works, no exact approval can be given."));
             let [newer, _] = std::mem::take(&mut self.warned);
             self.warned = [problem.to_owned(), newer];
         }

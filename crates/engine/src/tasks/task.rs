@@ -10,6 +10,7 @@ use crate::{Machine, ThisMachine};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum TaskOrigin {
     /// A person started it. It governs its workspace in every profile.
     Cli,

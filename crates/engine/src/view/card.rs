@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use serde::Serialize;
 use warrant_authority::explanation::{Finding, Words, other_effects, risky_parts, why_asked};
 use warrant_authority::{Cause, ENGINE_FAILED};
 use warrant_policy::{Cwd, Reason, Risk, Span};
@@ -13,27 +14,38 @@ use crate::{Diff, Engine, Ticket, Unreadable};
 const MAX_FINDINGS: usize = 200;
 
 /// What the agent wrote is never masked here: a mask could hide the very part that does the harm.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Card {
     pub risk: Risk,
     /// Gravest first.
     pub findings: Vec<Finding>,
     pub omitted_findings: usize,
     /// A shell's command, or the arguments of a tool that has no better form.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// Ranges of `text`, in order.
     pub marks: Vec<Span>,
     /// Where a command starts, if that is known and is not the workspace.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub directory: Option<String>,
     /// A file tool's path.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Diff>,
     /// The mode that allowing the request widens the sandbox to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "types", ts(optional, type = "'workspace-write' | 'danger-full-access'"))]
     pub escalation: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub why_asked: Option<Words>,
     /// The agent's own account of the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub justification: Option<String>,
     /// The reason that DSH or another plugin gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub remark: Option<String>,
     pub offers_grant: bool,
     /// The task is allowed already, and that does not cover this request.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde::Serialize;
 use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 use warrant_authority::AgentCall;
@@ -16,7 +17,9 @@ const CONTEXT_LINES: usize = 2;
 /// Past this, the diff is still right, but may be longer than it need be.
 const DIFF_TIME: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Diff {
     pub basis: Basis,
     pub lines: Vec<DiffLine>,
@@ -27,7 +30,9 @@ pub struct Diff {
 }
 
 /// What the new text is compared with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Basis {
     File,
     NewFile,
@@ -39,7 +44,8 @@ pub enum Basis {
     EveryPassage,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct DiffLine {
     pub kind: LineKind,
     pub text: String,
@@ -47,7 +53,9 @@ pub struct DiffLine {
     pub cut: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum LineKind {
     Added,
     Removed,

@@ -1,5 +1,6 @@
 //! The text of `/warrant`: whether each feature is at work in a session, and if not, why and how to mend it.
 
+use serde::Deserialize;
 use warrant_authority::Tier;
 
 use crate::gate::settings::DEFAULT_PRESET;
@@ -10,7 +11,9 @@ const MAX_TEXT_CHARS: usize = 500;
 const OTHER_HOST: &str = "Switch DSH's own row back on, or use a DSH version that docs/hosts.md lists.";
 
 /// A part of DSH that a feature rests on, and that a profile or a version may lack.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Seam {
     Presets,
     Approval,
@@ -21,7 +24,9 @@ pub enum Seam {
 }
 
 /// What the rows found when they looked at DSH.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Host {
     pub missing: Vec<Seam>,
     /// The presets that the user's table defines.
@@ -143,7 +148,7 @@ impl Engine {
     fn danger_health(&self, session: &Session) -> Health {
         if self.reader.permissions(session).tier == Tier::Unwatched {
             Health::off("This preset has no sandbox and never asks.", "Choose another preset with `/permission`.")
-        } else if !self.reader.settings.rules.check_sandboxed {
+        } else if !self.reader.settings.check_sandboxed {
             Health::off(
                 "Only those that ask to leave the sandbox are put to you.",
                 "Remove `checkSandboxed: false` from the `auto-approve` row.",

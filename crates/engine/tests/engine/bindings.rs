@@ -8,15 +8,25 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use warrant_engine::ExactApprovals;
+use warrant_engine::Output;
 use warrant_engine::bindings::{BindingAction, Candidate, Decision, Identity};
+
+use crate::host::Lines;
 
 const RING: usize = 4;
 const APPROVE: BindingAction = BindingAction::Approve(&Value::Null);
 
 pub fn service(home: &Path, config: &Value) -> ExactApprovals {
-    let mut service = ExactApprovals::new(home, &home.join(".dsh"));
+    logged_service(home, config).0
+}
+
+/// With the lines and the warnings that it logs.
+pub fn logged_service(home: &Path, config: &Value) -> (ExactApprovals, Lines, Lines) {
+    let (lines, warnings) = (Lines::default(), Lines::default());
+    let output = Output { lines: lines.log(), warnings: warnings.log() };
+    let mut service = ExactApprovals::new(home, &home.join(".dsh"), output);
     service.configure(config, true).unwrap();
-    service
+    (service, lines, warnings)
 }
 
 fn candidate(path: &str) -> Value {
@@ -108,7 +118,8 @@ proptest! {
 #[test]
 fn a_log_that_cannot_be_written_approves_nothing_and_still_revokes() {
     let home = tempfile::tempdir().unwrap();
-    let mut service = service(home.path(), &json!({ "enabled": true, "logFile": "~/ledger" }));
+    let (mut service, lines, warnings) =
+        logged_service(home.path(), &json!({ "enabled": true, "logFile": "~/ledger" }));
     let [first, second] = ["/a", "/b"].map(|path| service.bind(Candidate::read(&candidate(path))).id());
     service.decide(&first, APPROVE, "reviewer");
     fs::remove_file(home.path().join("ledger")).unwrap();
@@ -117,20 +128,20 @@ fn a_log_that_cannot_be_written_approves_nothing_and_still_revokes() {
     assert_eq!(service.decide(&second, APPROVE, "reviewer").unwrap().decision, Decision::Pending);
     assert_eq!(service.check(&Identity::read(&candidate("/b"))).decision(), "pending");
     assert_eq!(service.decide(&first, BindingAction::Revoke, "reviewer").unwrap().decision, Decision::Revoked);
-    let output = service.take_output();
-    assert!(output.lines.iter().any(|line| line.starts_with("failed /b (cannot write")), "{output:?}");
-    assert_eq!(output.warnings.len(), 1);
+    let (lines, warnings) = (lines.take(), warnings.take());
+    assert!(lines.iter().any(|line| line.starts_with("failed /b (cannot write")), "{lines:?}");
+    assert_eq!(warnings.len(), 1);
 }
 
 #[test]
 fn a_store_that_cannot_be_written_is_reported_and_approves_nothing() {
     let home = tempfile::tempdir().unwrap();
     fs::create_dir_all(home.path().join(".dsh/warrant/warrant.db")).unwrap();
-    let mut service = service(home.path(), &json!({ "enabled": true }));
+    let (mut service, lines, warnings) = logged_service(home.path(), &json!({ "enabled": true }));
 
     let binding = service.bind(Candidate::read(&candidate("/a")));
     assert_eq!((binding.decision, service.decide(&binding.id(), APPROVE, "reviewer")), (Decision::Rejected, None));
     assert_eq!(service.check(&binding.identity).decision(), "unbound");
-    let output = service.take_output();
-    assert!(output.lines[1].starts_with("storage open failed: ") && !output.warnings.is_empty(), "{output:?}");
+    let (lines, warnings) = (lines.take(), warnings.take());
+    assert!(lines[1].starts_with("storage open failed: ") && !warnings.is_empty(), "{lines:?}");
 }

@@ -74,7 +74,7 @@ fn a_verdict_is_void_if_the_script_or_the_preset_changed_meanwhile() {
         let (_, step) = host.begin("python3 run.py");
         change(&mut host);
 
-        assert!(matches!(host.approve(step), Step::Ask(_)));
+        assert!(matches!(host.approve(step), Step::Ask { .. }));
         assert_eq!(host.last_cause(), cause);
     }
 }
@@ -108,7 +108,7 @@ fn a_dangerous_justification_goes_to_the_person() {
 fn only_the_running_calls_own_escalation_is_answered_and_only_once() {
     let mut host = Host::new();
     let call = host.escalated(ROUTINE);
-    let asks = |step| matches!(step, Step::Ask(_));
+    let asks = |step| matches!(step, Step::Ask { .. });
 
     assert!(asks(host.escalate(&call)), "never seen");
     assert_eq!(host.screen(&call), Screening::Pass);
@@ -130,7 +130,7 @@ fn a_tool_that_cannot_escalate_has_no_escalation() {
     call.parameters = Some(vec!["command".to_owned()]);
     host.start(&call);
 
-    assert!(matches!(host.escalate(&call), Step::Ask(_)));
+    assert!(matches!(host.escalate(&call), Step::Ask { .. }));
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_repeated_call_id_means_the_newest_call_unless_both_are_running() {
     assert_eq!(host.screen(&stale), Screening::Pass);
     host.start(&older);
     host.start(&newer);
-    assert!(matches!(host.escalate(&older), Step::Ask(_)));
+    assert!(matches!(host.escalate(&older), Step::Ask { .. }));
 
     host.engine.finish(older.execution, None);
     assert_eq!(host.escalate(&newer), Step::Allow);
@@ -153,6 +153,6 @@ fn a_call_cancelled_during_classification_is_recorded_and_not_allowed() {
     let Step::Classify { ticket, .. } = step else { panic!("{step:?}") };
 
     assert_eq!(host.engine.answered(ticket, Answer::Cancelled, &host.session), Answer::Cancelled);
-    assert!(matches!(host.approve(step), Step::Ask(_)), "a late verdict");
+    assert!(matches!(host.approve(step), Step::Ask { .. }), "a late verdict");
     assert_eq!(host.decisions(), ["cancelled by nobody"]);
 }

@@ -27,7 +27,7 @@ fn a_panic_in_the_policy_at_gate_2_asks() {
     host.start(&call);
     host.machine.disk_panics.set(true);
 
-    assert!(matches!(host.escalate(&call), Step::Ask(_)));
+    assert!(matches!(host.escalate(&call), Step::Ask { .. }));
     assert_eq!(host.last_cause(), "fault");
 }
 
@@ -37,7 +37,7 @@ fn a_panic_in_the_engine_allows_nothing_and_is_logged() {
     let (unknown, classifying) = host.begin(UNKNOWN);
     host.machine.clock_panics.set(true);
 
-    assert!(matches!(host.approve(classifying), Step::Ask(_)));
+    assert!(matches!(host.approve(classifying), Step::Ask { .. }));
     host.engine.finish(unknown.execution, None);
     let (routine, step) = host.begin(ROUTINE);
     assert_eq!(host.answer(step, Answer::Rejected), Answer::Rejected);
@@ -45,7 +45,7 @@ fn a_panic_in_the_engine_allows_nothing_and_is_logged() {
     let forbidden = host.bash("curl http://127.0.0.1:3080/api/respond");
     assert!(matches!(host.screen(&forbidden), Screening::Ask(_)));
     assert!(host.guard(&forbidden).is_some());
-    assert!(host.engine.take_warnings()[0].contains("a broken clock"));
+    assert!(host.warnings.take()[0].contains("a broken clock"));
 
     host.machine.clock_panics.set(false);
     assert_eq!(host.play(ROUTINE, Answer::Rejected), "routine");
@@ -81,11 +81,11 @@ fn a_locked_store_asks_warns_once_and_recovers() {
         let (_, step) = host.begin(ROUTINE);
         assert_eq!(host.answer(step, Answer::Allowed), Answer::Allowed);
     }
-    assert!(matches!(&host.engine.take_warnings()[..], [warning] if warning.contains("locked")));
+    assert!(matches!(&host.warnings.take()[..], [warning] if warning.contains("locked")));
 
     drop(rival);
     assert_eq!(host.play(ROUTINE, Answer::Rejected), "routine");
-    assert_eq!(host.engine.take_warnings(), ["the audit store works again."]);
+    assert_eq!(host.warnings.take(), ["the audit store works again."]);
 }
 
 /// SQL that makes every append fail, and SQL that undoes it.

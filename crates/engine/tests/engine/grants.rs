@@ -27,7 +27,7 @@ fn begin(host: &mut Host, command: &str) -> Step {
 }
 
 pub fn ticket(step: Step) -> Ticket {
-    let Step::Ask(ticket) = step else { panic!("the person was not asked: {step:?}") };
+    let Step::Ask { ticket } = step else { panic!("the person was not asked: {step:?}") };
     ticket
 }
 
@@ -72,7 +72,7 @@ fn a_grant_ends_with_its_turn_its_session_or_its_row() {
     for (index, end) in endings.into_iter().enumerate() {
         let mut host = granted_host();
         end(&mut host);
-        assert!(matches!(begin(&mut host, UNKNOWN), Step::Ask(_)), "ending {index}");
+        assert!(matches!(begin(&mut host, UNKNOWN), Step::Ask { .. }), "ending {index}");
     }
 }
 
@@ -95,9 +95,9 @@ fn only_a_waiting_request_of_the_same_session_and_turn_gives_a_grant() {
         assert_eq!(host.engine.grant(waiting, &session), Err(GrantRefusal::Stale));
     }
     assert_eq!(grant(&mut host, waiting + 1), Err(GrantRefusal::Stale));
-    assert_eq!(host.answer(Step::Ask(waiting), Answer::Allowed), Answer::Allowed);
+    assert_eq!(host.answer(Step::Ask { ticket: waiting }, Answer::Allowed), Answer::Allowed);
     assert_eq!(grant(&mut host, waiting), Err(GrantRefusal::Stale));
-    assert!(matches!(begin(&mut host, UNKNOWN), Step::Ask(_)));
+    assert!(matches!(begin(&mut host, UNKNOWN), Step::Ask { .. }));
 }
 
 #[test]
@@ -167,7 +167,7 @@ proptest! {
             let may_pass = store_works && command != DANGEROUS;
             let step = begin(&mut host, command);
             prop_assert_eq!(step == Step::Allow, is_granted && may_pass);
-            if let Step::Ask(ticket) = step {
+            if let Step::Ask { ticket } = step {
                 prop_assert_eq!(grant(&mut host, ticket).is_ok(), may_pass);
                 is_granted |= may_pass;
                 let _ = host.answer(step, Answer::Cancelled);

@@ -1,6 +1,6 @@
 //! Stands in for DSH.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,8 +9,8 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use warrant_engine::{
-    Answer, Engine, Filter, Folders, Machine, Preset, RawCall, Record, Reply, Request, Screening, Session, Step, Store,
-    ThisMachine,
+    Answer, Engine, Filter, Folders, Log, Machine, Preset, RawCall, Record, Reply, Request, Screening, Session, Step,
+    Store, ThisMachine,
 };
 use warrant_policy::{FileKind, Files};
 
@@ -28,7 +28,23 @@ pub struct TestMachine {
     pub disk_stall: Rc<Cell<std::time::Duration>>,
 }
 
+/// Keeps what is written to a log.
+#[derive(Clone, Debug, Default)]
+pub struct Lines(Rc<RefCell<Vec<String>>>);
+
+impl Lines {
+    pub fn log(&self) -> Log {
+        let lines = self.0.clone();
+        Log::new(move |line| lines.borrow_mut().push(line.to_owned()))
+    }
+
+    pub fn take(&self) -> Vec<String> {
+        self.0.take()
+    }
+}
+
 pub struct Host {
+    pub warnings: Lines,
     pub engine: Engine,
     pub session: Session,
     pub machine: TestMachine,
@@ -48,7 +64,8 @@ impl Host {
         fs::create_dir_all(path("/project/sub")).unwrap();
         let folders = Folders { home: path(""), dsh_home: path("/.dsh"), temp: vec!["/var/tmp".to_owned()] };
         let machine = TestMachine::default();
-        let mut engine = Engine::new(folders, Box::new(machine.clone())).unwrap();
+        let warnings = Lines::default();
+        let mut engine = Engine::new(folders, Box::new(machine.clone()), warnings.log()).unwrap();
         engine.enable_auto_tier(&config, &["sandboxed-auto".to_owned()]).unwrap();
         let session = Session {
             cwd: None,
@@ -63,7 +80,7 @@ impl Host {
             root_can_ask: true,
             host_port: Some(3080),
         };
-        Self { engine, session, machine, user_message: None, home, executions: 0 }
+        Self { warnings, engine, session, machine, user_message: None, home, executions: 0 }
     }
 
     /// As the preset `danger-full-access` does: no sandbox, and no questions.
@@ -159,7 +176,7 @@ impl Host {
     }
 
     pub fn answer(&mut self, step: Step, answer: Answer) -> Answer {
-        let Step::Ask(ticket) = step else { panic!("the person was not asked: {step:?}") };
+        let Step::Ask { ticket } = step else { panic!("the person was not asked: {step:?}") };
         self.engine.answered(ticket, answer, &self.session)
     }
 

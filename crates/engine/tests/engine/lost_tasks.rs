@@ -41,8 +41,8 @@ impl Host {
     fn boot(&mut self, source: &str) {
         let home = self.home.path().canonicalize().unwrap().display().to_string();
         let folders = Folders { dsh_home: format!("{home}/.dsh"), home, temp: Vec::new() };
-        self.engine = Engine::in_memory(folders.clone(), Box::new(self.machine.clone())).unwrap();
-        self.engine = Engine::new(folders, Box::new(self.machine.clone())).unwrap();
+        self.engine = Engine::in_memory(folders.clone(), Box::new(self.machine.clone()), self.warnings.log()).unwrap();
+        self.engine = Engine::new(folders, Box::new(self.machine.clone()), self.warnings.log()).unwrap();
         self.engine.governance().set_guard(Some(GuardRules::new(Enforce::WhenTasked)));
         if source != "cli" {
             self.engine.governance().observe("/", source, Ok(authority(source))).unwrap();

@@ -7,13 +7,15 @@ use sha2::{Digest, Sha256};
 use warrant_engine::bindings::Decision;
 use warrant_engine::{Answer, Preset, RawCall, Screening, SharedApprovals};
 
-use crate::bindings::service;
+use crate::bindings::logged_service;
 use crate::host::Host;
 
 fn protecting(mut config: Value) -> (Host, SharedApprovals) {
     let mut host = Host::new();
     config["protect"] = json!(["sub/**"]);
-    let approvals = SharedApprovals::new(service(host.home.path(), &config));
+    let (service, _, warnings) = logged_service(host.home.path(), &config);
+    let approvals = SharedApprovals::new(service);
+    host.warnings = warnings;
     host.engine.protect_with(Some(approvals.clone()));
     host.write("sub/a.sql", "one\r\ntwo\r\n");
     (host, approvals)
@@ -109,7 +111,7 @@ fn a_faulty_list_protects_all_that_it_may_have_meant() {
     ] {
         let (mut host, approvals) = protecting(json!({}));
         let refusal = approvals.get().configure(&config, true).err().map(|error| error.to_string());
-        let told = refusal.unwrap_or_else(|| approvals.get().take_output().warnings.concat());
+        let told = refusal.unwrap_or_else(|| host.warnings.take().concat());
         let status = host.engine.status(&host.session, &Default::default());
         assert!(told.contains(cause) && status.contains("Protected paths: unavailable"), "{config}: {told}");
 

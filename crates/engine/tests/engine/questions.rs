@@ -14,7 +14,7 @@ fn one_approval_covers_the_call_and_its_escalation_once() {
     assert_eq!(host.escalate(&call), Step::Allow);
     assert_eq!(host.decisions(), ["asked by rule", "allowed by person", "allowed by person"]);
     assert_eq!(host.records()[1].entry.answers, Some(1));
-    assert!(matches!(host.escalate(&call), Step::Ask(_)));
+    assert!(matches!(host.escalate(&call), Step::Ask { .. }));
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn an_approval_does_not_carry_to_another_execution_of_the_same_call() {
     host.question(&first, Answer::Allowed);
 
     assert!(host.guard(&second).is_some());
-    assert!(matches!(host.escalate(&second), Step::Ask(_)));
+    assert!(matches!(host.escalate(&second), Step::Ask { .. }));
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_write_is_recorded_by_its_path_alone() {
     let arguments = Ok(json!({ "file_path": "notes.txt", "content": "private words" }));
     let call = RawCall { tool: "write".to_owned(), arguments, ..host.bash("") };
     host.start(&call);
-    assert!(matches!(host.request(&call, "Another plugin's question"), Step::Ask(_)));
+    assert!(matches!(host.request(&call, "Another plugin's question"), Step::Ask { .. }));
 
     let record = host.records().remove(0);
     assert_eq!(record.entry.command, "notes.txt");

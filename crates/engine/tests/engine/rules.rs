@@ -52,7 +52,7 @@ impl Host {
     fn restart(&mut self) {
         let home = self.home.path().canonicalize().unwrap().display().to_string();
         let folders = Folders { dsh_home: format!("{home}/.dsh"), home, temp: Vec::new() };
-        self.engine = Engine::new(folders, Box::new(self.machine.clone())).unwrap();
+        self.engine = Engine::new(folders, Box::new(self.machine.clone()), self.warnings.log()).unwrap();
     }
 }
 
@@ -77,7 +77,7 @@ fn an_ask_asks_about_routine_work_with_one_card() {
     let call = host.escalated(ROUTINE);
 
     let Screening::Ask(question) = host.screen(&call) else { panic!("gate 1 did not ask") };
-    let step @ Step::Ask(ticket) = host.request(&call, &question) else { panic!("the person was not asked") };
+    let step @ Step::Ask { ticket } = host.request(&call, &question) else { panic!("the person was not asked") };
     let card = host.engine.card(ticket).unwrap();
     assert_eq!(card.findings[0].words.en, "matches the user's ask rule: CI does it [ask-git-status]");
     assert!(!card.offers_grant);
@@ -199,7 +199,7 @@ fn a_first_file_with_a_fault_holds_and_is_told_of_once() {
         assert_eq!(host.denies("ls"), is_denied, "{cause}");
         let told = format!("rules.toml: {cause}");
         assert_eq!(host.question_on("touch a").contains(&told), is_all_asked, "{cause}");
-        assert!(matches!(&host.engine.take_warnings()[..], [warning] if warning.contains(&told)), "{cause}");
+        assert!(matches!(&host.warnings.take()[..], [warning] if warning.contains(&told)), "{cause}");
         let warned: Vec<_> = host.records().into_iter().filter(|it| it.entry.outcome == "warned").collect();
         assert!(matches!(&warned[..], [record] if record.entry.why.contains(&told)), "{cause}");
     }
@@ -225,7 +225,7 @@ fn an_allow_that_can_never_apply_is_told_of_and_breaks_nothing() {
 
         assert_eq!(host.play(UNKNOWN, Answer::Rejected), "allow-rule");
         let status = host.engine.status(&host.session, &Default::default());
-        for text in [host.engine.take_warnings().concat(), status] {
+        for text in [host.warnings.take().concat(), status] {
             assert_eq!(text.contains("rules.toml: line 7: the allow rule"), is_told, "{text}");
         }
     }
@@ -270,7 +270,7 @@ fn git_lifts_no_rule_until_the_user_accepts() {
         for _ in 0..2 {
             host.restart();
             assert!(host.question_on("ls").contains("dsh-warrant rules accept"), "{step}");
-            assert!(host.engine.take_warnings().concat().contains("`deny-ls` was removed or loosened"), "{step}");
+            assert!(host.warnings.take().concat().contains("`deny-ls` was removed or loosened"), "{step}");
         }
         host.accept_rules();
         assert!(!host.question_on("ls").contains("accept") && !host.denies("ls"), "{step}");

@@ -112,7 +112,7 @@ fn a_freeze_voids_the_verdict_of_the_classifier() {
     let (_, classify) = host.begin(UNKNOWN);
     _ = host.apply("BLOCK");
 
-    assert!(matches!(host.approve(classify), Step::Ask(_)));
+    assert!(matches!(host.approve(classify), Step::Ask { .. }));
     assert_eq!(host.last_cause(), "task");
 }
 

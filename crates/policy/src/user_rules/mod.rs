@@ -26,7 +26,9 @@ pub(crate) use tracker::Tracker;
 use crate::Span;
 
 /// Mildest first, so `max` picks the strictest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum RuleEffect {
     Allow,
     Ask,

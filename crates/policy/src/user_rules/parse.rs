@@ -15,7 +15,9 @@ const MAX_ERRORS: usize = 100;
 const MAX_PROBLEM_CHARS: usize = 300;
 
 /// Whose file it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Author {
     User,
     /// Anyone who can commit to the project, so its rules may not allow.

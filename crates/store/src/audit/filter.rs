@@ -2,8 +2,12 @@
 
 use std::ops::Range;
 
+use serde::Deserialize;
+
 /// A record must meet every part that is given, and any one word of a list. The default is all records.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Filter {
     /// Milliseconds since the Unix epoch, this one included.
     pub since: Option<i64>,

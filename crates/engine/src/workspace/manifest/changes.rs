@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use bstr::{BString, ByteSlice};
+use serde::Serialize;
 use similar::TextDiff;
 
 use super::content::{Content, Hash, hash};
@@ -40,7 +41,9 @@ pub enum ChangeKind {
     Renamed(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum NoDiff {
     NoGit,
     Binary,

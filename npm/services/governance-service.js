@@ -39,7 +39,7 @@ export function governanceService({ governance, callerOf, configured, unloaded }
     applyAsync: async (action, session) => frozen(await governance.applyAsync(callerOf(session), String(action))),
 
     /**
-     * Until the provider has given an authority, every workspace is held. Never rejects.
+     * Until the provider has given an authority, agents in every workspace can only read. Never rejects.
      * @param {AuthorityProvider} [provider]
      * @param {{ signal?: AbortSignal, session?: Session }} [options]
      * @returns {Promise<AuthorityResult>}
@@ -49,7 +49,7 @@ export function governanceService({ governance, callerOf, configured, unloaded }
       const refusal = unloaded.aborted ? CANCELLED : governance.awaitAuthority()
       if (refusal) return frozen(refusal)
       const { kind, answer } = await consult(provider, signal ? AbortSignal.any([signal, unloaded]) : unloaded)
-      // The engine outlives this row, and by now it may be waiting for the next one's provider.
+      // If this row was reloaded meanwhile, the engine now waits for the new row's provider, and must not get this answer.
       return frozen(unloaded.aborted ? CANCELLED : governance.observe(callerOf(session), kind, answer))
     },
   })

@@ -1,0 +1,59 @@
+//! TypeScript's declarations of the types that cross by serde. The build adds them to `npm/native/binding.d.ts`.
+
+use std::collections::BTreeMap;
+
+use napi_derive::napi;
+use ts_rs::{Config, TS, TypeVisitor};
+use warrant_engine::{self as engine, bindings, task};
+
+use crate::{assessment, audit, rules};
+
+#[napi(catch_unwind, skip_typescript)]
+pub fn type_declarations() -> String {
+    let mut all = Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
+    // The types of their fields follow from these. `tsc` fails on one that is used and missing.
+    all.visit::<assessment::PolicyAssessment>();
+    all.visit::<audit::AuditRecord>();
+    all.visit::<bindings::Decision>();
+    all.visit::<engine::Card>();
+    all.visit::<engine::EvidenceRecord>();
+    all.visit::<engine::Filter>();
+    all.visit::<engine::GrantRefusal>();
+    all.visit::<engine::Host>();
+    all.visit::<engine::NoDiff>();
+    all.visit::<engine::Readiness>();
+    all.visit::<engine::ReplayProgress>();
+    all.visit::<engine::Reply>();
+    all.visit::<engine::Request>();
+    all.visit::<engine::Row>();
+    all.visit::<engine::RuleFileStatus>();
+    all.visit::<engine::Screening>();
+    all.visit::<engine::Settings>();
+    all.visit::<engine::Step>();
+    all.visit::<engine::TaskOrigin>();
+    all.visit::<rules::RuledAssessment>();
+    all.visit::<task::Acceptance>();
+    all.visit::<task::Authority>();
+    all.visit::<task::Rejection>();
+    all.visit::<task::State>();
+    all.visit::<task::Submission>();
+    all.visit::<task::TaskAction>();
+    all.by_name.into_values().collect()
+}
+
+struct Declarations {
+    config: Config,
+    by_name: BTreeMap<String, String>,
+}
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        // Strings, lists and the like need no declaration.
+        if T::output_path().is_some() {
+            let declaration = format!("\n{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.config));
+            if self.by_name.insert(T::ident(&self.config), declaration).is_none() {
+                T::visit_dependencies(self);
+            }
+        }
+    }
+}
