@@ -3,47 +3,52 @@
 /** Not part of the package's public API. */
 export declare class Assessor {
   /** Throws on bad config, naming the key, and on a rules file that is missing or has a fault. */
-  constructor(config?: PolicyConfig | null, rulesFile?: string)
-  /** Takes the fields of a `ToolCall` and an `AssessContext`, and returns a packed `Assessment`. */
+  constructor(config?: Partial<Settings> | null, rulesFile?: string)
+  /**
+   * Takes the fields of a `ToolCall` and an `AssessContext`, and returns a `PolicyAssessment` as JSON.
+   * `JSON.parse` makes objects several times as fast as napi does.
+   */
   assess(tool: unknown, toolArguments: unknown, workspace: unknown, home: unknown, cwd: unknown, branch: unknown, dshHome: unknown, temp: unknown, authority: unknown): string
 }
 
 /** The same records, a page at a time. */
 export declare class AuditSearch {
-  constructor(dshHome: string, filter: AuditFilter)
+  constructor(dshHome: string, filter: Partial<Filter>)
   /** How many records are still to be read. */
   get remaining(): number
   /** The next `count` records, less any that have been pruned since the search. */
-  read(count: number): Array<AuditRecord>
+  read(count: number): Json<Array<AuditRecord>>
 }
 
 /** Both gates and the audit, for one DSH process. Not part of the package's public API. */
 export declare class Engine {
-  /** A store that cannot be opened is a warning, not an error. */
-  constructor(home: string, dshHome: string)
+  /** `warn` must not call the engine. A store that cannot be opened is a warning, not an error. */
+  constructor(home: string, dshHome: string, warn?: ((arg: string) => void) | undefined | null)
   /** An engine that leaves nothing on disk. */
-  static inMemory(home: string, dshHome: string): Engine
+  static inMemory(home: string, dshHome: string, warn?: ((arg: string) => void) | undefined | null): Engine
   /** The tasks that gate 1 holds calls to. */
   governance(): Governance
   /** Throws on bad config, naming the key, and then changes nothing. */
-  enableAutoTier(config: PolicyConfig, presets: string[]): void
-  disableAutoTier(): void
+  enableAutoTier(config: Partial<Settings>, presets: string[]): void
+  /** Switches off the rows that are in neither list, and says whether agents may start. */
+  followRows(loaded: Json<Array<Row>>, enabled: Json<Array<Row>>): Json<Readiness>
+  switchOff(row: Json<Row>): void
   /** Gate 1, while the host can still ask. */
-  screen(call: CallFacts, session: SessionFacts): CallDecision
-  /** Gate 1's last word: the refusal, if there is one. */
+  screen(call: CallFacts, session: SessionFacts): Json<Screening>
+  /** Gate 1 again, just before the call runs. Returns the refusal, if there is one. */
   guard(call: CallFacts, session: SessionFacts): string | null
   /** Gate 1 enforces this service's `protect` from now on; with none, nothing is protected. */
   protectWith(approvals?: ExactApprovals | undefined | null): void
-  /** The last word before a file tool writes to `path`: the refusal, if there is one. */
+  /** The last check before a file tool writes to `path`. Returns the refusal, if there is one. */
   beforeWrite(execution: number, path: string, session: SessionFacts): string | null
   /** Gate 2. */
-  request(request: RequestFacts, session: SessionFacts): ApprovalStep
+  request(request: Json<Request>, session: SessionFacts): Json<Step>
   /** Gate 2 again, with the classifier's reply. */
-  classified(ticket: number, reply: ClassifierReply, session: SessionFacts): ApprovalStep
+  classified(ticket: number, reply: Json<ClassifierReply>, session: SessionFacts): Json<Step>
   /** Records how a request ended, and returns the outcome for the host. */
   answered(ticket: number, outcome: string, session: SessionFacts): 'allowed-once' | 'rejected' | 'cancelled' | 'unavailable'
   /** What to show for a request that is before the person. */
-  card(ticket: number): Card | null
+  card(ticket: number): Json<Card> | null
   enableGrants(): void
   /** Ends every grant too. */
   disableGrants(): void
@@ -52,21 +57,23 @@ export declare class Engine {
   endTurn(session: string): void
   /** What to add to a failed call's result. */
   feedback(execution: number): string | null
-  /** Releases a call. `output` is the end of its result, and is left out if it failed. */
+  /** Forgets a call that has ended. `output` is the end of its result, and is left out if it failed. */
   finish(execution: number, output?: string | undefined | null): void
   endSession(session: string): void
   /** The text of `/auto-report`. Throws if the store cannot be read. */
   report(session: string): string
   /** The text of `/warrant`. */
-  status(session: SessionFacts, host: HostFacts): string
-  /** What should be logged since this was last called. */
-  takeWarnings(): Array<string>
+  status(session: SessionFacts, host: Json<Host>): string
 }
 
 /** Its calls take any value, and only `configure` throws. Not part of the package's public API. */
 export declare class ExactApprovals {
-  constructor(home: string, dshHome: string)
-  /** `has_gates` says that an engine can enforce `protect`. Throws on bad config, naming the key, and lifts nothing. */
+  /** `info` gets each line of the ledger. Neither it nor `warn` may call this service. */
+  constructor(home: string, dshHome: string, info?: ((arg: string) => void) | undefined | null, warn?: ((arg: string) => void) | undefined | null)
+  /**
+   * `hasGates` says that an engine can enforce `protect`.
+   * Throws on bad config, naming the key, and unprotects no path.
+   */
   configure(config: unknown | undefined | null, hasGates: boolean): void
   /** Throws for a config that `configure` would refuse or warn of, and touches no file. */
   static checkConfig(config: unknown): void
@@ -82,16 +89,17 @@ export declare class ExactApprovals {
   observe(target: unknown, observation: unknown): boolean
   /** Acts on the events taken so far. Every other call does that first. */
   settle(): void
-  takeOutput(): LedgerOutput
 }
 
 /** The tasks, as one DSH process sees them. Not part of the package's public API. */
 export declare class Governance {
-  /** `always` is the default for `enforce`. Throws on bad config, naming the key, and then changes nothing. */
+  /**
+   * If `always` is set, `enforce` defaults to `always`.
+   * Throws on bad config, naming the key, and then changes nothing.
+   */
   enableGuard(config: unknown | undefined | null, always: boolean): void
-  disableGuard(): void
   forgetAuthority(): void
-  /** Holds every workspace until a provider answers. Returns the refusal if an authority is admitted already. */
+  /** Agents can only read until a provider answers. Returns the refusal if an authority is admitted already. */
   awaitAuthority(): AuthorityRejected | null
   /** Takes what a provider of this kind resolved to. */
   observe(caller: Caller, kind: string, answer?: unknown | undefined | null): AuthorityResult
@@ -105,11 +113,11 @@ export declare class Governance {
   /** The same, off the event loop. */
   applyAsync(caller: Caller, action: string): Promise<TransitionResult>
   /** This and the next two throw on bad input, and if the store cannot be written. */
-  recordObserved(caller: Caller, snapshot?: unknown | undefined | null): EvidenceRecord
-  recordRejected(caller: Caller, error?: unknown | undefined | null): EvidenceRecord
-  recordTransition(caller: Caller, result?: unknown | undefined | null): EvidenceRecord
+  recordObserved(caller: Caller, snapshot?: unknown | undefined | null): Json<EvidenceRecord>
+  recordRejected(caller: Caller, error?: unknown | undefined | null): Json<EvidenceRecord>
+  recordTransition(caller: Caller, result?: unknown | undefined | null): Json<EvidenceRecord>
   /** Throws if the store cannot be read. */
-  evidence(caller: Caller): Array<EvidenceRecord>
+  evidence(caller: Caller): Json<Array<EvidenceRecord>>
 }
 
 /** One Issue to ask GitHub for. Not part of the package's public API. */
@@ -138,12 +146,12 @@ export declare class TaskBook {
   /** The open task that a person started; failing that, the one that a profile worked on last. */
   status(): TaskStatus | null
   /** The evidence of that task, or else of the one closed last. Oldest first. */
-  log(): Array<EvidenceRecord>
+  log(): Json<Array<EvidenceRecord>>
   /** This and the next three throw if no task is open. */
   review(): TaskReview
-  /** Throws unless the task is in review, and the workspace is as it was submitted. */
+  /** Throws in an agent's shell, and unless the task is in review and the workspace is as it was submitted. */
   accept(by: string): TaskStatus
-  /** Throws unless the task is in review. */
+  /** Throws in an agent's shell, and unless the task is in review. */
   sendBack(reason: string): TaskStatus
   /** Throws unless the workspace holds what was accepted. */
   verify(): TaskStatus
@@ -151,64 +159,20 @@ export declare class TaskBook {
   close(): TaskStatus | null
   /** Whether a task holds this workspace that the store has lost or cannot show. It works without the store. */
   hasLost(): boolean
-  /** Ends such tasks, and returns them. It works without the store. */
+  /** Ends such tasks, and returns them. It works without the store, and throws in an agent's shell. */
   giveUpLost(): Array<OpenTask>
 }
 
-/** The rules that hold in one workspace. Only `accept` writes. */
+/** The rules that hold in one workspace. Not part of the package's public API. */
 export declare class WorkspaceRules {
-  /** `relaxed` is the config's `relaxedRules`, which decide whether an allow rule can ever apply. */
   constructor(home: string, dshHome: string, workspace: string, relaxed: Array<string>)
-  /** The user's file, the workspace's, and those in the folders above it. */
-  files(): Array<RuleFile>
-  /** Takes the project's files as they are now, which lifts the rules that `files` lists as removed. */
+  files(): Json<Array<RuleFileStatus>>
+  draft(path: string): Json<RuleFileStatus>
+  faults(): Array<string>
+  /** Throws in an agent's shell. */
   accept(): void
-  /** Adds what a config of the `hook-dsh-workspace-approve` row protects. Returns what is wrong with it, if anything. */
   protect(config: unknown): string | null
-  /** A draft, read as the user's file unless it lies where a project's would. */
-  draft(path: string): RuleFile
-  /** Judges a shell's command with the default config, and the rules that were in force when this was made. */
-  assess(shell: string, command: string): RuledAssessment
-}
-
-export interface Acceptance {
-  by: string
-  time: number
-}
-
-/** What to do next with an approval request. */
-export type ApprovalStep =
-  | { kind: 'allow' }
-  | { kind: 'ask'; ticket: number }
-  | { kind: 'classify'; ticket: number; system: string; message: string }
-
-/** Where a call would run. Paths are absolute and need not exist. */
-export interface AssessContext {
-  /** The project's folder. */
-  workspace: string
-  /** The user's home folder. */
-  home: string
-  /** The checked-out branch. By default it is read from the repository. */
-  branch?: string
-  /** Where the call starts. By default the workspace. */
-  cwd?: string
-  /** By default `~/.dsh`. */
-  dshHome?: string
-  /** By default the system's temp folder, `/tmp` and `/var/tmp`. */
-  temp?: string | readonly string[]
-  /** A running task's authority. It needs no `taskId` or `source` here. */
-  authority?: Partial<Authority> | null
-}
-
-/** What a tool call does, and how risky that is. */
-export interface Assessment {
-  /** The risk of the strictest reason; `routine` if there is none. */
-  risk: 'routine' | 'unknown' | 'dangerous'
-  effects: Array<Effect>
-  /** Why the call is not routine, strictest first. */
-  reasons: Array<Reason>
-  /** What a task's authority forbids. Empty without one. */
-  violations: Array<Reason>
+  assess(shell: string, command: string): Json<RuledAssessment>
 }
 
 /** The first thing that is wrong with the chain. */
@@ -217,63 +181,6 @@ export interface AuditFault {
   seq: number
   kind: 'edited' | 'removed' | 'reordered' | 'past-the-head' | 'unreadable' | 'misindexed'
   message: string
-}
-
-/** A record must meet every part that is given, and any one word of a list. */
-export interface AuditFilter {
-  /** Milliseconds since the Unix epoch, this one included. */
-  since?: number
-  /** The same, this one left out. */
-  until?: number
-  /** Only records with a higher `seq`. */
-  after?: number
-  /** Only this session's records, and those of its child agents. */
-  session?: string
-  workspaces?: Array<string>
-  risks?: Array<string>
-  outcomes?: Array<string>
-  deciders?: Array<string>
-  /** Only this many, counted from the newest. */
-  newest?: number
-}
-
-/** One decision, one answer to a question, or a prune, whose fields about a call are empty. */
-export interface AuditRecord {
-  /** The place in the chain, from 1. */
-  seq: number
-  /** Milliseconds since the Unix epoch. */
-  time: number
-  session: string
-  /** The session that a child agent works for; otherwise the same as `session`. */
-  rootSession: string
-  turn: number | null
-  call: string
-  workspace: string
-  tool: string
-  /** The command, a file tool's path or another tool's arguments, with secrets masked. */
-  command: string
-  /** Of the whole command before masking, or of the arguments as JSON for a tool that is no shell. */
-  sha256: string
-  /** The sandbox mode that the call asks for. */
-  escalation: string | null
-  /** `call` is the gate that sees every tool call, and `approval` the one that sees approval requests. */
-  gate: 'call' | 'approval' | ''
-  risk: 'routine' | 'unknown' | 'dangerous' | ''
-  rules: Array<string>
-  outcome: 'allowed' | 'denied' | 'asked' | 'rejected' | 'cancelled' | 'unavailable' | 'timed-out' | 'warned' | 'pruned'
-  /** For `asked`, who sent the call to the person. Null where nobody answered. */
-  decidedBy: 'rule' | 'classifier' | 'memory' | 'task-grant' | 'person' | 'governance' | null | null
-  /** The line of the gate that applied, such as `routine` or `long-message`. */
-  cause: string
-  /** The reasons in words, with secrets masked. */
-  why: string
-  /** For an answer, the `seq` of its question. */
-  answers: number | null
-  /** For a prune, the `seq` up to which it removed records. */
-  pruned: number | null
-  /** The hash of the record before. */
-  prev: string
-  hash: string
 }
 
 export interface AuditVerification {
@@ -288,33 +195,9 @@ export interface AuditVerification {
   lacksKeptHash: boolean
 }
 
-/** What a person authorised. */
-export interface Authority {
-  taskId: string
-  /** The kind of provider that it came from, such as `config`, `cli` or `github-issue`. */
-  source: string
-  repository?: string
-  baselineRef?: string
-  baselineSha?: string
-  /** The only branch that may be pushed. */
-  candidateBranch?: string
-  /** Globs, relative to the workspace. Without them, paths are not limited. */
-  allowedPaths?: readonly string[]
-  protectedBranches: readonly string[]
-  taskReference?: string
-  observedAt?: string
-}
-
 export interface AuthorityAccepted {
   ok: true
-  snapshot: Authority
-}
-
-export interface AuthorityError {
-  code: 'AUTHORITY_UNAVAILABLE' | 'INVALID_AUTHORITY'
-  message: string
-  /** The key that is at fault. */
-  field?: string
+  snapshot: Json<Authority>
 }
 
 export interface AuthorityRejected {
@@ -335,7 +218,7 @@ export interface Binding {
   version: string
   constraints: Array<string>
   summary: string
-  decision: 'pending' | 'approved' | 'denied' | 'rejected' | 'revoked' | 'invalidated'
+  decision: Json<Decision>
   /** Who approved, denied or revoked it. */
   committedBy?: string
   sequence: number
@@ -344,13 +227,13 @@ export interface Binding {
 /** Whether a candidate may be acted on: only if `decision` is `approved`. */
 export interface BindingCheck {
   bound: boolean
-  decision: Binding['decision'] | 'unbound' | 'stale'
+  decision: Decision | 'unbound' | 'stale'
   id?: string
   reason: string
 }
 
 export interface BindingStatistics {
-  /** The length of the ring. */
+  /** How many of the newest bindings `check` looks at. */
   bindings: number
   /** How many bindings have a record. */
   byId: number
@@ -362,12 +245,6 @@ export interface BlockAccepted {
   /** The keys that the block gives. */
   policy: Partial<Pick<Authority, 'baselineRef' | 'baselineSha' | 'candidateBranch' | 'allowedPaths' | 'protectedBranches'>>
 }
-
-/** What gate 1 makes of a call. */
-export type CallDecision =
-  | { kind: 'pass' }
-  | { kind: 'ask'; reason: string }
-  | { kind: 'deny'; reason: string }
 
 /** Who is asking. */
 export interface Caller {
@@ -385,31 +262,6 @@ export interface CallFacts {
   parameters?: Array<string>
 }
 
-export interface Card {
-  risk: 'routine' | 'unknown' | 'dangerous'
-  findings: Array<Finding>
-  omittedFindings: number
-  text?: string
-  marks: Array<Span>
-  directory?: string
-  path?: string
-  change?: Change
-  escalation?: 'workspace-write' | 'danger-full-access'
-  whyAsked?: Words
-  justification?: string
-  remark?: string
-  offersGrant: boolean
-  despiteGrant: boolean
-}
-
-export interface Change {
-  basis: 'file' | 'new-file' | 'withheld' | 'passage' | 'every-passage'
-  lines: Array<ChangeLine>
-  added: number
-  removed: number
-  omittedLines: number
-}
-
 export interface ChangedFile {
   path: string
   change: 'added' | 'modified' | 'deleted' | 'renamed'
@@ -421,24 +273,13 @@ export interface ChangedFile {
   inScope: boolean
   /** Unified hunks, with no file header. Empty if the bytes are the same. */
   diff?: string
-  noDiff?: 'no-git' | 'binary' | 'too-large' | 'unavailable'
+  noDiff?: Json<NoDiff>
   /** It had uncommitted changes at RUN, and the diff includes them. */
   wasDirty: boolean
 }
 
-export interface ChangeLine {
-  kind: 'added' | 'removed' | 'kept' | 'gap'
-  text: string
-  cut: number
-}
-
-/** What came back from the classifier, reasoning left out. */
-export interface ClassifierReply {
-  text: string
-  calledTool: boolean
-  /** Why the stream did not finish normally, if it did not. */
-  failure?: string
-}
+/** UTF-8, or UTF-16 if a byte order mark says so. The mark is dropped. */
+export declare function decodeText(bytes: Uint8Array): string
 
 /** A call that was denied or rejected. `seq` is that of its record in the audit. */
 export interface Denial {
@@ -451,39 +292,6 @@ export interface Denial {
   why: string
 }
 
-/** One thing that the call may do. */
-export interface Effect {
-  /** `opaque` is a part that cannot be read. */
-  kind: 'read' | 'write' | 'delete' | 'permissions' | 'network' | 'upload' | 'git-ref' | 'privilege' | 'program' | 'code' | 'opaque'
-  /** A resolved path or pattern, a host, a ref or a program. `…` stands for what cannot be known. */
-  target: string
-  /** Where the target lies, if it is a path. */
-  zone?: 'workspace' | 'temp' | 'outside' | 'remote' | 'unknown'
-  span?: Span
-}
-
-/** One step of a task's history. */
-export interface EvidenceRecord {
-  type: 'governance/authority-observed' | 'governance/authority-rejected' | 'governance/lifecycle-transition' | 'governance/submission-bound' | 'governance/task-accepted' | 'governance/task-returned' | 'governance/task-closed'
-  /** Gives the order. Other tasks' records leave gaps. */
-  seq: number
-  /** Milliseconds since the Unix epoch. */
-  time: number
-  /** The session that caused it, if one did. */
-  session?: string
-  /**
-   * Observed: `authority`. Rejected: `providerKind?`, `code`, `field?`, `message`.
-   * A transition: `ok`, `from`, `action`, and `to` or `error`.
-   * Bound: `fingerprint`. Accepted: `by`, `fingerprint`. Returned: `reason`.
-   */
-  data: { schemaVersion: 1, authority?: Authority, providerKind?: string, code?: string, field?: string, message?: string, ok?: boolean, from?: string, action?: string, to?: LifecycleState, error?: { code: string, message: string }, fingerprint?: string, by?: string, reason?: string }
-}
-
-export interface Finding {
-  risk: 'routine' | 'unknown' | 'dangerous'
-  words: Words
-}
-
 export declare const GOVERNANCE_DENY_NO_AUTHORITY: string
 
 export declare const GOVERNANCE_DENY_NOT_RUNNING: string
@@ -491,27 +299,17 @@ export declare const GOVERNANCE_DENY_NOT_RUNNING: string
 export declare const GOVERNANCE_DENY_TERMINAL_STATE: string
 
 export interface GovernanceSnapshot {
-  state: LifecycleState
+  state: Json<LifecycleState>
   /** The newest attempt to move the task, made or refused. */
   lastResult: TransitionResult | null
-  authority: Authority | null
+  authority: Json<Authority> | null
 }
 
 /** What came of "Allow this task". */
 export interface GrantResult {
   /** The tickets of the requests to allow now. Their records are stored. */
   allowed: Array<number>
-  refusal?: 'stale' | 'not-offered' | 'changed' | 'unrecorded' | 'fault'
-}
-
-export interface HostFacts {
-  missing: Array<Seam>
-  /** The presets that the user's table defines. */
-  presets: Array<string>
-  /** The classifier's, as `provider/model`. */
-  model?: string
-  /** The profile has a page on which to show a card. */
-  hasPage: boolean
+  refusal?: Json<GrantRefusal>
 }
 
 export declare const INVALID_TRANSITION: string
@@ -524,19 +322,9 @@ export interface IssueReplyHead {
   retryAfter?: string
 }
 
-/** What is left for the host to print. */
-export interface LedgerOutput {
-  lines: Array<string>
-  warnings: Array<string>
-}
+export declare function lifecycleActions(): Json<Array<LifecycleAction>>
 
-export type LifecycleAction = 'OBSERVE_AUTHORITY' | 'ADMIT_TASK' | 'RUN' | 'BLOCK' | 'COMPLETE' | 'SUBMIT_REVIEW'
-
-export declare function lifecycleActions(): LifecycleAction[]
-
-export type LifecycleState = 'UNINITIALIZED' | 'AUTHORITY_OBSERVED' | 'TASK_ADMITTED' | 'RUNNING' | 'BLOCKED' | 'COMPLETED' | 'REVIEW_PENDING'
-
-export declare function lifecycleStates(): LifecycleState[]
+export declare function lifecycleStates(): Json<Array<LifecycleState>>
 
 export declare function normalizeProviderResult(raw: unknown, kind: string): AuthorityResult
 
@@ -553,26 +341,6 @@ export declare function openTasks(dshHome: string): Array<OpenTask>
 
 export declare function parseV1AuthorityBlock(body: unknown): BlockAccepted | AuthorityRejected
 
-/** The keys of the `auto-approve` row. The first three bear on risk; the others are only checked. */
-export interface PolicyConfig {
-  /** Ids of danger rules to treat as unknown. */
-  relaxedRules?: readonly string[] | null
-  /** Case-insensitive regular expressions. A call whose arguments match one is dangerous. */
-  extraDangerPatterns?: readonly string[] | null
-  /** The same as `extraDangerPatterns`. */
-  dangerPatterns?: readonly string[] | null
-  presetName?: string
-  provider?: string | null
-  model?: string | null
-  classifierPrompt?: string | null
-  timeoutMs?: number
-  sessionMemory?: boolean
-  sessionMemoryTtlMs?: number
-  routineRules?: boolean
-  checkSandboxed?: boolean
-  maxUserMessageChars?: number
-}
-
 /**
  * Removes the oldest records, up to the first that is not from before `before`. Returns how many went or, unless
  * `force` is set, the fault among them that kept them all.
@@ -580,19 +348,7 @@ export interface PolicyConfig {
 export declare function pruneAudit(dshHome: string, before: number, force: boolean): number | AuditFault
 
 /** The audit's records, oldest first; none if there is no store yet. Throws if the store cannot be read. */
-export declare function readAudit(dshHome: string, filter?: AuditFilter | undefined | null): Array<AuditRecord>
-
-/** Why a call is not routine. */
-export interface Reason {
-  /** A stable id, such as `git.force-push`. */
-  rule: string
-  risk: 'unknown' | 'dangerous'
-  /** One line, such as "deletes ~/Documents, outside the project". */
-  message: string
-  /** What an agent can do instead. */
-  instead: string
-  span?: Span
-}
+export declare function readAudit(dshHome: string, filter?: Partial<Filter>): Json<Array<AuditRecord>>
 
 /** Blocks until all is read. `docs/replay.md` defines the report. Throws if the draft cannot be used. */
 export declare function replay(options: ReplayOptions, onProgress: (progress: ReplayProgress) => void): any
@@ -606,67 +362,8 @@ export interface ReplayOptions {
   draft?: string
 }
 
-export interface ReplayProgress {
-  /** The one that is being read, from 1. */
-  session: number
-  sessions: number
-  calls: number
-}
-
-export interface RequestFacts {
-  call?: string
-  tool: string
-  reason?: string
-  /** The newest message that the user wrote, if it has text. */
-  userMessage?: string
-}
-
-export interface RuledAssessment {
-  assessment: Assessment
-  rules: RuleOutcome
-}
-
-/** A rules file, as it is now. */
-export interface RuleFile {
-  path: string
-  author: 'user' | 'project'
-  exists: boolean
-  /** How many rules it gives. A broken file gives none that allow. */
-  rules: number
-  /** How many examples were run. */
-  examples: number
-  /** Such as "line 3: the rule needs `id`". */
-  problems: Array<string>
-  /** The ids of the rules that it has lost or loosened, and that ask until the user accepts that. */
-  removed: Array<string>
-}
-
-/** A rule that bears on a command. */
-export interface RuleMatch {
-  id: string
-  /** A deny rule that only may match asks. */
-  effect: 'allow' | 'ask' | 'deny'
-  /** One line, such as "matches the user's deny rule: only CI deploys". */
-  message: string
-  instead: string
-  span?: Span
-}
-
-/** What the rules say of a command. */
-export interface RuleOutcome {
-  /** The strictest effect. It is `allow` only if allow rules cover all that is not routine. */
-  effect?: 'allow' | 'ask' | 'deny'
-  /** Strictest first. */
-  matches: Array<RuleMatch>
-  /** The first problem of each broken file. */
-  faults: Array<string>
-}
-
-/** A part of DSH that a feature rests on, and that a profile or a version may lack. */
-export type Seam = 'presets' | 'approval' | 'model' | 'commands' | 'skills' | 'route'
-
-/** The line to log for a seam that is missing. */
-export declare function seamWarning(seam: Seam): string
+/** The line to log for a part of DSH that is missing. */
+export declare function seamWarning(seam: Json<Seam>): string
 
 /** A session as it stands now. */
 export interface SessionFacts {
@@ -680,27 +377,13 @@ export interface SessionFacts {
   cwd?: string
   /** The root session's preset, if it can be found out. */
   preset?: string
-  /** That preset is the one that newer hosts reserve for a reviewer of their own. */
+  /** That preset is DSH's own `auto`, in which DSH reviews calls itself. */
   hostAuto: boolean
   fullAccess: boolean
   canAsk: boolean
   /** By default the same as `canAsk`. */
   rootCanAsk?: boolean
   hostPort?: number
-}
-
-/** A part of the command: `command.slice(start, end)`. */
-export interface Span {
-  start: number
-  end: number
-}
-
-export interface Submission {
-  /** SHA-256 of every path and its content. */
-  fingerprint: string
-  /** The authority, as one `key=JSON` for each of its keys. */
-  constraints: Array<string>
-  time: number
 }
 
 export interface TaskReview {
@@ -714,35 +397,27 @@ export interface TaskReview {
   /** The paths that were committed since RUN, with other content than the workspace has. */
   miscommitted: Array<string>
   denials: Array<Denial>
-  evidence: Array<EvidenceRecord>
+  evidence: Json<Array<EvidenceRecord>>
 }
 
 /** A task, as it is stored. */
 export interface TaskStatus {
   workspace: string
-  authority: Authority
+  authority: Json<Authority>
   /** Whether a person started it here, or a profile's provider gave it. */
-  origin: 'cli' | 'profile'
+  origin: Json<TaskOrigin>
   /** Milliseconds since the Unix epoch. */
   startedAt: number
-  state: LifecycleState
+  state: Json<LifecycleState>
   /** What the agent can do next. */
   nextActions: LifecycleAction[]
   /** The newest attempt to move it, made or refused. */
   lastResult: TransitionResult
   /** The content that is up for review. */
-  submission?: Submission
-  acceptance?: Acceptance
+  submission?: Json<Submission>
+  acceptance?: Json<Acceptance>
   /** Why the work was sent back, until it is submitted again. */
   returnReason?: string
-}
-
-/** A call of any DSH tool. */
-export interface ToolCall {
-  /** Such as `bash`, `write` or `edit`. */
-  tool: string
-  /** The tool's own arguments, such as `{ command, workdir? }` for `bash`. */
-  arguments: unknown
 }
 
 /** The denial that a tool gets by its name alone, if it gets one. */
@@ -762,7 +437,7 @@ export interface TransitionMade {
   ok: true
   from: LifecycleState
   action: LifecycleAction
-  to: LifecycleState
+  to: Json<LifecycleState>
 }
 
 export interface TransitionRefused {
@@ -779,7 +454,461 @@ export declare function validateAuthority(input?: unknown): AuthorityResult
 /** Checks the whole chain, and that it holds `keptHash`. Throws if the store cannot be opened. */
 export declare function verifyAudit(dshHome: string, keptHash?: string | undefined | null): AuditVerification
 
-export interface Words {
-  en: string
-  zh: string
-}
+import type { EvidenceData, EvidenceType } from '../types/evidence.js'
+
+export type Json<T> = T
+
+export type Acceptance = { by: string, time: number, };
+
+/**
+ * What a tool call does, and how risky that is.
+ */
+export type Assessment = {
+/**
+ * The risk of the strictest reason; `routine` if there is none.
+ */
+risk: Risk, effects: Array<Effect>,
+/**
+ * Why the call is not routine, strictest first.
+ */
+reasons: Array<Reason>,
+/**
+ * What the task forbids. Each rule is a denial code.
+ */
+violations: Array<Reason>, };
+
+/**
+ * One decision, one answer to a question, or a prune, whose fields about a call are empty.
+ */
+export type AuditRecord = { pruned: number | null, hash: string, seq: number,
+/**
+ * The hash of the record before; 64 zeros for the first.
+ */
+prev: string,
+/**
+ * Milliseconds since the Unix epoch.
+ */
+time: number, session: string,
+/**
+ * The session that a child agent works for; otherwise the same as `session`.
+ */
+rootSession: string, turn: number | null, call: string, workspace: string, tool: string,
+/**
+ * The command, a file tool's path or another tool's arguments. It is stored with its secrets masked.
+ */
+command: string,
+/**
+ * Of the whole command, before masking.
+ */
+sha256: string,
+/**
+ * The sandbox mode that the call asks for.
+ */
+escalation: string | null,
+/**
+ * `call` is the gate that sees every tool call, and `approval` the one that sees approval requests.
+ */
+gate: string, risk: string, rules: Array<string>, outcome: string,
+/**
+ * For the outcome `asked`, who sent the call to the person. Null where nobody answered.
+ */
+decidedBy: string | null,
+/**
+ * The line of the gate that applied.
+ */
+cause: string,
+/**
+ * The reasons, in words.
+ */
+why: string,
+/**
+ * For an answer, the `seq` of its question.
+ */
+answers: number | null, };
+
+/**
+ * Whose file it is.
+ */
+export type Author = "user" | "project";
+
+/**
+ * What a person authorised.
+ */
+export type Authority = { taskId: string,
+/**
+ * The kind of provider that it came from, such as `config`, `cli` or `github-issue`.
+ */
+source: string, repository?: string, baselineRef?: string, baselineSha?: string,
+/**
+ * The only branch that may be pushed.
+ */
+candidateBranch?: string,
+/**
+ * Globs, relative to the workspace. Without them, paths are not limited; an empty list allows no path.
+ */
+allowedPaths?: readonly string[], protectedBranches: readonly string[], taskReference?: string, observedAt?: string, };
+
+/**
+ * Why no authority was admitted.
+ */
+export type AuthorityError = { code: RejectionCode, message: string,
+/**
+ * The key that is at fault.
+ */
+field?: string, };
+
+/**
+ * What the new text is compared with.
+ */
+export type Basis = "file" | "new-file" | "withheld" | "passage" | "every-passage";
+
+/**
+ * What the agent wrote is never masked here: a mask could hide the very part that does the harm.
+ */
+export type Card = { risk: Risk,
+/**
+ * Gravest first.
+ */
+findings: Array<Finding>, omittedFindings: number,
+/**
+ * A shell's command, or the arguments of a tool that has no better form.
+ */
+text?: string,
+/**
+ * Ranges of `text`, in order.
+ */
+marks: Array<Span>,
+/**
+ * Where a command starts, if that is known and is not the workspace.
+ */
+directory?: string,
+/**
+ * A file tool's path.
+ */
+path?: string, change?: Diff,
+/**
+ * The mode that allowing the request widens the sandbox to.
+ */
+escalation?: 'workspace-write' | 'danger-full-access', whyAsked?: Words,
+/**
+ * The agent's own account of the call.
+ */
+justification?: string,
+/**
+ * The reason that DSH or another plugin gave.
+ */
+remark?: string, offersGrant: boolean,
+/**
+ * The task is allowed already, and that does not cover this request.
+ */
+despiteGrant: boolean, };
+
+/**
+ * What came back from the model, reasoning left out.
+ */
+export type ClassifierReply = { text: string, calledTool: boolean,
+/**
+ * Why the stream did not finish normally, if it did not.
+ */
+failure?: string, };
+
+export type Decision = "pending" | "approved" | "denied" | "rejected" | "revoked" | "invalidated";
+
+export type Diff = { basis: Basis, lines: Array<DiffLine>,
+/**
+ * The counts include omitted lines.
+ */
+added: number, removed: number, omittedLines: number, };
+
+export type DiffLine = { kind: LineKind, text: string,
+/**
+ * How many characters are left out of its end.
+ */
+cut: number, };
+
+/**
+ * One thing that the call may do.
+ */
+export type Effect = { kind: EffectKind,
+/**
+ * A resolved path or pattern, a host, a ref or a program. `…` stands for what cannot be known.
+ */
+target: string,
+/**
+ * Set when the target is a path.
+ */
+zone?: Zone, span?: Span, };
+
+export type EffectKind = "read" | "write" | "delete" | "permissions" | "network" | "upload" | "git-ref" | "privilege" | "program" | "code" | "opaque";
+
+/**
+ * One step of a task's history.
+ */
+export type EvidenceRecord = {
+/**
+ * The order of all evidence in the store. It is given on insertion.
+ */
+seq: number,
+/**
+ * Milliseconds since the Unix epoch.
+ */
+time: number,
+/**
+ * The session that caused it, if one did.
+ */
+session?: string, type: EvidenceType, data: EvidenceData, };
+
+/**
+ * A record must meet every part that is given, and any one word of a list. The default is all records.
+ */
+export type Filter = {
+/**
+ * Milliseconds since the Unix epoch, this one included.
+ */
+since?: number,
+/**
+ * The same, this one left out.
+ */
+until?: number,
+/**
+ * Only records with a higher `seq`.
+ */
+after?: number,
+/**
+ * A session's own records, and those of its child agents.
+ */
+session?: string, workspaces: Array<string>, risks: Array<string>, outcomes: Array<string>, deciders: Array<string>,
+/**
+ * Only this many, counted from the newest.
+ */
+newest?: number, };
+
+/**
+ * One thing that a call does. It completes "this call…".
+ */
+export type Finding = { risk: Risk, words: Words, };
+
+/**
+ * Why "Allow this task" did nothing. The request, if there is one, still waits.
+ */
+export type GrantRefusal = "stale" | "not-offered" | "changed" | "unrecorded" | "fault";
+
+/**
+ * What the rows found when they looked at DSH.
+ */
+export type Host = { missing: Array<Seam>,
+/**
+ * The presets that the user's table defines.
+ */
+presets: Array<string>,
+/**
+ * The classifier's, as `provider/model`.
+ */
+model?: string,
+/**
+ * The profile has a page on which to show a card.
+ */
+hasPage: boolean, };
+
+export type LifecycleAction = "OBSERVE_AUTHORITY" | "ADMIT_TASK" | "RUN" | "BLOCK" | "COMPLETE" | "SUBMIT_REVIEW";
+
+export type LifecycleState = "UNINITIALIZED" | "AUTHORITY_OBSERVED" | "TASK_ADMITTED" | "RUNNING" | "BLOCKED" | "COMPLETED" | "REVIEW_PENDING";
+
+export type LineKind = "added" | "removed" | "kept" | "gap";
+
+export type NoDiff = "no-git" | "binary" | "too-large" | "unavailable";
+
+/**
+ * What `Policy.assess` returns.
+ */
+export type PolicyAssessment = {
+/**
+ * With a rules file, what it says of the call. That leaves `risk` as it is.
+ */
+rules?: RuleOutcome,
+/**
+ * The risk of the strictest reason; `routine` if there is none.
+ */
+risk: Risk, effects: Array<Effect>,
+/**
+ * Why the call is not routine, strictest first.
+ */
+reasons: Array<Reason>,
+/**
+ * What the task forbids. Each rule is a denial code.
+ */
+violations: Array<Reason>, };
+
+/**
+ * Agents may start once both are true.
+ */
+export type Readiness = {
+/**
+ * It is known whether there is an Auto tier.
+ */
+tier: boolean,
+/**
+ * It is known which workspaces have a task, and which paths are protected.
+ */
+tasks: boolean, };
+
+/**
+ * Why a call is not routine.
+ */
+export type Reason = {
+/**
+ * A stable id, such as `git.force-push`.
+ */
+rule: string, risk: 'unknown' | 'dangerous',
+/**
+ * One line in the user's terms, such as "deletes ~/Documents, outside the project".
+ */
+message: string,
+/**
+ * What the model can do instead.
+ */
+instead: string, span?: Span, };
+
+export type RejectionCode = "AUTHORITY_UNAVAILABLE" | "INVALID_AUTHORITY";
+
+/**
+ * How far a replay has come.
+ */
+export type ReplayProgress = {
+/**
+ * The one that is being read, from 1.
+ */
+session: number, sessions: number, calls: number, };
+
+/**
+ * An approval request. It carries no arguments, so it must be matched to a call.
+ */
+export type Request = { call?: string, tool: string, reason?: string,
+/**
+ * The newest message that the user wrote, if it has text.
+ */
+userMessage?: string, };
+
+/**
+ * Mildest first, so `max` picks the strictest.
+ */
+export type Risk = "routine" | "unknown" | "dangerous";
+
+/**
+ * A part of the plugin that the host loads, and that gives the engine a config.
+ */
+export type Row = "autoTier" | "authority" | "guard" | "approvals";
+
+/**
+ * Mildest first, so `max` picks the strictest.
+ */
+export type RuleEffect = "allow" | "ask" | "deny";
+
+/**
+ * A rules file, as it is now.
+ */
+export type RuleFileStatus = { path: string, author: Author, exists: boolean,
+/**
+ * How many rules it gives. A broken file gives none that allow.
+ */
+rules: number,
+/**
+ * How many examples were run.
+ */
+examples: number,
+/**
+ * Such as "line 3: the rule needs `id`".
+ */
+problems: Array<string>,
+/**
+ * The ids of the rules that it has lost or loosened, and that ask until the user accepts that.
+ */
+removed: Array<string>, };
+
+/**
+ * A rule that bears on a call.
+ */
+export type RuleMatch = { id: string,
+/**
+ * `ask`, for a deny rule that may or may not match.
+ */
+effect: RuleEffect,
+/**
+ * One line, such as "matches the user's deny rule: only CI deploys".
+ */
+message: string, instead: string, span?: Span, };
+
+/**
+ * What the rules say of a call.
+ */
+export type RuleOutcome = {
+/**
+ * The strictest effect. It is `allow` only if allow rules cover all that is not routine.
+ */
+effect?: RuleEffect,
+/**
+ * Strictest first.
+ */
+matches: Array<RuleMatch>, };
+
+export type RuledAssessment = { assessment: Assessment, rules: RuleOutcome, };
+
+export type Screening = { "kind": "pass" } | { "kind": "ask", "reason": string } | { "kind": "deny", "reason": string };
+
+/**
+ * A part of DSH that a feature rests on, and that a profile or a version may lack.
+ */
+export type Seam = "presets" | "approval" | "model" | "commands" | "skills" | "route";
+
+/**
+ * The keys of the `auto-approve` row. The first three bear on risk.
+ */
+export type Settings = {
+/**
+ * Ids of danger rules to treat as unknown.
+ */
+relaxedRules: readonly string[] | null,
+/**
+ * Case-insensitive regular expressions. A call whose arguments match one is dangerous.
+ */
+extraDangerPatterns: readonly string[] | null,
+/**
+ * The same as `extraDangerPatterns`. In the plugin that this one replaces, it replaced the built-in list.
+ */
+dangerPatterns: readonly string[] | null, presetName: string, provider: string | null, model: string | null, classifierPrompt: string | null, timeoutMs: number, sessionMemory: boolean, sessionMemoryTtlMs: number, routineRules: boolean, checkSandboxed: boolean, maxUserMessageChars: number, };
+
+/**
+ * A range of the command. An [`Assessment`] counts UTF-16 code units, as JavaScript does.
+ */
+export type Span = { start: number, end: number, };
+
+/**
+ * What the host must do with an approval request.
+ */
+export type Step = { "kind": "allow" } | { "kind": "ask", ticket: number, } | { "kind": "classify", ticket: number, system: string, message: string, };
+
+/**
+ * The one state of the workspace that a reviewer can accept.
+ */
+export type Submission = {
+/**
+ * SHA-256 of every path and its content.
+ */
+fingerprint: string,
+/**
+ * The authority, as one `key=JSON` for each of its keys.
+ */
+constraints: Array<string>,
+/**
+ * Milliseconds since the Unix epoch.
+ */
+time: number, };
+
+export type TaskOrigin = "cli" | "profile";
+
+export type Words = { en: string, zh: string, };
+
+/**
+ * Where a path lies.
+ */
+export type Zone = "workspace" | "temp" | "outside" | "remote" | "unknown";
