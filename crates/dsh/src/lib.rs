@@ -1,12 +1,21 @@
 //! All that knows DSH's names and shapes. Another agent runtime would be another crate like this one.
 
 mod agent_shell;
+mod call;
+mod edit;
 pub mod logs;
 pub mod patch;
+pub mod replay;
+pub mod rules;
+mod settings;
+pub mod status;
 mod tools;
 
 pub use agent_shell::PersonOnly;
+pub use call::{RawCall, is_completed, tool_denial};
+pub use settings::enable_auto_tier;
 pub use tools::decode;
+use warrant_engine::Runtime;
 use warrant_policy::{Host, Shell};
 
 pub static DSH: Host = Host {
@@ -21,4 +30,28 @@ pub static DSH: Host = Host {
     shells: [("bash", Shell::Bash), ("pwsh", Shell::PowerShell)],
     tools: tools::RULE_CONDITIONS,
     decode,
+};
+
+pub static RUNTIME: Runtime = Runtime {
+    host: &DSH,
+    // All but the files in which a person sets limits.
+    own_files: "
+/*
+!/cordis.patch.yml
+!/warrant.toml
+!/warrant/
+!/profiles/
+/profiles/*/*
+!/profiles/*/cordis.patch.yml
+",
+    own_files_among_project: "
+/.anonymous-user-id
+/attachments/
+/cache/
+/logs/
+/sessions/
+/storages/
+/profiles/node_modules/
+/profiles/*/cordis.yml
+",
 };

@@ -3,8 +3,10 @@
 use napi::Env;
 use napi::bindgen_prelude::{FunctionRef, Unknown};
 use napi_derive::napi;
+use warrant_dsh::RUNTIME;
+use warrant_dsh::status::{self, HostFacts, Seam};
 use warrant_engine::{
-    Answer, Card, Folders, GrantRefusal, Host, Readiness, Reply as ClassifierReply, Request, Row, Screening, Seam,
+    Answer, Card, Folders, GrantRefusal, Readiness, Reply as ClassifierReply, Request, Row, Screening, SharedApprovals,
     Step, ThisMachine, usual_temp_folders,
 };
 
@@ -31,7 +33,7 @@ pub fn seam_warning(seam: Json<Seam>) -> String {
 /// Both gates and the audit, for one DSH process. Not part of the package's public API.
 #[napi]
 #[derive(Debug)]
-pub struct Engine(warrant_engine::Engine);
+pub struct Engine(warrant_engine::Engine, Option<SharedApprovals>);
 
 #[napi]
 impl Engine {
@@ -39,7 +41,9 @@ impl Engine {
     #[napi(constructor, catch_unwind)]
     pub fn new(env: Env, home: String, dsh_home: String, warn: Option<FunctionRef<String, ()>>) -> napi::Result<Self> {
         let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-        warrant_engine::Engine::new(folders, Box::new(ThisMachine), log::to(env, warn)).map(Self).map_err(js_error)
+        warrant_engine::Engine::new(&RUNTIME, folders, Box::new(ThisMachine), log::to(env, warn))
+            .map(|engine| Self(engine, None))
+            .map_err(js_error)
     }
 
     /// An engine that leaves nothing on disk.
@@ -51,8 +55,8 @@ impl Engine {
         warn: Option<FunctionRef<String, ()>>,
     ) -> napi::Result<Self> {
         let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-        warrant_engine::Engine::in_memory(folders, Box::new(ThisMachine), log::to(env, warn))
-            .map(Self)
+        warrant_engine::Engine::in_memory(&RUNTIME, folders, Box::new(ThisMachine), log::to(env, warn))
+            .map(|engine| Self(engine, None))
             .map_err(js_error)
     }
 
@@ -65,7 +69,7 @@ impl Engine {
     /// Throws on bad config, naming the key, and then changes nothing.
     #[napi(catch_unwind, ts_args_type = "config: Partial<Settings>, presets: string[]")]
     pub fn enable_auto_tier(&mut self, env: Env, config: Unknown, presets: Vec<String>) -> napi::Result<()> {
-        self.0.enable_auto_tier(&json::copy_config(&env, Some(config))?, &presets).map_err(js_error)
+        warrant_dsh::enable_auto_tier(&mut self.0, &json::copy_config(&env, Some(config))?, &presets).map_err(js_error)
     }
 
     /// Switches off the rows that are in neither list, and says whether agents may start.
@@ -94,7 +98,8 @@ impl Engine {
     /// Gate 1 enforces this service's `protect` from now on; with none, nothing is protected.
     #[napi(catch_unwind)]
     pub fn protect_with(&mut self, approvals: Option<&crate::exact::ExactApprovals>) {
-        self.0.protect_with(approvals.map(|approvals| approvals.0.clone()));
+        self.1 = approvals.map(|approvals| approvals.0.clone());
+        self.0.protect_with(self.1.clone().map(|approvals| Box::new(approvals) as _));
     }
 
     /// The last check before a file tool writes to `path`. Returns the refusal, if there is one.
@@ -140,7 +145,7 @@ impl Engine {
     /// What to show for a request that is before the person.
     #[napi(catch_unwind)]
     pub fn card(&self, ticket: i64) -> Option<Json<Card>> {
-        self.0.card(ticket).map(Json)
+        Card::of(&self.0, ticket).map(Json)
     }
 
     #[napi(catch_unwind)]
@@ -175,7 +180,7 @@ impl Engine {
     /// Forgets a call that has ended. `output` is the end of its result, and is left out if it failed.
     #[napi(catch_unwind)]
     pub fn finish(&mut self, execution: i64, output: Option<String>) {
-        self.0.finish(execution, output.as_deref());
+        self.0.finish(execution, warrant_dsh::is_completed(output.as_deref()));
     }
 
     #[napi(catch_unwind)]
@@ -186,12 +191,13 @@ impl Engine {
     /// The text of `/auto-report`. Throws if the store cannot be read.
     #[napi(catch_unwind)]
     pub fn report(&self, session: String) -> napi::Result<String> {
-        self.0.report(&session).map_err(js_error)
+        warrant_engine::session_report(&self.0, &session).map_err(js_error)
     }
 
     /// The text of `/warrant`.
     #[napi(catch_unwind)]
-    pub fn status(&self, session: SessionFacts, host: Json<Host>) -> String {
-        self.0.status(&session.into(), &host.0)
+    pub fn status(&self, session: SessionFacts, host: Json<HostFacts>) -> String {
+        let approvals = self.1.as_ref().filter(|_| self.0.has_protected_paths());
+        status::text(&self.0, approvals, &session.into(), &host.0)
     }
 }

@@ -6,9 +6,9 @@ use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_dsh::DSH;
+use warrant_dsh::{DSH, decode};
 use warrant_engine::task::Authority;
-use warrant_engine::{self as engine, Context, Cwd, RuleFile, Rules, Scope, Settings, Unreadable, usual_temp_folders};
+use warrant_engine::{self as engine, Context, Cwd, Rules, Scope, Settings, Unreadable, usual_temp_folders};
 
 use crate::assessment::PolicyAssessment;
 use crate::{js_error, json};
@@ -33,7 +33,7 @@ impl Assessor {
         let settings = Settings::parse(&json::copy_config(&env, config)?).map_err(js_error)?;
         let rules = rules_file
             .as_deref()
-            .map(RuleFile::sound_rules)
+            .map(warrant_dsh::rules::read_without_faults)
             .transpose()
             .map_err(|fault| js_error(format!("rulesFile: {fault}")))?;
         Ok(Self { assessor: engine::Assessor::new(&settings).map_err(js_error)?, rules, temp: usual_temp_folders() })
@@ -77,7 +77,7 @@ impl Assessor {
                 host_port: None,
                 rules: self.rules.clone().unwrap_or_default(),
             };
-            Ok(self.assessor.assess(&text(copy(tool)?, "tool")?, &copy(tool_arguments)?, &context))
+            Ok(self.assessor.assess(&decode(&text(copy(tool)?, "tool")?, copy(tool_arguments)?), &context))
         });
         let assessment = assessment.unwrap_or_else(|problem| {
             let tool = copy(tool).and_then(|tool| text(tool, "tool")).unwrap_or_default();

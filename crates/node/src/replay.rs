@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use napi::bindgen_prelude::Function;
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_engine::{Folders, ReplayProgress, usual_temp_folders};
+use warrant_dsh::replay::ReplayProgress;
+use warrant_engine::{Folders, usual_temp_folders};
 
 use crate::js_error;
 use crate::json::Json;
@@ -29,6 +30,6 @@ pub fn replay(options: ReplayOptions, on_progress: Function<Json<ReplayProgress>
     let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
     // Progress that cannot be shown is no reason to stop.
     let mut progress = |progress| _ = on_progress.call(Json(progress));
-    let report = warrant_engine::replay(&paths, &folders, draft.as_deref().map(Path::new), &mut progress);
+    let report = warrant_dsh::replay::replay(&paths, &folders, draft.as_deref().map(Path::new), &mut progress);
     serde_json::to_value(report.map_err(js_error)?).map_err(js_error)
 }

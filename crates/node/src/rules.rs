@@ -1,11 +1,11 @@
-//! `WorkspaceRules`, which the command line drives. `warrant_engine::WorkspaceRules` documents each call.
+//! `WorkspaceRules`, which the command line drives. `warrant_dsh::rules::WorkspaceRules` documents each call.
 
 use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde::Serialize;
 use warrant_dsh::PersonOnly;
-use warrant_engine::{self as engine, RuleFileStatus};
+use warrant_dsh::rules::{self, RuleFileStatus};
 
 use crate::assessment::{Assessment, RuleOutcome};
 use crate::js_error;
@@ -21,13 +21,13 @@ pub struct RuledAssessment {
 /// The rules that hold in one workspace. Not part of the package's public API.
 #[napi]
 #[derive(Debug)]
-pub struct WorkspaceRules(engine::WorkspaceRules);
+pub struct WorkspaceRules(rules::WorkspaceRules);
 
 #[napi]
 impl WorkspaceRules {
     #[napi(constructor, catch_unwind)]
     pub fn new(home: String, dsh_home: String, workspace: String, relaxed: Vec<String>) -> napi::Result<Self> {
-        engine::WorkspaceRules::new(home, dsh_home, workspace, relaxed).map(Self).map_err(js_error)
+        rules::WorkspaceRules::new(home, dsh_home, workspace, relaxed).map(Self).map_err(js_error)
     }
 
     #[napi(catch_unwind)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use napi_derive::napi;
 use ts_rs::{Config, TS, TypeVisitor};
+use warrant_dsh as dsh;
 use warrant_engine::{self as engine, bindings, task};
 
 use crate::{assessment, audit, rules};
@@ -15,18 +16,18 @@ pub fn type_declarations() -> String {
     all.visit::<assessment::PolicyAssessment>();
     all.visit::<audit::AuditRecord>();
     all.visit::<bindings::Decision>();
+    all.visit::<dsh::replay::ReplayProgress>();
+    all.visit::<dsh::rules::RuleFileStatus>();
+    all.visit::<dsh::status::HostFacts>();
     all.visit::<engine::Card>();
     all.visit::<engine::EvidenceRecord>();
     all.visit::<engine::Filter>();
     all.visit::<engine::GrantRefusal>();
-    all.visit::<engine::Host>();
     all.visit::<engine::NoDiff>();
     all.visit::<engine::Readiness>();
-    all.visit::<engine::ReplayProgress>();
     all.visit::<engine::Reply>();
     all.visit::<engine::Request>();
     all.visit::<engine::Row>();
-    all.visit::<engine::RuleFileStatus>();
     all.visit::<engine::Screening>();
     all.visit::<engine::Settings>();
     all.visit::<engine::Step>();

@@ -39,7 +39,7 @@ export async function run(args) {
   // As in crates/dsh/src/agent_shell.rs. It is repeated here, since `setup --remove` must work with a broken addon.
   if (process.env.DSH_SESSION_ID) throw new Error("only a person runs setup, and this is an agent's shell")
 
-  // Only now, so that the other commands start without the YAML parser.
+  // Imported here, so that the other commands start without loading the YAML parser.
   const { plan } = await import('../setup/plan.js')
   const steps = plan(dshHome(), values.remove)
   const hasChanges = steps.some(({ changes }) => changes.length > 0)

@@ -6,6 +6,8 @@ pub(crate) mod calls;
 pub(crate) mod engine;
 pub(crate) mod execution;
 pub(crate) mod grants;
+pub(crate) mod reader;
 pub(crate) mod rows;
 mod rule_notices;
 pub(crate) mod settings;
+pub(crate) mod shells;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use warrant_authority::{TierRules, config};
 use warrant_policy::{Config, ConfigError};
 
-pub(crate) const DEFAULT_PRESET: &str = "sandboxed-auto";
+pub const DEFAULT_PRESET: &str = "sandboxed-auto";
 /// The longest delay that a Node timer can hold.
 const MAX_TIMEOUT_MS: u64 = i32::MAX as u64;
 /// The largest whole number that JavaScript holds exactly.
@@ -22,7 +22,7 @@ pub struct Settings {
     /// Case-insensitive regular expressions. A call whose arguments match one is dangerous.
     #[cfg_attr(feature = "types", ts(type = "readonly string[] | null"))]
     pub extra_danger_patterns: Vec<String>,
-    /// The same as `extraDangerPatterns`. In the plugin that this one replaces, it replaced the built-in list.
+    /// The same as `extraDangerPatterns`.
     #[cfg_attr(feature = "types", ts(type = "readonly string[] | null"))]
     pub danger_patterns: Option<Vec<String>>,
     #[serde(deserialize_with = "config::text")]
@@ -82,36 +82,5 @@ impl Settings {
             danger_patterns: self.danger_patterns.clone().unwrap_or_default(),
             extra_danger_patterns: self.extra_danger_patterns.clone(),
         }
-    }
-
-    /// Fits the settings to the presets that the user's table defines. Returns what the user should know, which is
-    /// nothing until the host has a table.
-    pub fn adapt(&mut self, presets: &[String]) -> Vec<String> {
-        let mut notices = Vec::new();
-        if presets.is_empty() {
-            return notices;
-        }
-        if self.preset_name == "auto" && !presets.contains(&self.preset_name) {
-            self.preset_name = DEFAULT_PRESET.to_owned();
-            notices.push(format!(
-                "presetName: there is no preset `auto`, so `{DEFAULT_PRESET}` is used. Remove the key, and change \
-                 permission.defaultPreset in settings.yaml if it says `auto`."
-            ));
-        }
-        if !presets.contains(&self.preset_name) {
-            notices.push(format!(
-                "presetName: there is no preset `{}`, so no session is in the Auto tier. The presets are: {}.",
-                self.preset_name,
-                presets.join(", ")
-            ));
-        }
-        if self.danger_patterns.is_some() {
-            notices.push(
-                "dangerPatterns: these add to the built-in rules and replace none. To stop treating a rule as \
-                 dangerous, list it in relaxedRules."
-                    .to_owned(),
-            );
-        }
-        notices
     }
 }

@@ -4,8 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use warrant_dsh::DSH;
-use warrant_policy::{Author, Parsed, Rules};
+use warrant_policy::{Author, Host, Parsed, Rules};
 
 use crate::workspace::machine::open_regular;
 
@@ -35,22 +34,8 @@ pub struct RuleFile {
 
 impl RuleFile {
     /// `None` if nothing is at `path`. In its examples, `~` is `home`.
-    pub fn read(path: &Path, author: Author, home: &str) -> Option<Self> {
-        Some(Self::parse(path, &FileText::at(path)?, author, home))
-    }
-
-    /// For a program that names one file. It has nobody to ask while the file is broken, so any fault is an error.
-    pub fn sound_rules(path: &str) -> Result<Rules, String> {
-        let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-        let (name, home) = (path.to_string_lossy(), std::env::home_dir().unwrap_or_default());
-        let file = Self::read(&path, Self::author_of(&path), &home.to_string_lossy())
-            .ok_or_else(|| format!("{name} does not exist"))?;
-        file.problems.first().map_or(Ok(file.rules), |problem| Err(format!("{name}: {problem}")))
-    }
-
-    /// A file that is named outright is the user's, unless it lies where a project's would.
-    pub(super) fn author_of(path: &Path) -> Author {
-        if path.ends_with(DSH.project_rules) { Author::Project } else { Author::User }
+    pub fn read(path: &Path, author: Author, host: &'static Host, home: &str) -> Option<Self> {
+        Some(Self::parse(path, &FileText::at(path)?, author, host, home))
     }
 
     /// Its problems, and the allow rules that can never apply, which do not break it.
@@ -59,8 +44,8 @@ impl RuleFile {
         self.problems.iter().cloned().chain(idle).collect()
     }
 
-    pub(super) fn parse(path: &Path, content: &FileText, author: Author, home: &str) -> Self {
-        let Parsed { mut rules, errors, examples, is_blank } = Rules::parse(&content.text, author, &DSH, home);
+    pub(super) fn parse(path: &Path, content: &FileText, author: Author, host: &'static Host, home: &str) -> Self {
+        let Parsed { mut rules, errors, examples, is_blank } = Rules::parse(&content.text, author, host, home);
         let problems: Vec<_> = content.problem.iter().cloned().chain(errors.iter().map(|it| it.to_string())).collect();
         if let Some(problem) = problems.first() {
             if content.is_partial || is_blank {

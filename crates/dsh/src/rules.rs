@@ -1,4 +1,4 @@
-//! The rules that hold in one workspace, for the command line.
+//! Rules files as the command line and the library read them, with no engine running.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,11 +6,10 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Value, json};
 use warrant_authority::exact::ExactConfig;
-use warrant_dsh::DSH;
-use warrant_policy::{Assessment, Author, ConfigError, Context};
+use warrant_engine::{Assessor, RuleBook, RuleFile, Settings, usual_temp_folders};
+use warrant_policy::{Assessment, Author, ConfigError, Context, Rules};
 
-use super::{RuleBook, RuleFile};
-use crate::{Assessor, Settings, usual_temp_folders};
+use crate::{DSH, decode};
 
 /// A rules file, as it is now.
 #[derive(Debug, Serialize)]
@@ -41,7 +40,7 @@ pub struct WorkspaceRules {
 impl WorkspaceRules {
     /// `relaxed` is the config's `relaxedRules`, which decide whether an allow rule can ever apply.
     pub fn new(home: String, dsh_home: String, workspace: String, relaxed: Vec<String>) -> Result<Self, ConfigError> {
-        let book = RuleBook::new(&home, &dsh_home);
+        let book = RuleBook::new(&DSH, &home, &dsh_home);
         let (rules, temp) = (book.in_force(&workspace), Some(usual_temp_folders()));
         let context = Context { dsh_home: Some(dsh_home), temp, rules, ..Context::new(&DSH, workspace, home) };
         Ok(Self { book, assessor: Assessor::new(&Settings::default())?, context, relaxed })
@@ -65,7 +64,7 @@ impl WorkspaceRules {
 
     /// A file that is not in force.
     pub fn draft(&self, path: &Path) -> RuleFileStatus {
-        self.describe(path, RuleFile::author_of(path))
+        self.describe(path, author_of(path))
     }
 
     /// The first problem of each broken file.
@@ -90,11 +89,11 @@ impl WorkspaceRules {
 
     /// Judges a shell's command with the default config.
     pub fn assess(&self, shell: &str, command: &str) -> Assessment {
-        self.assessor.assess(shell, &json!({ "command": command }), &self.context)
+        self.assessor.assess(&decode(shell, json!({ "command": command })), &self.context)
     }
 
     fn describe(&self, path: &Path, author: Author) -> RuleFileStatus {
-        let file = RuleFile::read(path, author, &self.context.home);
+        let file = RuleFile::read(path, author, &DSH, &self.context.home);
         RuleFileStatus {
             path: path.display().to_string(),
             author,
@@ -105,4 +104,18 @@ impl WorkspaceRules {
             removed: Vec::new(),
         }
     }
+}
+
+/// For a program that names one file. It has nobody to ask while the file is broken, so any fault is an error.
+pub fn read_without_faults(path: &str) -> Result<Rules, String> {
+    let path = std::path::absolute(path).map_err(|error| error.to_string())?;
+    let (name, home) = (path.to_string_lossy(), std::env::home_dir().unwrap_or_default());
+    let file = RuleFile::read(&path, author_of(&path), &DSH, &home.to_string_lossy())
+        .ok_or_else(|| format!("{name} does not exist"))?;
+    file.problems.first().map_or(Ok(file.rules), |problem| Err(format!("{name}: {problem}")))
+}
+
+/// A file that is named by its path counts as the user's, unless it lies where a project's would.
+fn author_of(path: &Path) -> Author {
+    if path.ends_with(DSH.project_rules) { Author::Project } else { Author::User }
 }
