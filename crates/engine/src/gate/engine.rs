@@ -16,7 +16,7 @@ use super::settings::Settings;
 use super::shells::Shells;
 use crate::audit::Audit;
 use crate::protect::ProtectedPaths;
-use crate::{ExecutionId, Folders, Governance, Machine, RuleBook, Runtime};
+use crate::{ExecutionId, Folders, Governance, Log, Machine, RuleBook, Runtime};
 
 /// One per DSH process.
 #[derive(Debug)]
@@ -35,10 +35,15 @@ pub struct Engine {
 
 impl Engine {
     /// Starts with no Auto tier. A store that cannot be opened is a warning, not an error.
-    pub fn new(runtime: &'static Runtime, folders: Folders, machine: Box<dyn Machine>) -> Result<Self, ConfigError> {
+    pub fn new(
+        runtime: &'static Runtime,
+        folders: Folders,
+        machine: Box<dyn Machine>,
+        warnings: Log,
+    ) -> Result<Self, ConfigError> {
         let dsh_home = PathBuf::from(&folders.dsh_home);
         let rule_book = RuleBook::new(runtime.host, &folders.home, &folders.dsh_home).keeping_copies();
-        Self::on(runtime, || Store::at(&dsh_home), rule_book, folders, machine)
+        Self::on(runtime, || Store::at(&dsh_home), rule_book, folders, machine, warnings)
     }
 
     /// An engine that leaves nothing on disk.
@@ -46,14 +51,10 @@ impl Engine {
         runtime: &'static Runtime,
         folders: Folders,
         machine: Box<dyn Machine>,
+        warnings: Log,
     ) -> Result<Self, ConfigError> {
-        Self::on(
-            runtime,
-            Store::in_memory,
-            RuleBook::new(runtime.host, &folders.home, &folders.dsh_home),
-            folders,
-            machine,
-        )
+        let rule_book = RuleBook::new(runtime.host, &folders.home, &folders.dsh_home);
+        Self::on(runtime, Store::in_memory, rule_book, folders, machine, warnings)
     }
 
     fn on(
@@ -62,11 +63,12 @@ impl Engine {
         rule_book: RuleBook,
         folders: Folders,
         machine: Box<dyn Machine>,
+        warnings: Log,
     ) -> Result<Self, ConfigError> {
         let settings = Settings::default();
         let assessor = Assessor::new(&settings)?;
         Ok(Self {
-            audit: Audit::open(store()),
+            audit: Audit::open(store(), warnings),
             reader: CallReader {
                 machine,
                 assessor,
@@ -97,6 +99,11 @@ impl Engine {
         self.reader.protected = paths;
     }
 
+    /// Whether anything tells the gates which paths are protected.
+    pub fn has_protected_paths(&self) -> bool {
+        self.reader.protected.is_some()
+    }
+
     /// Settings that the policy refuses change nothing.
     pub fn enable_auto_tier(&mut self, settings: Settings) -> Result<(), ConfigError> {
         self.configure(settings, true)
@@ -114,14 +121,9 @@ impl Engine {
         self.reader.shells.forget(session);
     }
 
-    /// Adds to what the host should log.
-    pub fn warn(&mut self, warning: String) {
+    /// Writes to the host's log.
+    pub fn warn(&self, warning: String) {
         self.audit.warn(warning);
-    }
-
-    /// What should be logged since this was last called.
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        self.audit.take_warnings()
     }
 
     fn configure(&mut self, settings: Settings, has_auto_tier: bool) -> Result<(), ConfigError> {
