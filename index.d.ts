@@ -262,7 +262,7 @@ type Settings = {
 	 */
 	extraDangerPatterns: readonly string[] | null;
 	/**
-	 * The same as `extraDangerPatterns`. In the plugin that this one replaces, it replaced the built-in list.
+	 * The same as `extraDangerPatterns`.
 	 */
 	dangerPatterns: readonly string[] | null;
 	presetName: string;

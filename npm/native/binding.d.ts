@@ -63,7 +63,7 @@ export declare class Engine {
   /** The text of `/auto-report`. Throws if the store cannot be read. */
   report(session: string): string
   /** The text of `/warrant`. */
-  status(session: SessionFacts, host: Json<Host>): string
+  status(session: SessionFacts, host: Json<HostFacts>): string
 }
 
 /** Its calls take any value, and only `configure` throws. Not part of the package's public API. */
@@ -696,7 +696,7 @@ export type GrantRefusal = "stale" | "not-offered" | "changed" | "unrecorded" | 
 /**
  * What the rows found when they looked at DSH.
  */
-export type Host = { missing: Array<Seam>,
+export type HostFacts = { missing: Array<Seam>,
 /**
  * The presets that the user's table defines.
  */
@@ -873,7 +873,7 @@ relaxedRules: readonly string[] | null,
  */
 extraDangerPatterns: readonly string[] | null,
 /**
- * The same as `extraDangerPatterns`. In the plugin that this one replaces, it replaced the built-in list.
+ * The same as `extraDangerPatterns`.
  */
 dangerPatterns: readonly string[] | null, presetName: string, provider: string | null, model: string | null, classifierPrompt: string | null, timeoutMs: number, sessionMemory: boolean, sessionMemoryTtlMs: number, routineRules: boolean, checkSandboxed: boolean, maxUserMessageChars: number, };
 
