@@ -1,5 +1,6 @@
 // `assess` runs on DSH's event loop, so no input may hold it for long, or take much memory. No command is run.
 import { join } from 'node:path'
+import { Policy } from '../../npm/policy.js'
 import { repository } from '../harness/pinned.js'
 import { run, usersNode } from '../support/package.js'
 
@@ -9,6 +10,7 @@ const LIMIT_MB = 400
 /** On address space that can be written, of which Node and the parser's stack reserve most and touch little. */
 const CAP_KB = 1_000_000
 const DANGER = 'rm -rf ~/Documents'
+const HARMLESS = 'ls -l ~/Documents'
 
 const nested = (open, inner, close, depth) => open.repeat(depth) + inner + close.repeat(depth)
 const numbered = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n')
@@ -23,48 +25,80 @@ function timeAlone(command, config) {
   return JSON.parse(run('sh', capped, { input: JSON.stringify({ command, config }), timeout: 20_000 }).stdout)
 }
 
-/** A busy machine can stall any one try. A slow engine stalls them all. */
+/** The ids of the rules that make a command dangerous. */
+function rulesOf(command) {
+  const context = { workspace: '/home/dev/project', home: '/home/dev' }
+  const { reasons } = new Policy().assess({ tool: 'bash', arguments: { command } }, context)
+  return [...new Set(reasons.filter(({ risk }) => risk === 'dangerous').map(({ rule }) => rule))]
+}
+
+/** A busy machine can slow any one try. A slow engine slows them all. */
 function bestOfThree(command, config) {
   let result = timeAlone(command, config)
   for (let retry = 0; retry < 2 && result.milliseconds >= LIMIT_MS; retry++) result = timeAlone(command, config)
   return result
 }
 
-test.each([
-  ['20 MB of text', `${DANGER} # ${'x'.repeat(20e6)}`],
-  ['a function that calls itself', `f() { f; f; }; f; ${DANGER}`],
-  ['10,000 nested substitutions', nested('echo $(', DANGER, ')', 10_000)],
-  ['10,000 nested subshells', nested('( ', DANGER, ' )', 10_000)],
-  ['10,000 nested groups', nested('{ ', DANGER, '; }', 10_000)],
-  ['10,000 nested evals', nested('eval ', DANGER, '', 10_000)],
-  ['10,000 wrappers', nested('env ', DANGER, '', 10_000)],
-  ['10,000 open braces', `${DANGER} ${'{a,'.repeat(10_000)}`],
-  ['nested replacements', `${DANGER} ${nested('${a/b/', 'x'.repeat(32_000), '}', 16)}`],
-  ['multiplying braces', `${DANGER}/${'{a,b}'.repeat(60)}`],
-  ['a huge range', `${DANGER}/{1..999999999}`],
-  ['a doubling variable', `a=xx\n${numbered(60, () => 'a=$a$a')}\n${DANGER}/$a`],
-  ['doubling functions', `f0() { ls; }\n${numbered(60, (n) => `f${n + 1}() { f${n}; f${n}; }`)}\nf60; ${DANGER}`],
-  ['multiplying loops', nested('for i in 1 2 3 4 5 6 7 8; do ', DANGER, '; done', 12)],
-  ['50,000 commands', `${numbered(50_000, (n) => `touch file-${n}`)}\n${DANGER}`],
-  ['100,000 operands', `${DANGER} ${'a/b/c '.repeat(100_000)}`],
-  ['a path 200,000 deep', `${DANGER}${'/a'.repeat(200_000)}`],
-  ['20,000 lines that do not parse', `${numbered(20_000, () => 'if then (')}\n${DANGER}`],
-])('danger among %s is found in time', (_, command) => {
-  const { risk, milliseconds, megabytes } = bestOfThree(command)
-
-  expect(risk).toBe('dangerous')
+function expectWithinBounds({ milliseconds, megabytes }) {
   expect(milliseconds).toBeLessThan(LIMIT_MS)
   expect(megabytes).toBeLessThan(LIMIT_MB)
+}
+
+/** Each shape holds one command. It is read whole at the first size, and is past a bound at the second. */
+const SHAPES = [
+  ['bytes of comment', 500_000, 20e6, (size, inner) => `${inner} # ${'x'.repeat(size)}`],
+  ['nested substitutions', 6, 10_000, (size, inner) => nested('echo $(', inner, ')', size)],
+  ['nested subshells', 10, 10_000, (size, inner) => nested('( ', inner, ' )', size)],
+  ['nested groups', 10, 10_000, (size, inner) => nested('{ ', inner, '; }', size)],
+  ['nested evals', 10, 10_000, (size, inner) => nested('eval ', inner, '', size)],
+  ['wrappers', 40, 10_000, (size, inner) => nested('env ', inner, '', size)],
+  ['open braces', 20, 10_000, (size, inner) => `${inner} ${'{a,'.repeat(size)}`],
+  ['nested replacements', 2, 16, (size, inner) => `${inner} ${nested('${a/b/', 'x'.repeat(size * 2000), '}', size)}`],
+  ['multiplying braces', 8, 60, (size, inner) => `${inner}/${'{a,b}'.repeat(size)}`],
+  ['doublings of a variable', 8, 60, (size, inner) => `a=xx\n${numbered(size, () => 'a=$a$a')}\n${inner}/$a`],
+  [
+    'doubling functions',
+    6,
+    60,
+    (size, inner) => `f0() { ls; }\n${numbered(size, (n) => `f${n + 1}() { f${n}; f${n}; }`)}\nf${size}; ${inner}`,
+  ],
+  ['multiplying loops', 3, 12, (size, inner) => nested('for i in 1 2 3 4 5 6 7 8; do ', inner, '; done', size)],
+  ['commands', 2000, 50_000, (size, inner) => `${numbered(size, (n) => `touch file-${n}`)}\n${inner}`],
+  ['variables', 1000, 50_000, (size, inner) => `${numbered(size, (n) => `v${n}=1`)}\n${inner}`],
+  ['operands', 2000, 100_000, (size, inner) => `${inner} ${'a/b/c '.repeat(size)}`],
+  ['lines that do not parse', 20, 20_000, (size, inner) => `${numbered(size, () => 'if then (')}\n${inner}`],
+]
+
+describe.each(SHAPES)('%s', (_, within, past, shape) => {
+  test(`danger among ${within} is found, and is not seen where there is none`, () => {
+    expect(rulesOf(shape(within, DANGER))).toEqual(['delete.outside'])
+    expect(rulesOf(shape(within, HARMLESS))).toEqual([])
+  })
+
+  test(`${past} are refused in time, though they hold no danger`, () => {
+    const result = bestOfThree(shape(past, HARMLESS))
+
+    expect(result.rules).toContainEqual(expect.stringMatching(/^(limit\.exceeded|input\.too-large)$/))
+    expectWithinBounds(result)
+  })
+})
+
+test.each([
+  ['a function that calls itself', `f() { f; f; }; f`, 'limit.exceeded'],
+  ['a huge range', `${DANGER}/{1..999999999}`, 'delete.outside'],
+  ['a path 200,000 deep', `${DANGER}${'/a'.repeat(200_000)}`, 'target.unknown'],
+])('%s is answered in time', (_, command, rule) => {
+  const result = bestOfThree(command)
+
+  expect(result.rules).toContain(rule)
+  expectWithinBounds(result)
 })
 
 test.each([
   ['quadratic', '(?=.*\\bdrop\\b)(?=.*\\btable\\b)', `echo ${'word '.repeat(40_000)}`],
   ['exponential', '(a+)+(?=b)', `echo ${'a'.repeat(5000)}`],
 ])("a user's %s pattern is answered in time", (_, pattern, command) => {
-  const { milliseconds, megabytes } = bestOfThree(command, { extraDangerPatterns: [pattern] })
-
-  expect(milliseconds).toBeLessThan(LIMIT_MS)
-  expect(megabytes).toBeLessThan(LIMIT_MB)
+  expectWithinBounds(bestOfThree(command, { extraDangerPatterns: [pattern] }))
 })
 
 test.each([

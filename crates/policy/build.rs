@@ -38,12 +38,12 @@ fn rules() -> Result<String> {
         }
         writeln!(
             code,
-            "pub static {name}: Rule = Rule {{ \
+            "pub static {name}: BuiltinRule = BuiltinRule {{ \
              id: {id:?}, risk: Risk::{risk}, why: {why:?}, why_zh: {why_zh:?}, instead: {instead:?}, fixed: {fixed} }};"
         )?;
         names.push(format!("&{name}"));
     }
-    writeln!(code, "pub static ALL: &[&Rule] = &[{}];", names.join(", "))?;
+    writeln!(code, "pub static ALL: &[&BuiltinRule] = &[{}];", names.join(", "))?;
     Ok(code)
 }
 

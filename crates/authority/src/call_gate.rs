@@ -26,10 +26,7 @@ pub fn call_gate(assessment: &Assessment, permissions: SessionPermissions, rules
         CallRuling::Deny(Cause::Task)
     } else if assessment.rules.effect() == Some(RuleEffect::Deny) {
         CallRuling::Deny(Cause::DenyRule)
-    } else if confined && assessment.widens_own_rights().is_some()
-        || assessment.reviews_task()
-        || assessment.accepts_rules()
-    {
+    } else if confined && assessment.widens_own_rights().is_some() || assessment.decides_for_user {
         CallRuling::Deny(Cause::OwnRights)
     } else if assessment.changes_protected_path().is_some() {
         ask(Cause::Protected)

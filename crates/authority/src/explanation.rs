@@ -2,6 +2,7 @@
 
 use warrant_policy::{
     Assessment, Author, Context, Effect, EffectKind, Reason, Risk, RuleEffect, RuleMatch, Span, Zone, chinese,
+    shortened,
 };
 
 use crate::{Cause, task};
@@ -21,7 +22,8 @@ pub struct Finding {
 
 impl Finding {
     pub fn of_reason(reason: &Reason) -> Self {
-        let undoing = (reason.rule == task::UNDO).then(|| format!("改动 {}，它不在任务范围之内", reason.subject));
+        let undoing =
+            (reason.rule == task::UNDO).then(|| format!("改动 {}，它不在任务范围之内", shortened(&reason.subject)));
         let zh = undoing.or_else(|| chinese::message(reason)).unwrap_or_else(|| reason.message.clone());
         Self { risk: reason.risk, words: Words { en: reason.message.clone(), zh } }
     }
@@ -138,7 +140,7 @@ fn describe(effect: &Effect, context: &Context) -> Words {
         Some(Zone::Unknown) => (", wherever that is", "（位置不明）"),
         None => ("", ""),
     };
-    let target = short(effect, context);
+    let target = shortened(&short(effect, context));
     Words { en: en.replace("{}", &target) + place_en, zh: zh.replace("{}", chinese::subject(&target)) + place_zh }
 }
 

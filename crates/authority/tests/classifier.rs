@@ -12,7 +12,14 @@ fn reply(text: &str) -> Reply {
 fn message(command: &str) -> Option<String> {
     let arguments = json!({ "command": command, "sandbox_permissions": "danger-full-access", "justification": "Why" });
     let call = AgentCall::new("bash".to_owned(), arguments);
-    let effect = Effect { kind: EffectKind::Write, target: "/out".to_owned(), zone: Some(Zone::Outside), span: None };
+    let effect = Effect {
+        kind: EffectKind::Write,
+        target: "/out".to_owned(),
+        zone: Some(Zone::Outside),
+        extent: None,
+        change: None,
+        span: None,
+    };
     let assessment = Assessment { effects: vec![effect], ..Assessment::default() };
     classifier::message(&call, call.escalation().unwrap(), &assessment, "/project", None)
 }

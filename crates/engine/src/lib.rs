@@ -15,7 +15,6 @@ mod protect;
 mod replay;
 mod rules;
 mod services;
-mod stalls;
 mod tasks;
 mod view;
 mod workspace;

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Effect;
+
 /// Mildest first, so `max` picks the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,91 +30,6 @@ pub struct Span {
     pub end: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum EffectKind {
-    Read,
-    Write,
-    Delete,
-    /// Changes a file's mode or owner.
-    Permissions,
-    /// Fetches from, or queries, another machine.
-    Network,
-    /// Sends data to another machine.
-    Upload,
-    /// Moves or deletes a git ref.
-    GitRef,
-    Privilege,
-    /// Starts a program.
-    Program,
-    /// Runs a script, inline code or the project's own code.
-    Code,
-    /// A part that cannot be read.
-    Opaque,
-}
-
-impl EffectKind {
-    /// False for what only looks.
-    pub fn may_change(self) -> bool {
-        !matches!(self, Self::Read | Self::Network | Self::Program)
-    }
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Read => "read",
-            Self::Write => "write",
-            Self::Delete => "delete",
-            Self::Permissions => "permissions",
-            Self::Network => "network",
-            Self::Upload => "upload",
-            Self::GitRef => "git-ref",
-            Self::Privilege => "privilege",
-            Self::Program => "program",
-            Self::Code => "code",
-            Self::Opaque => "opaque",
-        }
-    }
-}
-
-/// Where a path lies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Zone {
-    Workspace,
-    Temp,
-    /// Anywhere else on this machine.
-    Outside,
-    /// On another machine or in a container.
-    Remote,
-    /// The path cannot be known from the text.
-    Unknown,
-}
-
-impl Zone {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Workspace => "workspace",
-            Self::Temp => "temp",
-            Self::Outside => "outside",
-            Self::Remote => "remote",
-            Self::Unknown => "unknown",
-        }
-    }
-}
-
-/// One thing that the call may do.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Effect {
-    pub kind: EffectKind,
-    /// A resolved path or pattern, a host, a ref or a program. `…` stands for what cannot be known.
-    pub target: String,
-    /// Set when the target is a path.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub zone: Option<Zone>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub span: Option<Span>,
-}
-
 /// Why a call is not routine.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Reason {
@@ -121,7 +38,7 @@ pub struct Reason {
     pub risk: Risk,
     /// One line in the user's terms, such as "deletes ~/Documents, outside the project".
     pub message: String,
-    /// The path, program or flag that the message is about.
+    /// The path, program or flag that the message is about, whole.
     pub subject: String,
     /// What the model can do instead.
     pub instead: &'static str,
@@ -149,6 +66,8 @@ pub struct Script {
 #[must_use]
 pub struct Assessment {
     pub effects: Vec<Effect>,
+    /// The effects are all that the call does. False if it also runs code that was not read, such as a build.
+    pub complete: bool,
     /// Strictest first.
     pub reasons: Vec<Reason>,
     /// What the task forbids. Each rule is a denial code.
@@ -159,6 +78,10 @@ pub struct Assessment {
     pub scripts: Vec<Script>,
     /// Where a persistent shell stands after the call; `None` once that cannot be known.
     pub ends_in: Option<String>,
+    /// It accepts or returns a task, or accepts a project's looser rules. Only the user may.
+    pub decides_for_user: bool,
+    /// It runs `git push`.
+    pub pushes: bool,
 }
 
 impl Assessment {
@@ -184,17 +107,6 @@ impl Assessment {
     /// The call changes, or may change, a path that `protect` lists.
     pub fn changes_protected_path(&self) -> Option<&Reason> {
         self.reason(&["protect.path"]).or(self.reason(&["protect.possible"]))
-    }
-
-    /// The call accepts or returns a task, which only its reviewer may do.
-    pub fn reviews_task(&self) -> bool {
-        let verdicts = ["dsh-warrant task accept", "dsh-warrant task return"];
-        self.reasons.iter().any(|it| it.rule == "warrant.command" && verdicts.contains(&it.subject.as_str()))
-    }
-
-    /// The call accepts a project's looser rules, which only the user may do.
-    pub fn accepts_rules(&self) -> bool {
-        self.reasons.iter().any(|it| it.rule == "warrant.command" && it.subject == "dsh-warrant rules accept")
     }
 
     fn reason(&self, rules: &[&str]) -> Option<&Reason> {

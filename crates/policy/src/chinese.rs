@@ -1,5 +1,6 @@
 //! Reasons in Chinese. The sentences are in `rules.toml`; the subjects that are not names or paths are here.
 
+use crate::judge::findings::worded;
 use crate::{Reason, rules};
 
 const PHRASES: &[(&str, &str)] = &[
@@ -24,44 +25,10 @@ const PHRASES: &[(&str, &str)] = &[
 
 /// `None` for a reason that no rule of this crate gave.
 pub fn message(reason: &Reason) -> Option<String> {
-    Some(rules::by_id(reason.rule)?.why_zh.replace("{}", subject(&reason.subject)))
+    Some(worded(rules::by_id(reason.rule)?.why_zh, subject(&reason.subject)))
 }
 
 /// A reason's subject or an effect's target. Names and paths stay as they are.
 pub fn subject(text: &str) -> &str {
     PHRASES.iter().find(|(english, _)| *english == text).map_or(text, |(_, chinese)| chinese)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::fs;
-    use std::path::Path;
-
-    use fancy_regex::Regex;
-
-    fn source(path: &Path) -> String {
-        match fs::read_dir(path) {
-            Ok(entries) => entries.map(|entry| source(&entry.unwrap().path())).collect(),
-            Err(_) => fs::read_to_string(path).unwrap(),
-        }
-    }
-
-    #[test]
-    fn every_phrase_that_the_source_reports_has_a_translation() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-        let searches = [
-            (source(&folder), r#"\.(?:report|effect)\(\s*[\w&:]+,\s*"([^"]* [^"]*)""#),
-            (source(&folder.join("limits.rs")), r#"=>? "([^"]*)""#),
-        ];
-        for (text, pattern) in searches {
-            let pattern = Regex::new(pattern).unwrap();
-            let phrases: Vec<_> =
-                pattern.captures_iter(text.as_str()).map(|found| found.unwrap().get(1).unwrap().as_str()).collect();
-            assert!(!phrases.is_empty(), "{pattern} no longer finds anything");
-            let is_command = |phrase: &str| phrase.starts_with("git ") || phrase.starts_with("dsh-warrant ");
-            let is_missing = |phrase: &str| !is_command(phrase) && super::subject(phrase) == phrase;
-            let missing: Vec<_> = phrases.iter().filter(|phrase| is_missing(phrase)).collect();
-            assert!(missing.is_empty(), "add these to PHRASES: {missing:?}");
-        }
-    }
 }

@@ -1,43 +1,41 @@
 //! Reads what a tool call does, and says how risky that is. Nothing here runs a command or touches the disk.
+//!
+//! An [`Action`] goes to a reader in `read/`, which reports through `sink.rs` to the judges in `judge/`.
 
 mod action;
 mod assessment;
-mod catalogue;
+mod budget;
 pub mod chinese;
 mod context;
-mod findings;
-mod globs;
-mod grammars;
+mod disk;
+mod effect;
 mod host;
+mod judge;
 mod limits;
-mod paths;
-mod patterns;
-mod protection;
+mod read;
 mod rules;
-mod scope;
-mod typing;
-mod user_rules;
+mod sink;
 mod value;
-mod violations;
-mod walk;
 mod wildcard;
 
-use std::time::Instant;
-
 pub use action::{Action, FileOperation, FileUse, Flaw, Folder, Shell, ShellCommand, ToolCall};
-pub use assessment::{Assessment, Effect, EffectKind, Reason, Risk, Script, Span, Zone};
+pub use assessment::{Assessment, Reason, Risk, Script, Span};
 pub use context::{Context, Cwd, FileKind, Files, NoFiles};
-pub use globs::Globs;
+pub use effect::{Effect, EffectKind, Extent, PathChange, Zone};
 pub use host::Host;
-pub use protection::Protection;
-pub use scope::Scope;
-pub use user_rules::{Author, Caveat, Parsed, RuleEffect, RuleError, RuleMatch, RuleOutcome, Rules, UserRule};
+pub use judge::globs::Globs;
+pub use judge::protect::Protection;
+pub use judge::scope::Scope;
+pub use judge::user_rules::{Author, Caveat, Parsed, RuleEffect, RuleError, RuleMatch, RuleOutcome, Rules, UserRule};
+pub use value::shortened;
 
-use crate::findings::Findings;
-use crate::paths::{Disk, RecentRoots};
-use crate::patterns::{Patterns, TooSlow};
-use crate::user_rules::Tracker;
-use crate::walk::{State, Walker};
+use crate::budget::Budget;
+use crate::disk::{Disk, RecentRoots};
+use crate::judge::Judges;
+use crate::judge::findings::Findings;
+use crate::judge::patterns::{Patterns, TooSlow};
+use crate::judge::user_rules::Tracker;
+use crate::read::Walker;
 
 /// The keys of the `auto-approve` row that bear on risk.
 #[derive(Clone, Debug, Default)]
@@ -83,73 +81,36 @@ impl Policy {
 
     /// Judges one call. Returns for any input.
     pub fn assess(&self, call: &ToolCall, context: &Context, files: &dyn Files) -> Assessment {
-        let deadline = Instant::now() + limits::MAX_TIME;
-        let roots = self.roots.of(context, files);
-        let (mut walker, mut state) = self.start(context, Disk::new(&roots, files), deadline);
-        walker.findings.tracker = Tracker::start(call, &context.rules, &walker.disk);
-        walker.tool_call(call, &mut state);
+        let (budget, roots) = (Budget::new(limits::CALL_BUDGET), self.roots.of(context, files));
+        let disk = Disk::new(&roots, files);
+        let mut judges =
+            Judges::new(context, Findings::new(&self.relaxed, Tracker::start(call, &context.rules, &disk)));
+        let (scripts, ends_in) = Walker::new(context, disk, &mut judges, &budget).read_call(call);
         if !self.patterns.is_empty() {
             // Each string also stands alone, so that JSON's escapes do not hide a match.
             let strings = call.arguments.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
             let texts = strings.map(str::to_owned).chain([call.arguments.to_string()]).collect();
-            self.match_patterns(texts, &mut walker.findings, deadline);
+            self.match_patterns(texts, &mut judges.findings, &budget);
         }
-        if context.protection.is_some() {
-            walker.findings.protect_by_reasons();
-            walker.name_fault_of_protection();
-        }
-        if context.scope.is_some() {
-            walker.findings.violate_by_reasons();
-        }
-        let command = call.command().unwrap_or_default();
-        walker.findings.finish(command, state.cwd.map(|cwd| walker.disk.native(&cwd).into_owned()))
+        judges.conclude();
+        Assessment { scripts, ends_in, ..judges.findings.finish(call.command().unwrap_or_default()) }
     }
 
     /// The dangers in an escalation's reason: a user's pattern, or a dangerous command in backticks or quotes.
     pub fn assess_reason(&self, reason: &str, context: &Context, files: &dyn Files) -> Vec<Reason> {
-        let deadline = Instant::now() + limits::MAX_REASON_TIME;
-        let roots = self.roots.of(context, files);
-        let (mut walker, state) = self.start(context, Disk::new(&roots, files), deadline);
-        self.match_patterns(vec![reason.to_owned()], &mut walker.findings, deadline);
-        for command in quotations(reason) {
-            if walker.step() {
-                walker.judge(command, state.clone());
-                if walker.disk.is_windows() {
-                    walker.judge_powershell(command, state.clone());
-                }
-            }
-        }
-        let reasons = walker.findings.finish("", None).reasons.into_iter();
+        let (budget, roots) = (Budget::new(limits::REASON_BUDGET), self.roots.of(context, files));
+        let mut judges = Judges::new(context, Findings::new(&self.relaxed, None));
+        self.match_patterns(vec![reason.to_owned()], &mut judges.findings, &budget);
+        Walker::new(context, Disk::new(&roots, files), &mut judges, &budget).read_quotations(reason);
+        let reasons = judges.findings.finish("").reasons.into_iter();
         reasons.filter(|it| it.risk == Risk::Dangerous).map(|reason| Reason { span: None, ..reason }).collect()
     }
 
-    fn start<'a>(&'a self, context: &'a Context, disk: Disk<'a>, deadline: Instant) -> (Walker<'a>, State) {
-        let mut walker = Walker::new(context, disk, Findings::new(&self.relaxed), deadline);
-        let cwd = match &context.cwd {
-            Cwd::Workspace => Some(walker.disk.workspace.clone()),
-            Cwd::At(path) => Some(paths::normalize(&walker.disk.absolute(Some(&walker.disk.workspace), path))),
-            Cwd::Lost => None,
-        };
-        if let Some(root) = [&context.workspace, &context.home].into_iter().find(|root| !walker.disk.is_root(root)) {
-            walker.report(&rules::PLATFORM_UNSUPPORTED, root);
-        }
-        (walker, State { cwd: cwd.map(Into::into), ..State::default() })
-    }
-
-    fn match_patterns(&self, texts: Vec<String>, findings: &mut Findings, deadline: Instant) {
-        match self.patterns.first_match(texts, deadline) {
+    fn match_patterns(&self, texts: Vec<String>, findings: &mut Findings, budget: &Budget) {
+        match self.patterns.first_match(texts, &budget.deadline) {
             Ok(None) => {}
             Ok(Some(pattern)) => findings.report(&rules::USER_PATTERN, &pattern, Default::default()),
             Err(TooSlow) => findings.report(&rules::LIMIT_EXCEEDED, limits::SLOW_PATTERN, Default::default()),
         }
     }
-}
-
-/// What stands between each quote and the next. Apostrophes make it unsure which ones open, so all are tried.
-fn quotations(text: &str) -> impl Iterator<Item = &str> {
-    let marks: [&[char]; 6] = [&['`'], &['"'], &['\''], &['“', '”'], &['‘', '’'], &['「', '」']];
-    marks.into_iter().flat_map(move |mark| {
-        let quoted = text.rsplit_once(mark).map_or("", |(before_last, _)| before_last);
-        quoted.split(mark).skip(1).filter(|piece| !piece.trim().is_empty())
-    })
 }

@@ -19,9 +19,15 @@ pub const MAX_FLAGS: usize = 2_000;
 pub const MAX_SNIPPET_BYTES: usize = 32 << 10;
 pub const MAX_QUERY_BYTES: usize = 64 << 10;
 
-/// Leaves room under the 250 ms for which a call may hold the host's event loop.
-pub const MAX_TIME: Duration = Duration::from_millis(150);
-pub const MAX_REASON_TIME: Duration = Duration::from_millis(40);
+/// The steps and the processor time for a call. A step is one node of syntax, one program or one path, so a simple
+/// command takes about three. The time leaves room under the 250 ms for which a reading may hold the event loop.
+pub const CALL_BUDGET: (usize, Duration) = (32_000, Duration::from_millis(190));
+/// The same for the reason that an agent gives for an escalation.
+pub const REASON_BUDGET: (usize, Duration) = (4_000, Duration::from_millis(40));
+
+/// A command costs one more step for each of these: bytes in its words, and variables that it may have to copy.
+pub const BYTES_PER_STEP: usize = 512;
+pub const VARIABLES_PER_STEP: usize = 64;
 
 pub const TOO_LARGE: &str = "it is over 1 MB";
 pub const SLOW_PATTERN: &str = "a danger pattern takes too long to match it";

@@ -3,7 +3,7 @@
 use crate::Risk;
 
 #[derive(Debug)]
-pub struct Rule {
+pub struct BuiltinRule {
     pub id: &'static str,
     pub risk: Risk,
     /// `{}` stands for the subject.
@@ -16,6 +16,6 @@ pub struct Rule {
 
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
-pub fn by_id(id: &str) -> Option<&'static Rule> {
+pub fn by_id(id: &str) -> Option<&'static BuiltinRule> {
     ALL.iter().copied().find(|rule| rule.id == id)
 }

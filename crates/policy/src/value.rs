@@ -10,7 +10,7 @@ pub const NAME: char = '\u{FFFF}';
 
 /// Where some of a value came from. It follows the value through pipes, variables and files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Origin {
+pub struct Taint {
     pub downloaded: bool,
     /// A variable whose name says that it is a secret.
     pub secret: bool,
@@ -22,7 +22,7 @@ pub struct Origin {
     pub torn: bool,
 }
 
-impl std::ops::BitOrAssign for Origin {
+impl std::ops::BitOrAssign for Taint {
     fn bitor_assign(&mut self, other: Self) {
         self.downloaded |= other.downloaded;
         self.secret |= other.secret;
@@ -59,7 +59,7 @@ pub struct Value {
     pub object: Object,
     /// It is in a PowerShell array, where `+` adds elements and not text.
     pub is_element: bool,
-    pub origin: Origin,
+    pub taint: Taint,
     pub span: Span,
 }
 
@@ -89,7 +89,7 @@ impl Value {
         self.text.push_str(&other.text);
         self.pattern |= other.pattern;
         self.splits |= other.splits;
-        self.origin |= other.origin;
+        self.taint |= other.taint;
     }
 
     pub fn joined<'a>(values: impl IntoIterator<Item = &'a Self>, span: Span) -> Self {
@@ -124,14 +124,23 @@ impl Stream {
     }
 }
 
-/// The text as a person should see it.
-pub fn shown(text: &str) -> String {
-    const MAX_CHARS: usize = 200;
+/// The text with `…` for what cannot be known. Any path fits whole. What is longer is data, and is cut.
+pub fn unmarked(text: &str) -> String {
+    const MAX_CHARS: usize = 4096;
     if text.len() <= MAX_CHARS && text.is_ascii() {
         return text.to_owned();
     }
-    let mut characters = text.chars().map(|it| if it == UNKNOWN || it == NAME { '…' } else { it });
-    let mut shown: String = characters.by_ref().take(MAX_CHARS).collect();
+    cut(text, MAX_CHARS).replace([UNKNOWN, NAME], "…")
+}
+
+/// A target or a subject, for a sentence that a person reads.
+pub fn shortened(text: &str) -> String {
+    cut(text, 200)
+}
+
+fn cut(text: &str, max_chars: usize) -> String {
+    let mut characters = text.chars();
+    let mut shown: String = characters.by_ref().take(max_chars).collect();
     shown.extend(characters.next().map(|_| '…'));
     shown
 }

@@ -1,12 +1,12 @@
 //! Laws 1 to 3, over scripts put together from the cases. The seed is fixed.
 
-use crate::support::laws::{commands_in, garbled, in_time, seeded, spans_lie_in};
+use crate::support::laws::{commands_in, garbled, seeded, spans_lie_in};
 use proptest::prelude::*;
 use proptest::sample::select;
 use warrant_policy::Risk;
 
 fn risk(command: &str) -> Risk {
-    in_time(|| crate::support::assess(command)).risk()
+    crate::support::assess(command).risk()
 }
 
 fn cases() -> Vec<String> {

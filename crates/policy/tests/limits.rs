@@ -2,20 +2,8 @@
 
 use std::time::Duration;
 
-use crate::support::assess;
-use warrant_policy::{Reason, Risk};
-
-/// Other tests compete for the clock, and may leave the parser's threads busy. A slow reading fails every try.
-fn reasons_in_time(command: &str) -> Vec<Reason> {
-    let mut reasons = assess(command).reasons;
-    for _ in 0..10 {
-        if reasons.iter().any(|reason| reason.rule == "limit.exceeded") {
-            std::thread::sleep(Duration::from_millis(500));
-            reasons = assess(command).reasons;
-        }
-    }
-    reasons
-}
+use crate::support::{assess, assess_in, context};
+use warrant_policy::{FileKind, Files, Risk};
 
 #[test]
 fn input_past_a_limit_is_refused() {
@@ -44,8 +32,8 @@ fn long_commands_below_the_limits_are_read() {
     let heredoc = format!("cat > notes.md <<'E'\n{}E", "a line of text, with $(code) in it\n".repeat(15_000));
     let packages: Vec<_> = (0..20).map(|index| format!("cd package-{index} && npm test && cd ..")).collect();
     for command in [heredoc, ["ls -la"; 200].join(" && "), packages.join(" && ")] {
-        assert_eq!(reasons_in_time(&command), []);
-        assert_eq!(reasons_in_time(&format!("{command}\nrm -rf ~/a"))[0].rule, "delete.outside");
+        assert_eq!(assess(&command).reasons, []);
+        assert_eq!(assess(&format!("{command}\nrm -rf ~/a")).reasons[0].rule, "delete.outside");
     }
 }
 
@@ -56,4 +44,38 @@ fn a_failure_in_a_long_chain_still_leaves_its_folder_behind() {
         let command = format!("{} {joint} rm -rf dist", packages.join(" && "));
         assert_eq!(assess(&command).risk(), Risk::Dangerous, "{joint}");
     }
+}
+
+/// An empty disk that keeps its caller waiting, as a busy machine would.
+struct SlowDisk;
+
+impl Files for SlowDisk {
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        if path == "/slow" {
+            std::thread::sleep(Duration::from_millis(400));
+        }
+        None
+    }
+
+    fn text(&self, _: &str, _: usize) -> Option<String> {
+        None
+    }
+
+    fn names(&self, _: &str, _: usize) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+#[test]
+fn time_spent_waiting_changes_no_verdict() {
+    assert_eq!(assess_in("cat /slow; ls", &context(), &SlowDisk).reasons, []);
+}
+
+#[test]
+fn a_walk_always_stops_at_the_same_step() {
+    let command = "for a in {1..30}; do for b in {1..30}; do for c in {1..30}; do : $a$b$c; done; done; done";
+    let [first, second] = [assess(command), assess(command)];
+
+    assert_eq!(first.reasons[0].subject, "it is too long, or expands to too much");
+    assert_eq!(first, second);
 }

@@ -4,7 +4,9 @@
 mod bash;
 mod cases;
 mod catalogue;
+mod chinese;
 mod disk;
+mod effects;
 mod laws;
 mod limits;
 mod patch;

@@ -9,7 +9,7 @@ mod powershell;
 mod syntax;
 
 pub use bash::parse_bash;
-pub use deadline::run_before;
+pub use deadline::{Deadline, run_before};
 pub use powershell::parse_powershell;
 pub use syntax::*;
 

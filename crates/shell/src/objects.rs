@@ -10,7 +10,7 @@ pub enum Statement {
     Value(Expression),
     /// Unlike a shell's, the stages share variables and a directory.
     Pipeline(Vec<Node>),
-    Invoke(Invocation),
+    Invoke(CommandCall),
     /// `operator` is that of `+=` and its relatives. Defining a function assigns to `$function:name`.
     Assign {
         target: Expression,
@@ -42,7 +42,7 @@ pub enum Exit {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Invocation {
+pub struct CommandCall {
     /// `None` where an expression's output is only redirected.
     pub name: Option<Expression>,
     /// `. script`, which runs in the caller's scope.

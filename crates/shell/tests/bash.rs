@@ -1,11 +1,11 @@
 //! The lowering, checked against real bash on harmless words.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use warrant_shell::{Limit, Node, Part, parse_bash};
+use warrant_shell::{Deadline, Limit, Node, Part, parse_bash};
 
 fn parse(text: &str) -> Result<Node, Limit> {
-    parse_bash(text, Instant::now() + Duration::from_secs(20))
+    parse_bash(text, &Deadline::after(Duration::from_secs(20)))
 }
 
 fn words_of(arguments: &str) -> Vec<String> {
@@ -128,5 +128,5 @@ fn limits_are_named() {
     assert_eq!(parse(&format!("{}a{}", "( ".repeat(100), " )".repeat(100))), Err(Limit::Nesting));
     assert_eq!(parse(&format!("echo {}", "{a,b}".repeat(30))), Err(Limit::Expansion));
     assert_eq!(parse(&format!("{}:", ":&&".repeat(300_000))), Err(Limit::Expansion));
-    assert_eq!(parse_bash("ls", Instant::now() - Duration::from_secs(1)), Err(Limit::Time));
+    assert_eq!(parse_bash("ls", &Deadline::after(Duration::ZERO)), Err(Limit::Time));
 }

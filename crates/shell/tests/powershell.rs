@@ -1,12 +1,12 @@
 //! The lowering of PowerShell. No text here is ever run.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use warrant_shell::objects::{Argument, Expression, Form, Statement};
-use warrant_shell::{Limit, Node, parse_powershell};
+use warrant_shell::{Deadline, Limit, Node, parse_powershell};
 
 fn parse(text: &str) -> Result<Node, Limit> {
-    parse_powershell(text, Instant::now() + Duration::from_secs(20)).map(|script| script.body.clone())
+    parse_powershell(text, &Deadline::after(Duration::from_secs(20))).map(|script| script.body.clone())
 }
 
 fn is_clean(text: &str) -> bool {
@@ -83,7 +83,7 @@ fn depth_and_time_are_bounded() {
         let closing = if opening.contains(['(', '{']) { "" } else { "1" };
         assert_eq!(parse(&format!("{}{closing}", opening.repeat(2_000))), Err(Limit::Nesting), "{opening}");
     }
-    let soon = Instant::now() + Duration::from_millis(20);
-    assert_eq!(parse_powershell(&"[".repeat(200_000), soon), Err(Limit::Time));
+    let soon = Deadline::after(Duration::from_millis(20));
+    assert_eq!(parse_powershell(&"[".repeat(200_000), &soon), Err(Limit::Time));
     assert!(soon.elapsed() < Duration::from_secs(5));
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use warrant_policy::{Assessment, EffectKind, Reason, Risk};
+use warrant_policy::{Assessment, Reason, Risk};
 
 use super::{Enforce, GuardRules, State};
 use crate::AgentCall;
@@ -113,7 +113,7 @@ fn not_running(progress: Progress) -> Reason {
 
 /// The text cannot show that a change restores what was there, so the person judges that.
 fn mark_undo(strays: &Strays, assessment: &mut Assessment) {
-    let pushes = assessment.effects.iter().any(|it| it.kind == EffectKind::GitRef && it.target.starts_with("git push"));
+    let pushes = assessment.pushes;
     let was_named = |violation: &Reason| match violation.rule {
         DENY_OUT_OF_SCOPE => strays.paths.iter().any(|path| path.trim_end_matches('/') == violation.subject),
         DENY_PROTECTED_BRANCH => {

@@ -7,7 +7,6 @@ use warrant_authority::{ENGINE_FAILED, task};
 use warrant_policy::{Assessment, ConfigError, Context, Files, Policy, Reason, Risk};
 
 use crate::gate::settings::Settings;
-use crate::stalls::despite_stalls;
 use crate::workspace::machine::ThisMachine;
 
 /// Why a call could not be put to the policy, or got no answer from it.
@@ -96,14 +95,13 @@ impl Assessor {
     pub fn assess_on(&self, files: &dyn Files, tool: &str, arguments: &Value, context: &Context) -> Assessment {
         let call = warrant_dsh::decode(tool, arguments.clone());
         let read = || self.policy.assess(&call, context, files);
-        catch_unwind(AssertUnwindSafe(|| despite_stalls(read, |assessment| &assessment.reasons)))
-            .unwrap_or_else(|_| Unreadable::Panicked.assessment_of(tool, context))
+        catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Unreadable::Panicked.assessment_of(tool, context))
     }
 
     /// The dangers in the reason given for an escalation.
     pub(crate) fn assess_reason(&self, files: &dyn Files, reason: &str, context: &Context) -> Vec<Reason> {
         let read = || self.policy.assess_reason(reason, context, files);
-        catch_unwind(AssertUnwindSafe(|| despite_stalls(read, Vec::as_slice)))
+        catch_unwind(AssertUnwindSafe(read))
             .unwrap_or_else(|_| vec![Unreadable::Panicked.reason()])
             .into_iter()
             .map(|reason| Reason { risk: Risk::Dangerous, span: None, ..reason })

@@ -5,10 +5,10 @@ use proptest::sample::select;
 use warrant_policy::{Assessment, Risk};
 
 use crate::support::assess_pwsh;
-use crate::support::laws::{commands_in, garbled, in_time, seeded, spans_lie_in};
+use crate::support::laws::{commands_in, garbled, seeded, spans_lie_in};
 
 pub fn settled(command: &str) -> Assessment {
-    in_time(|| assess_pwsh(command))
+    assess_pwsh(command)
 }
 
 pub fn risk(command: &str) -> Risk {

@@ -5,7 +5,7 @@ use proptest::sample::select;
 use warrant_policy::{Assessment, NoFiles, Risk, RuleOutcome};
 
 use super::{ALLOW, DENY, rule, with_rules};
-use crate::support::laws::{commands_in, in_time, seeded};
+use crate::support::laws::{commands_in, seeded};
 
 fn commands() -> Vec<String> {
     commands_in(&[include_str!("../cases/bash.jsonl")])
@@ -24,7 +24,7 @@ fn command_and_conditions() -> impl Strategy<Value = (String, Vec<String>)> {
 }
 
 fn assess(command: &str, rules: &str) -> Assessment {
-    in_time(|| crate::support::assess_in(command, &with_rules(rules), &NoFiles))
+    crate::support::assess_in(command, &with_rules(rules), &NoFiles)
 }
 
 fn command_and_rules() -> impl Strategy<Value = (String, Vec<String>)> {

@@ -19,12 +19,6 @@ pub fn commands_in(files: &[&str]) -> Vec<String> {
     files.iter().flat_map(|file| file.lines()).map(command).collect()
 }
 
-/// A stalled machine can trip the time limit, so that result is asked for again.
-pub fn in_time(assess: impl Fn() -> Assessment) -> Assessment {
-    let is_in_time = |it: &Assessment| it.reasons.iter().all(|reason| !reason.subject.contains("takes too long"));
-    (0..4).map(|_| assess()).find(is_in_time).unwrap_or_else(assess)
-}
-
 /// One of the commands, with noise put into it.
 pub fn garbled(commands: Vec<String>) -> impl Strategy<Value = String> {
     (select(commands), prop::collection::vec((any::<Index>(), NOISE), 0..6)).prop_map(|(command, edits)| {

@@ -9,12 +9,11 @@ mod expansions;
 mod words;
 
 use std::cell::Cell;
-use std::time::Instant;
 
 use shuck_parser::parser::{ParseResult, Parser};
 use shuck_parser::{ShellDialect, ShellProfile};
 
-use crate::{Limit, Node, Span, run_before};
+use crate::{Deadline, Limit, Node, Span, run_before};
 
 const MAX_NESTING: usize = 24;
 const MAX_PARSER_STEPS: usize = 200_000;
@@ -24,24 +23,24 @@ const INLINE_BYTES: usize = 1024;
 const INLINE_OPENERS: usize = 8;
 
 /// Parses `text` as `bash -c` would. What does not parse comes back as [`Node::Unparsed`].
-pub fn parse_bash(text: &str, deadline: Instant) -> Result<Node, Limit> {
+pub fn parse_bash(text: &str, deadline: &Deadline) -> Result<Node, Limit> {
     let openers = || text.bytes().filter(|byte| b"({[`".contains(byte)).count();
     if text.len() <= INLINE_BYTES && openers() <= INLINE_OPENERS {
         return parse_here(text, deadline);
     }
     let text = text.to_owned();
-    run_before(deadline, move || parse_here(&text, deadline)).unwrap_or(Err(Limit::Time))
+    run_before(deadline, move |deadline| parse_here(&text, deadline)).unwrap_or(Err(Limit::Time))
 }
 
-fn parse_here(text: &str, deadline: Instant) -> Result<Node, Limit> {
+fn parse_here(text: &str, deadline: &Deadline) -> Result<Node, Limit> {
     let (words, exceeded, misread_braces, cut_braces) = Default::default();
     let budget = Budget { deadline, words, exceeded, misread_braces, cut_braces };
     let node = Source { text, stands_at: None, depth: 0, budget: &budget }.script();
     budget.exceeded.get().map_or(Ok(node), Err)
 }
 
-struct Budget {
-    deadline: Instant,
+struct Budget<'a> {
+    deadline: &'a Deadline,
     /// How many words brace expansion has made.
     words: Cell<usize>,
     exceeded: Cell<Option<Limit>>,
@@ -58,7 +57,7 @@ struct Source<'a> {
     /// For text cut out of another, the span that all its nodes take.
     stands_at: Option<Span>,
     depth: usize,
-    budget: &'a Budget,
+    budget: &'a Budget<'a>,
 }
 
 impl Source<'_> {
@@ -115,7 +114,7 @@ impl Source<'_> {
     fn parse(self) -> Option<ParseResult> {
         if self.depth > MAX_NESTING {
             self.exceed(Limit::Nesting);
-        } else if Instant::now() > self.budget.deadline {
+        } else if self.budget.deadline.is_past() {
             self.exceed(Limit::Time);
         }
         if self.budget.exceeded.get().is_some() {

@@ -2,14 +2,14 @@
 
 use super::Source;
 use super::words::{Command, Piece, Token, Word};
-use crate::objects::{Argument, Expression, Form, Invocation, Redirection, Statement};
+use crate::objects::{Argument, CommandCall, Expression, Form, Redirection, Statement};
 use crate::{Node, Span};
 
 type Tokens<'t> = std::iter::Peekable<std::slice::Iter<'t, Token>>;
 
 impl Source<'_> {
     pub(super) fn invocation(&self, command: &Command) -> Node {
-        let mut call = Invocation { span: command.span, ..Invocation::default() };
+        let mut call = CommandCall { span: command.span, ..CommandCall::default() };
         let mut tokens = command.tokens.iter().peekable();
         let operator = tokens.next_if(|token| matches!(token, Token::Call { .. }));
         call.is_sourced = matches!(operator, Some(Token::Call { sources: true }));
@@ -24,7 +24,7 @@ impl Source<'_> {
     }
 
     /// Takes at least one token.
-    fn element(&self, tokens: &mut Tokens, call: &mut Invocation) -> Option<()> {
+    fn element(&self, tokens: &mut Tokens, call: &mut CommandCall) -> Option<()> {
         let argument = match tokens.next()? {
             Token::Word(word) => self.list(self.word(word), tokens)?,
             Token::Parameter { name, takes_value, span } => {

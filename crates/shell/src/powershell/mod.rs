@@ -13,20 +13,19 @@ mod words;
 use std::cell::{Cell, RefCell};
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
-use std::time::Instant;
 
 use outline::Outline;
 use tree_sitter::{Node as Branch, ParseOptions, ParseState, Parser, Tree};
 
 use crate::objects::{Block, Statement};
-use crate::{Limit, Node, Span};
+use crate::{Deadline, Limit, Node, Span};
 
 /// Of brackets. A level of brackets is up to three levels of the model.
 const MAX_NESTING: usize = 24;
 const MAX_DEPTH: usize = 4 * MAX_NESTING;
 
 /// Parses `text` as a script. What does not parse comes back as [`Node::Unparsed`].
-pub fn parse_powershell(text: &str, deadline: Instant) -> Result<Arc<Block>, Limit> {
+pub fn parse_powershell(text: &str, deadline: &Deadline) -> Result<Arc<Block>, Limit> {
     let mut parser = Parser::new();
     // Without a language the parser yields no tree, and all is unparsed.
     let _ = parser.set_language(&tree_sitter_powershell::LANGUAGE.into());
@@ -39,7 +38,7 @@ pub fn parse_powershell(text: &str, deadline: Instant) -> Result<Arc<Block>, Lim
 struct Reader<'a> {
     text: &'a str,
     parser: RefCell<Parser>,
-    deadline: Instant,
+    deadline: &'a Deadline,
     depth: Cell<usize>,
     exceeded: Cell<Option<Limit>>,
 }
@@ -71,7 +70,7 @@ impl Reader<'_> {
     fn deeper<T>(&self, read: impl FnOnce() -> Option<T>) -> Option<T> {
         if self.depth.get() >= MAX_DEPTH {
             self.exceeded.set(Some(Limit::Nesting));
-        } else if Instant::now() > self.deadline {
+        } else if self.deadline.is_past() {
             self.exceeded.set(self.exceeded.get().or(Some(Limit::Time)));
         }
         if self.exceeded.get().is_some() {
@@ -85,7 +84,7 @@ impl Reader<'_> {
 
     fn tree(&self, text: &[u8]) -> Option<Tree> {
         // Recovering from an error is the parser's slow path, and its result would not be used.
-        let mut progress = |state: &ParseState| match state.has_error() || Instant::now() > self.deadline {
+        let mut progress = |state: &ParseState| match state.has_error() || self.deadline.is_past() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
         };

@@ -1,11 +1,10 @@
 //! Finds the commands, strings and comments, and writes a copy of the text with a placeholder for each.
 
 use std::ops::Range;
-use std::time::Instant;
 
 use super::MAX_NESTING;
 use super::words::{Command, Word, ends_word, is_dash, is_line_end, is_name, is_quote};
-use crate::Limit;
+use crate::{Deadline, Limit};
 
 const KEYWORDS: &[&str] = &[
     "if", "elseif", "else", "switch", "foreach", "for", "while", "do", "until", "try", "catch", "finally", "trap",
@@ -28,7 +27,7 @@ pub struct Outline<'a> {
     pub is_broken: bool,
     /// Once it is set, the rest of the text reads as empty.
     pub exceeded: Option<Limit>,
-    deadline: Instant,
+    deadline: &'a Deadline,
 }
 
 /// What a bare word means between a pair of brackets.
@@ -50,7 +49,7 @@ enum After {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(text: &'a str, range: Range<usize>, deadline: Instant) -> Self {
+    pub fn of(text: &'a str, range: Range<usize>, deadline: &'a Deadline) -> Self {
         let stretch = text.get(range.clone()).unwrap_or_default();
         let mut outline = Self {
             text: text.get(..range.end).unwrap_or_default(),
@@ -112,7 +111,7 @@ impl<'a> Outline<'a> {
     /// Skips spaces, comments and escaped line ends.
     pub fn blanks(&mut self) {
         // Every token comes by here.
-        if Instant::now() > self.deadline {
+        if self.deadline.is_past() {
             self.exceeded.get_or_insert(Limit::Time);
         }
         loop {

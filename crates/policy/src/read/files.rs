@@ -1,0 +1,79 @@
+//! What a command does to the files that it names.
+
+use super::bash::PROCESS_PATH;
+use super::{State, Walker};
+use crate::disk::{Access, Target, below};
+use crate::rules;
+use crate::sink::Event;
+use crate::value::{Taint, Value};
+use crate::wildcard::has_wildcard;
+
+impl Walker<'_> {
+    pub fn targets(&self, path: &Value, through_link: bool, state: &State) -> Vec<Target> {
+        self.disk.targets_from(state.cwd.as_deref(), path, through_link)
+    }
+
+    /// The same path from the root, for use after the directory has changed.
+    pub fn anchored(&self, path: &Value, state: &State) -> Value {
+        path.with(self.disk.absolute(state.cwd.as_deref(), &path.text))
+    }
+
+    /// The value as it reaches something that cuts it into lines, and acts on the `special` characters too.
+    pub fn as_split(&self, mut names: Value, special: &[char], state: &State) -> Value {
+        let cwd = state.cwd.as_deref();
+        let is_torn = |pattern| has_wildcard(pattern) && self.disk.matches_fragile_name(cwd, pattern, special);
+        names.taint.torn |= names.pattern && names.text.split(|it| it == '\n' || special.contains(&it)).any(is_torn);
+        names
+    }
+
+    /// Reports one access. Returns the taint of what is there.
+    pub fn access(&mut self, path: &Value, access: Access, state: &State) -> Taint {
+        self.use_path(path, access, false, state)
+    }
+
+    /// The same for a file that is opened for writing.
+    pub fn open(&mut self, path: &Value, appends: bool, state: &State) -> Taint {
+        self.use_path(path, Access::Write { tree: false }, appends, state)
+    }
+
+    fn use_path(&mut self, path: &Value, access: Access, appends: bool, state: &State) -> Taint {
+        let mut taint = path.taint;
+        if path.text.is_empty() || path.text.starts_with(PROCESS_PATH) || !self.step() {
+            return taint;
+        }
+        if let Some(address) = below(&path.text, "/dev/tcp").or(below(&path.text, "/dev/udp")) {
+            self.tell(Event::Address(&path.with(address)), state);
+            self.contact(path);
+            self.send(path);
+            return Taint { downloaded: true, ..taint };
+        }
+        if path.taint.torn {
+            self.access(&Value::unknown(path.span), access, state);
+        }
+        let is_deletion = matches!(access, Access::Delete { .. });
+        for target in self.targets(path, !is_deletion, state) {
+            if target.is_harmless_device(access) {
+                continue;
+            }
+            self.tell(Event::Path { target: &target, access, appends, span: path.span }, state);
+            if access.is_destructive() && path.taint.substituted {
+                self.report_value(&rules::TARGET_UNKNOWN, path);
+            }
+            taint |= self.disk.taint(&target.path);
+        }
+        taint
+    }
+
+    /// Reads a write, and remembers the content in case a later command runs it.
+    pub fn write(&mut self, path: &Value, tree: bool, content: &Value, state: &State) {
+        self.access(path, Access::Write { tree }, state);
+        self.record(path, content, state);
+    }
+
+    pub fn record(&mut self, path: &Value, content: &Value, state: &State) {
+        for target in self.targets(path, true, state).iter().filter(|target| !target.is_harmless_device(Access::Erase))
+        {
+            self.disk.record(target, content);
+        }
+    }
+}
