@@ -69,7 +69,7 @@ impl From<engine::Assessment> for Assessment {
 }
 
 impl From<engine::Effect> for Effect {
-    fn from(engine::Effect { kind, target, zone, span }: engine::Effect) -> Self {
+    fn from(engine::Effect { kind, target, zone, span, .. }: engine::Effect) -> Self {
         Self { kind: kind.as_str(), target, zone: zone.map(|zone| zone.as_str()), span: span.and_then(Span::of) }
     }
 }

@@ -59,7 +59,8 @@ pub trait Files {
     /// What is at `path`, without following a final link; `None` if nothing is.
     fn kind(&self, path: &str) -> Option<FileKind>;
 
-    /// The content of a regular file of at most `max_bytes`, decoded as UTF-8 with replacement.
+    /// The content of a regular file of at most `max_bytes`, decoded as UTF-8 with replacement, and without
+    /// a byte order mark. Never as UTF-16: a shell would run other text than was read.
     fn text(&self, path: &str, max_bytes: usize) -> Option<String>;
 
     /// At most `limit` of the names in a directory.

@@ -56,7 +56,7 @@ fn effects_that_differ_only_in_extent_or_late_in_a_long_path_stay_apart() {
 fn effects_are_complete_only_if_no_unread_code_runs() {
     let complete = ["ls", "cat a.txt > b.txt", "rm -rf ~/Documents", "./tidy.sh", "bash -c 'rm a.txt'", "git status"];
     let incomplete = [
-        "npm test", "python3 fix.py", "frobnicate", "ls --frobnicate", "rm $FILE", "echo 'open", "git commit -m x",
+        "npm test", "python3 fix.py", "frobnicate", "rm --frobnicate a.txt", "rm $FILE", "echo 'open", "git commit -m x",
         "git reset --hard", ". venv/bin/activate", "ls; node -e 1", "eval \"$CODE\"",
     ];
     complete.iter().for_each(|command| assert!(assess(command).complete, "{command}"));

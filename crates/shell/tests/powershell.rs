@@ -1,6 +1,6 @@
 //! The lowering of PowerShell. No text here is ever run.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use warrant_shell::objects::{Argument, Expression, Form, Statement};
 use warrant_shell::{Deadline, Limit, Node, parse_powershell};
@@ -83,7 +83,7 @@ fn depth_and_time_are_bounded() {
         let closing = if opening.contains(['(', '{']) { "" } else { "1" };
         assert_eq!(parse(&format!("{}{closing}", opening.repeat(2_000))), Err(Limit::Nesting), "{opening}");
     }
-    let soon = Deadline::after(Duration::from_millis(20));
+    let (began, soon) = (Instant::now(), Deadline::after(Duration::from_millis(20)));
     assert_eq!(parse_powershell(&"[".repeat(200_000), &soon), Err(Limit::Time));
-    assert!(soon.elapsed() < Duration::from_secs(5));
+    assert!(began.elapsed() < Duration::from_secs(5));
 }

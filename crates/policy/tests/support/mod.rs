@@ -71,7 +71,7 @@ impl Files for Disk {
     }
 
     fn text(&self, path: &str, max_bytes: usize) -> Option<String> {
-        self.0.get(path).filter(|text| text.len() <= max_bytes).cloned()
+        self.0.get(path).filter(|text| text.len() <= max_bytes).map(|text| text.replace('\u{FEFF}', ""))
     }
 
     /// Knows only a `.gitignore` that names one folder.
