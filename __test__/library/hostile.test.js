@@ -1,7 +1,7 @@
 // `assess` runs on DSH's event loop, so no input may hold it for long, or take much memory. No command is run.
 import { join } from 'node:path'
 import { Policy } from '../../npm/policy.js'
-import { repository } from '../harness/pinned.js'
+import { repository } from '../../harness/pinned.js'
 import { run, usersNode } from '../support/package.js'
 
 const LIMIT_MS = 250

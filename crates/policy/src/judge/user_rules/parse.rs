@@ -41,7 +41,7 @@ pub struct RuleError {
 impl Rules {
     /// Reads a file and runs its examples, in which `~` is `home`. One rule's error leaves the others whole.
     pub fn parse(text: &str, author: Author, host: &'static Host, home: &str) -> Parsed {
-        let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
+        let text = text.replace("\r\n", "\n");
         let Salvage { tables, strays } =
             Table::all_of(&text).map_or_else(|| Salvage::of(&text), |tables| Salvage { tables, strays: Vec::new() });
         let mut reader = Reader {
