@@ -1,14 +1,17 @@
 //! All that knows DSH's names and shapes. Another agent runtime would be another crate like this one.
 
+mod agent_shell;
 mod call;
 mod edit;
 pub mod logs;
 pub mod patch;
 pub mod replay;
+pub mod rules;
 mod settings;
 pub mod status;
 mod tools;
 
+pub use agent_shell::PersonOnly;
 pub use call::{RawCall, is_completed, tool_denial};
 pub use settings::enable_auto_tier;
 pub use tools::decode;

@@ -6,14 +6,14 @@ use warrant_engine::{ConfigError, DEFAULT_PRESET, Engine, Settings};
 /// `presets` are those that the user's table defines. Bad config changes nothing.
 pub fn enable_auto_tier(engine: &mut Engine, config: &Value, presets: &[String]) -> Result<(), ConfigError> {
     let mut settings = Settings::parse(config)?;
-    let notices = adapt(&mut settings, config, presets);
+    let notices = adapt(&mut settings, presets);
     engine.enable_auto_tier(settings)?;
     notices.into_iter().for_each(|notice| engine.warn(notice));
     Ok(())
 }
 
 /// Returns what the user should know, which is nothing until DSH has a table.
-fn adapt(settings: &mut Settings, config: &Value, presets: &[String]) -> Vec<String> {
+fn adapt(settings: &mut Settings, presets: &[String]) -> Vec<String> {
     let mut notices = Vec::new();
     if presets.is_empty() {
         return notices;
@@ -33,7 +33,7 @@ fn adapt(settings: &mut Settings, config: &Value, presets: &[String]) -> Vec<Str
         ));
     }
     // The replaced plugin let this key replace its own list, and some users set it to `[]` for that.
-    if config.get("dangerPatterns").is_some_and(|patterns| !patterns.is_null()) {
+    if settings.danger_patterns.is_some() {
         notices.push(
             "dangerPatterns: these add to the built-in rules and replace none. To stop treating a rule as \
                  dangerous, list it in relaxedRules."

@@ -7,6 +7,7 @@ use crate::Effect;
 /// Mildest first, so `max` picks the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Risk {
     Routine,
     Unknown,
@@ -25,6 +26,7 @@ impl Risk {
 
 /// A range of the command. An [`Assessment`] counts UTF-16 code units, as JavaScript does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Span {
     pub start: usize,
     pub end: usize,
@@ -32,13 +34,16 @@ pub struct Span {
 
 /// Why a call is not routine.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Reason {
     /// A stable id, such as `git.force-push`.
     pub rule: &'static str,
+    #[cfg_attr(feature = "types", ts(type = "'unknown' | 'dangerous'"))]
     pub risk: Risk,
     /// One line in the user's terms, such as "deletes ~/Documents, outside the project".
     pub message: String,
     /// The path, program or flag that the message is about, whole.
+    #[serde(skip)]
     pub subject: String,
     /// What the model can do instead.
     pub instead: &'static str,
@@ -62,25 +67,32 @@ pub struct Script {
 }
 
 /// The risk is computed from the reasons, so the two cannot disagree.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[must_use]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Assessment {
     pub effects: Vec<Effect>,
     /// The effects are all that the call does. False if it also runs code that was not read, such as a build.
     pub complete: bool,
-    /// Strictest first.
+    /// Why the call is not routine, strictest first.
     pub reasons: Vec<Reason>,
     /// What the task forbids. Each rule is a denial code.
     pub violations: Vec<Reason>,
     /// What the user's and the project's own rules say.
+    #[serde(skip)]
     pub rules: crate::RuleOutcome,
     /// The scripts, in any language, that the call names. An approval holds only while they stay the same.
+    #[serde(skip)]
     pub scripts: Vec<Script>,
     /// Where a persistent shell stands after the call; `None` once that cannot be known.
+    #[serde(skip)]
     pub ends_in: Option<String>,
     /// It accepts or returns a task, or accepts a project's looser rules. Only the user may.
+    #[serde(skip)]
     pub decides_for_user: bool,
     /// It runs `git push`.
+    #[serde(skip)]
     pub pushes: bool,
 }
 

@@ -8,6 +8,7 @@ use crate::value::{NAME, UNKNOWN, unmarked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum EffectKind {
     Read,
     Write,
@@ -55,6 +56,7 @@ impl EffectKind {
 /// Where a path lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Zone {
     Workspace,
     Temp,
@@ -80,6 +82,7 @@ impl Zone {
 
 /// One thing that the call may do.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Effect {
     pub kind: EffectKind,
     /// A resolved path or pattern, whole, a host, a ref or a program. `…` stands for what cannot be known.
@@ -133,6 +136,7 @@ impl Effect {
 /// How much of the disk a path stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Extent {
     /// That one file, or a folder without what it holds.
     File,
@@ -145,6 +149,7 @@ pub enum Extent {
 /// What a write or a delete does to the content that is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum PathChange {
     /// Nothing is there yet.
     Create,

@@ -3,6 +3,7 @@
 mod health;
 mod protect;
 
+use serde::Deserialize;
 use warrant_authority::Tier;
 use warrant_authority::task::Enforce;
 use warrant_authority::wording::code_span;
@@ -16,7 +17,9 @@ const MAX_TASK_CHARS: usize = 2000;
 const OTHER_HOST: &str = "Switch DSH's own row back on, or use a DSH version that docs/hosts.md lists.";
 
 /// A part of DSH that a feature rests on, and that a profile or a version may lack.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Seam {
     Presets,
     Approval,
@@ -27,7 +30,9 @@ pub enum Seam {
 }
 
 /// What the rows found when they looked at DSH.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
 pub struct HostFacts {
     pub missing: Vec<Seam>,
     /// The presets that the user's table defines.
@@ -96,7 +101,7 @@ pub fn text(engine: &Engine, approvals: Option<&SharedApprovals>, session: &Sess
 fn danger_health(status: &Status, session: &Session) -> Health {
     if status.tier == Tier::Unwatched {
         Health::off("This preset has no sandbox and never asks.", "Choose another preset with `/permission`.")
-    } else if !status.settings.rules.check_sandboxed {
+    } else if !status.settings.check_sandboxed {
         Health::off(
             "Only those that ask to leave the sandbox are put to you.",
             "Remove `checkSandboxed: false` from the `auto-approve` row.",

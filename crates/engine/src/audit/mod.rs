@@ -7,12 +7,12 @@ use warrant_store::{AuditEntry, Store};
 
 pub use self::draft::Outcome;
 pub(crate) use self::draft::{Gate, Question, RecordDraft};
-use crate::Session;
+use crate::{Log, Session};
 
 #[derive(Debug)]
 pub(crate) struct Audit {
     store: Store,
-    warnings: Vec<String>,
+    warnings: Log,
     /// The store's last failure, so that one that lasts is logged once.
     failure: Option<String>,
     /// The `seq` of the last record that this process wrote.
@@ -20,8 +20,8 @@ pub(crate) struct Audit {
 }
 
 impl Audit {
-    pub fn open(store: Store) -> Self {
-        let mut audit = Self { store, warnings: Vec::new(), failure: None, newest: 0 };
+    pub fn open(store: Store, warnings: Log) -> Self {
+        let mut audit = Self { store, warnings, failure: None, newest: 0 };
         let was_blank = audit.store.is_blank();
         let prepared = audit.store.prepare();
         if audit.watch(prepared).is_some() {
@@ -60,12 +60,8 @@ impl Audit {
         self.failure.as_deref()
     }
 
-    pub fn warn(&mut self, warning: String) {
-        self.warnings.push(warning);
-    }
-
-    pub fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.warnings)
+    pub fn warn(&self, warning: String) {
+        self.warnings.write(&warning);
     }
 
     fn watch<T>(&mut self, result: Result<T, warrant_store::Error>) -> Option<T> {

@@ -7,6 +7,7 @@ pub(crate) mod engine;
 pub(crate) mod execution;
 pub(crate) mod grants;
 pub(crate) mod reader;
+pub(crate) mod rows;
 mod rule_notices;
 pub(crate) mod settings;
 pub(crate) mod shells;
