@@ -18,7 +18,6 @@ mod log;
 mod protect;
 mod rules;
 mod services;
-mod stalls;
 mod tasks;
 mod view;
 mod workspace;
