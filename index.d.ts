@@ -101,6 +101,10 @@ export type Assessment = {
 	risk: Risk;
 	effects: Array<Effect>;
 	/**
+	 * The effects are all that the call does. False if it also runs code that was not read, such as a build.
+	 */
+	complete: boolean;
+	/**
 	 * Why the call is not routine, strictest first.
 	 */
 	reasons: Array<Reason>;
@@ -151,13 +155,21 @@ type Decision = "pending" | "approved" | "denied" | "rejected" | "revoked" | "in
 export type Effect = {
 	kind: EffectKind;
 	/**
-	 * A resolved path or pattern, a host, a ref or a program. `…` stands for what cannot be known.
+	 * A resolved path or pattern, whole, a host, a ref or a program. `…` stands for what cannot be known.
 	 */
 	target: string;
 	/**
 	 * Set when the target is a path.
 	 */
 	zone?: Zone;
+	/**
+	 * Set when the target is a path.
+	 */
+	extent?: Extent;
+	/**
+	 * Set for a write and a delete.
+	 */
+	change?: PathChange;
 	span?: Span;
 };
 type EffectKind = "read" | "write" | "delete" | "permissions" | "network" | "upload" | "git-ref" | "privilege" | "program" | "code" | "opaque";
@@ -180,8 +192,10 @@ export type EvidenceRecord = {
 	type: EvidenceType;
 	data: EvidenceData;
 };
+type Extent = "file" | "tree" | "pattern";
 export type LifecycleAction = "OBSERVE_AUTHORITY" | "ADMIT_TASK" | "RUN" | "BLOCK" | "COMPLETE" | "SUBMIT_REVIEW";
 export type LifecycleState = "UNINITIALIZED" | "AUTHORITY_OBSERVED" | "TASK_ADMITTED" | "RUNNING" | "BLOCKED" | "COMPLETED" | "REVIEW_PENDING";
+type PathChange = "create" | "overwrite" | "append" | "delete" | "discard";
 /**
  * What `Policy.assess` returns.
  */
@@ -195,6 +209,10 @@ export type PolicyAssessment = {
 	 */
 	risk: Risk;
 	effects: Array<Effect>;
+	/**
+	 * The effects are all that the call does. False if it also runs code that was not read, such as a build.
+	 */
+	complete: boolean;
 	/**
 	 * Why the call is not routine, strictest first.
 	 */

@@ -55,6 +55,13 @@ test.each([
   expect(await task(...args)).toEqual(fails(2, cause))
 })
 
+test.each([[['accept', '--by', 'me']], [['return', '--reason', 'no']]])("%j is refused in an agent's shell", async (args) => {
+  const inShellOf = (session) => runTask(args, { cwd, env: { ...scratch.env, DSH_SESSION_ID: session } })
+
+  expect(await inShellOf('one')).toEqual(fails(1, "only the reviewer accepts or returns a task, and this is an agent's shell"))
+  expect(await inShellOf('')).toEqual(fails(1, 'no task is open'))
+})
+
 test("an agent's names and text stay text in a review, and a name forges no line", async () => {
   cwd = scratch.project().path
   await task('start', 'x')

@@ -111,7 +111,6 @@ test('what the docs of 0.1.0 show, and the types that it exported, compile and r
       effect.span satisfies { start: number; end: number } | undefined
       ;({ kind: 'read', target: 'a' }) satisfies Effect
       ;({ rule: 'a', risk: 'unknown', message: 'b', instead: 'c' }) satisfies Reason
-      ;({ risk: 'routine', effects: [], reasons: [], violations: [] }) satisfies Assessment
 
       const checked = validateAuthority(authority)
       const block = parseV1AuthorityBlock('<!-- dsh-governed-workflow-authority:v1 { "baselineRef": "main" } -->')

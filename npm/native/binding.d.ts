@@ -469,6 +469,10 @@ export type Assessment = {
  */
 risk: Risk, effects: Array<Effect>,
 /**
+ * The effects are all that the call does. False if it also runs code that was not read, such as a build.
+ */
+complete: boolean,
+/**
  * Why the call is not routine, strictest first.
  */
 reasons: Array<Reason>,
@@ -631,13 +635,21 @@ cut: number, };
  */
 export type Effect = { kind: EffectKind,
 /**
- * A resolved path or pattern, a host, a ref or a program. `…` stands for what cannot be known.
+ * A resolved path or pattern, whole, a host, a ref or a program. `…` stands for what cannot be known.
  */
 target: string,
 /**
  * Set when the target is a path.
  */
-zone?: Zone, span?: Span, };
+zone?: Zone,
+/**
+ * Set when the target is a path.
+ */
+extent?: Extent,
+/**
+ * Set for a write and a delete.
+ */
+change?: PathChange, span?: Span, };
 
 export type EffectKind = "read" | "write" | "delete" | "permissions" | "network" | "upload" | "git-ref" | "privilege" | "program" | "code" | "opaque";
 
@@ -657,6 +669,11 @@ time: number,
  * The session that caused it, if one did.
  */
 session?: string, type: EvidenceType, data: EvidenceData, };
+
+/**
+ * How much of the disk a path stands for.
+ */
+export type Extent = "file" | "tree" | "pattern";
 
 /**
  * A record must meet every part that is given, and any one word of a list. The default is all records.
@@ -719,6 +736,11 @@ export type LineKind = "added" | "removed" | "kept" | "gap";
 export type NoDiff = "no-git" | "binary" | "too-large" | "unavailable";
 
 /**
+ * What a write or a delete does to the content that is there.
+ */
+export type PathChange = "create" | "overwrite" | "append" | "delete" | "discard";
+
+/**
  * What `Policy.assess` returns.
  */
 export type PolicyAssessment = {
@@ -730,6 +752,10 @@ rules?: RuleOutcome,
  * The risk of the strictest reason; `routine` if there is none.
  */
 risk: Risk, effects: Array<Effect>,
+/**
+ * The effects are all that the call does. False if it also runs code that was not read, such as a build.
+ */
+complete: boolean,
 /**
  * Why the call is not routine, strictest first.
  */
