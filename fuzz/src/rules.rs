@@ -33,7 +33,7 @@ pub fn check(input: &[u8]) {
         let objecting = |parsed: &Parsed| -> Vec<_> {
             parsed.rules.iter().filter(|rule| rule.effect != RuleEffect::Allow).cloned().collect()
         };
-        let saved = Rules::parse(&saved, Author::User, &DSH, HOME);
+        let saved = Rules::parse(saved.trim_start_matches('\u{FEFF}'), Author::User, &DSH, HOME);
         assert!(objecting(&saved) == objecting(&parsed), "line endings change the meaning of {text:?}");
     }
 

@@ -63,7 +63,7 @@ export declare class Engine {
   /** The text of `/auto-report`. Throws if the store cannot be read. */
   report(session: string): string
   /** The text of `/warrant`. */
-  status(session: SessionFacts, host: Json<Host>): string
+  status(session: SessionFacts, host: Json<HostFacts>): string
 }
 
 /** Its calls take any value, and only `configure` throws. Not part of the package's public API. */
@@ -469,6 +469,10 @@ export type Assessment = {
  */
 risk: Risk, effects: Array<Effect>,
 /**
+ * The effects are all that the call does. False if it also runs code that was not read, such as a build.
+ */
+complete: boolean,
+/**
  * Why the call is not routine, strictest first.
  */
 reasons: Array<Reason>,
@@ -631,13 +635,21 @@ cut: number, };
  */
 export type Effect = { kind: EffectKind,
 /**
- * A resolved path or pattern, a host, a ref or a program. `…` stands for what cannot be known.
+ * A resolved path or pattern, whole, a host, a ref or a program. `…` stands for what cannot be known.
  */
 target: string,
 /**
  * Set when the target is a path.
  */
-zone?: Zone, span?: Span, };
+zone?: Zone,
+/**
+ * Set when the target is a path.
+ */
+extent?: Extent,
+/**
+ * Set for a write and a delete.
+ */
+change?: PathChange, span?: Span, };
 
 export type EffectKind = "read" | "write" | "delete" | "permissions" | "network" | "upload" | "git-ref" | "privilege" | "program" | "code" | "opaque";
 
@@ -657,6 +669,11 @@ time: number,
  * The session that caused it, if one did.
  */
 session?: string, type: EvidenceType, data: EvidenceData, };
+
+/**
+ * How much of the disk a path stands for.
+ */
+export type Extent = "file" | "tree" | "pattern";
 
 /**
  * A record must meet every part that is given, and any one word of a list. The default is all records.
@@ -696,7 +713,7 @@ export type GrantRefusal = "stale" | "not-offered" | "changed" | "unrecorded" | 
 /**
  * What the rows found when they looked at DSH.
  */
-export type Host = { missing: Array<Seam>,
+export type HostFacts = { missing: Array<Seam>,
 /**
  * The presets that the user's table defines.
  */
@@ -719,6 +736,11 @@ export type LineKind = "added" | "removed" | "kept" | "gap";
 export type NoDiff = "no-git" | "binary" | "too-large" | "unavailable";
 
 /**
+ * What a write or a delete does to the content that is there.
+ */
+export type PathChange = "create" | "overwrite" | "append" | "delete" | "discard";
+
+/**
  * What `Policy.assess` returns.
  */
 export type PolicyAssessment = {
@@ -730,6 +752,10 @@ rules?: RuleOutcome,
  * The risk of the strictest reason; `routine` if there is none.
  */
 risk: Risk, effects: Array<Effect>,
+/**
+ * The effects are all that the call does. False if it also runs code that was not read, such as a build.
+ */
+complete: boolean,
 /**
  * Why the call is not routine, strictest first.
  */
@@ -873,7 +899,7 @@ relaxedRules: readonly string[] | null,
  */
 extraDangerPatterns: readonly string[] | null,
 /**
- * The same as `extraDangerPatterns`. In the plugin that this one replaces, it replaced the built-in list.
+ * The same as `extraDangerPatterns`.
  */
 dangerPatterns: readonly string[] | null, presetName: string, provider: string | null, model: string | null, classifierPrompt: string | null, timeoutMs: number, sessionMemory: boolean, sessionMemoryTtlMs: number, routineRules: boolean, checkSandboxed: boolean, maxUserMessageChars: number, };
 

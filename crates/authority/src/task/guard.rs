@@ -1,7 +1,7 @@
 //! Which calls a task lets run. What it forbids is added to the assessment's violations, so that both gates see it.
 
 use serde::{Deserialize, Serialize};
-use warrant_policy::{Assessment, EffectKind, Reason, Risk};
+use warrant_policy::{Assessment, Reason, Risk};
 
 use super::{GuardRules, State};
 use crate::AgentCall;
@@ -102,7 +102,7 @@ fn not_running(progress: Progress) -> Reason {
 
 /// The text cannot show that a change restores what was there, so the person judges that.
 fn mark_undo(strays: &Strays, assessment: &mut Assessment) {
-    let pushes = assessment.effects.iter().any(|it| it.kind == EffectKind::GitRef && it.target.starts_with("git push"));
+    let pushes = assessment.pushes;
     let was_named = |violation: &Reason| match violation.rule {
         DENY_OUT_OF_SCOPE => strays.paths.iter().any(|path| path.trim_end_matches('/') == violation.subject),
         DENY_PROTECTED_BRANCH => {

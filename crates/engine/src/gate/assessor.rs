@@ -6,7 +6,6 @@ use warrant_authority::{AgentCall, Unreadable};
 use warrant_policy::{Assessment, ConfigError, Context, Files, Policy, Reason, Risk, ToolCall};
 
 use crate::gate::settings::Settings;
-use crate::stalls::despite_stalls;
 use crate::workspace::machine::ThisMachine;
 
 #[derive(Debug)]
@@ -34,14 +33,13 @@ impl Assessor {
 
     pub fn assess_on(&self, files: &dyn Files, call: &ToolCall, context: &Context) -> Assessment {
         let read = || self.policy.assess(call, context, files);
-        catch_unwind(AssertUnwindSafe(|| despite_stalls(read, |assessment| &assessment.reasons)))
-            .unwrap_or_else(|_| Unreadable::Panicked.assessment_of(&call.tool, context))
+        catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Unreadable::Panicked.assessment_of(&call.tool, context))
     }
 
     /// The dangers in the reason given for an escalation.
     pub fn assess_reason(&self, files: &dyn Files, reason: &str, context: &Context) -> Vec<Reason> {
         let read = || self.policy.assess_reason(reason, context, files);
-        catch_unwind(AssertUnwindSafe(|| despite_stalls(read, Vec::as_slice)))
+        catch_unwind(AssertUnwindSafe(read))
             .unwrap_or_else(|_| vec![Unreadable::Panicked.reason()])
             .into_iter()
             .map(|reason| Reason { risk: Risk::Dangerous, span: None, ..reason })

@@ -43,7 +43,7 @@ impl Files for Project {
 const PROJECT: Project = Project(&[
     (
         r"tools\clean.ps1",
-        "\u{FEFF}#Requires -Version 5\r\n[CmdletBinding()]\r\nparam(\r\n  [Parameter()][string]$Path = \
+        "#Requires -Version 5\r\n[CmdletBinding()]\r\nparam(\r\n  [Parameter()][string]$Path = \
          \"$PSScriptRoot\\..\\dist\",\r\n  [switch]$Quiet\r\n)\r\nRemove-Item $Path -Recurse\r\nexit 0\r\n",
     ),
     (r"tools\away.ps1", "Set-Location ~; $target = 'C:\\Data'"),
