@@ -43,7 +43,7 @@ pub(crate) fn read_as_is<T: DeserializeOwned>(object: &Value) -> Result<T, Confi
     })
 }
 
-pub(crate) fn error(key: &str, problem: &str) -> ConfigError {
+pub fn error(key: &str, problem: &str) -> ConfigError {
     ConfigError { key: key.to_owned(), problem: problem.to_owned() }
 }
 

@@ -13,7 +13,7 @@ mod tools;
 
 pub use agent_shell::PersonOnly;
 pub use call::{RawCall, is_completed, tool_denial};
-pub use settings::enable_auto_tier;
+pub use settings::{enable_auto_tier, github_issue};
 pub use tools::decode;
 use warrant_engine::Runtime;
 use warrant_policy::{Host, Shell};

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use warrant_authority::exact::ExactConfig;
-use warrant_engine::{Assessor, RuleBook, RuleFile, Settings, usual_temp_folders};
+use warrant_engine::{Assessor, ExactConfig, RuleBook, RuleFile, Settings, usual_temp_folders};
 use warrant_policy::{Assessment, Author, ConfigError, Context, Rules};
 
 use crate::{DSH, decode};

@@ -1,7 +1,26 @@
-//! Fits the config of the `auto-approve` row to DSH's table of presets.
+//! The parts of the rows' config that depend on how DSH works.
 
 use serde_json::Value;
+use warrant_authority::config::error;
+use warrant_authority::task::Issue;
 use warrant_engine::{ConfigError, DEFAULT_PRESET, Engine, Settings};
+
+/// DSH keeps a variable from an agent's commands only if its name has one of these.
+const SECRET_WORDS: [&str; 4] = ["TOKEN", "KEY", "SECRET", "PASSWORD"];
+
+/// Reads the config of the `governed-workflow-github` row. A bad `tokenEnv` is not repeated, as it may be the token.
+pub fn github_issue(config: &Value) -> Result<Issue, ConfigError> {
+    let is_hidden = |name: &str| {
+        name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+            && SECRET_WORDS.iter().any(|word| name.contains(word))
+    };
+    if config.get("tokenEnv").is_some_and(|name| !name.is_null() && !name.as_str().is_some_and(is_hidden)) {
+        let problem = "must be a variable's name in capitals, with TOKEN, KEY, SECRET or PASSWORD in it; \
+                       DSH shows other variables to the agent";
+        return Err(error("tokenEnv", problem));
+    }
+    Issue::from_config(config)
+}
 
 /// `presets` are those that the user's table defines. Bad config changes nothing.
 pub fn enable_auto_tier(engine: &mut Engine, config: &Value, presets: &[String]) -> Result<(), ConfigError> {

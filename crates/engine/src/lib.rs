@@ -35,7 +35,7 @@ pub use gate::shells::Shells;
 pub use log::Log;
 pub use protect::{AnsweredEdit, ProtectedPaths};
 pub use rules::{RuleBook, RuleFile};
-pub use services::{ExactApprovals, Output, SharedApprovals, Statistics};
+pub use services::{ExactApprovals, ExactConfig, Output, SharedApprovals, Statistics};
 pub use tasks::{
     Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskLookup, TaskOrigin, open_tasks,
 };

@@ -6,8 +6,8 @@ use napi::Env;
 use napi::bindgen_prelude::{FunctionRef, Unknown};
 use napi_derive::napi;
 use serde_json::Value;
-use warrant_engine::bindings::{self, BindingAction, Candidate, Decision, ExactConfig, Identity};
-use warrant_engine::{self as engine, SharedApprovals};
+use warrant_engine::bindings::{self, BindingAction, Candidate, Decision, Identity};
+use warrant_engine::{self as engine, ExactConfig, SharedApprovals};
 
 use crate::json::{self, Json};
 use crate::{js_error, log};

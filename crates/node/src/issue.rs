@@ -54,7 +54,7 @@ impl Issue {
     /// Throws on bad config, naming the key.
     #[napi(constructor, catch_unwind)]
     pub fn new(env: Env, config: Option<Unknown>) -> napi::Result<Self> {
-        let issue = task::Issue::from_config(&json::copy_config(&env, config)?);
+        let issue = warrant_dsh::github_issue(&json::copy_config(&env, config)?);
         issue.map(Self).map_err(js_error)
     }
 

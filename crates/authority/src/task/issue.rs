@@ -12,8 +12,6 @@ use crate::config::{self, checked};
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
 const SOURCE: &str = "github-issue";
 const MAX_NAME_CHARS: usize = 100;
-/// DSH keeps a variable from an agent's commands only if its name has one of these.
-const SECRET_WORDS: [&str; 4] = ["TOKEN", "KEY", "SECRET", "PASSWORD"];
 
 /// The config of the `governed-workflow-github` row.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -26,7 +24,6 @@ pub struct Issue {
     #[serde(default = "default_timeout_ms", deserialize_with = "config::whole::<1000, 60_000, _, _>")]
     pub timeout_ms: u32,
     /// The name of the variable that holds a token.
-    #[serde(default, deserialize_with = "token_variable")]
     pub token_env: Option<String>,
 }
 
@@ -133,14 +130,4 @@ fn repository<'de, D: Deserializer<'de>>(value: D) -> Result<String, D::Error> {
     };
     let is_valid = |text: &String| text.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name));
     checked(value, is_valid, "must be OWNER/REPO")
-}
-
-fn token_variable<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
-    let is_hidden_name = |name: &String| {
-        name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
-            && SECRET_WORDS.iter().any(|word| name.contains(word))
-    };
-    let problem = "must be a variable's name in capitals, with TOKEN, KEY, SECRET or PASSWORD in it; \
-                   DSH shows other variables to the agent";
-    checked(value, is_hidden_name, problem).map(Some)
 }

@@ -6,14 +6,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use serde_json::Value;
-use warrant_authority::exact::{
-    ABSENT, Binding, BindingAction, Candidate, Check, Decision, ExactConfig, Identity, LedgerLine,
-};
+use warrant_authority::exact::{ABSENT, Binding, BindingAction, Candidate, Check, Decision, Identity, LedgerLine};
 use warrant_authority::wording;
 use warrant_policy::ConfigError;
 use warrant_store::{Error, Store};
 
 use super::binding_store::BindingStore;
+use super::config::ExactConfig;
 use super::ledger::{Ledger, Output};
 
 /// Stands for the path in a ledger line where there is none to name.

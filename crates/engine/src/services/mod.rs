@@ -2,8 +2,10 @@
 
 mod approvals;
 mod binding_store;
+mod config;
 mod ledger;
 mod protected_paths;
 
 pub use approvals::{ExactApprovals, SharedApprovals, Statistics};
+pub use config::ExactConfig;
 pub use ledger::Output;

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use warrant_authority::config::{self, error};
 use warrant_policy::{ConfigError, Protection};
-
-use crate::config::{self, error};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
