@@ -518,7 +518,7 @@ gate: string, risk: string, rules: Array<string>, outcome: string,
  */
 decidedBy: string | null,
 /**
- * The line of the gate that applied.
+ * Why the gate decided so, such as `routine`.
  */
 cause: string,
 /**
