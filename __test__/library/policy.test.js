@@ -47,8 +47,9 @@ test('an assessment is plain data, with no key for what is absent', () => {
     effects: [
       { kind: 'program', target: ':', span: { start: 0, end: expect.any(Number) } },
       { kind: 'program', target: 'rm', span: span(0, 9) },
-      { kind: 'delete', target: '/home/dev/文档😀', zone: 'outside', span: span(3, 9) },
+      { kind: 'delete', target: '/home/dev/文档😀', zone: 'outside', extent: 'file', change: 'delete', span: span(3, 9) },
     ],
+    complete: true,
     reasons: [
       {
         rule: 'delete.outside',
