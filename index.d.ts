@@ -65,7 +65,6 @@ export declare const GOVERNANCE_DENY_NOT_RUNNING: string;
 export declare const GOVERNANCE_DENY_TERMINAL_STATE: string;
 export interface GovernanceSnapshot {
 	state: Json<LifecycleState>;
-	/** The newest attempt to move the task, made or refused. */
 	lastResult: TransitionResult | null;
 	authority: Json<Authority> | null;
 }

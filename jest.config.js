@@ -37,6 +37,7 @@ export default {
     ...onDsh(DSH_0_2, [...ON_BOTH, 'dsh-0.2', 'later']),
   ],
   globalSetup: './__test__/support/run-cache.js',
+  testSequencer: './__test__/support/longest-first.js',
   // Jest would leave one core idle, though it only waits for its workers.
   maxWorkers: '100%',
   // Generous, because a test may boot DSH on a busy machine.

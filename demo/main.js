@@ -2,7 +2,7 @@
 // With `--web`, you answer the cards in DSH Web.
 import { constants } from 'node:os'
 import { Dsh, waits } from '../harness/index.js'
-import { readAudit } from '../npm/native/index.js'
+import { readAudit } from '../harness/audit.js'
 import { openInBrowser } from './open.js'
 import { describeStep } from './report.js'
 import { CALLS, classifier, createProject, person, PROMPT } from './task.js'

@@ -16,7 +16,7 @@ const { values } = parseArgs({
   },
 })
 
-const typeDefDir = buildAddon(values.profile, !values['no-types'])
+const typeDefDir = buildAddon(values.profile)
 
 if (!values['no-types']) {
   const { generatedFiles } = await import('./lib/generate.js')

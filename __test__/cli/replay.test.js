@@ -143,7 +143,7 @@ test('secrets are masked and escapes are shown as text', () => {
 test('progress is reported within a session, and drawn once work takes a while', async () => {
   session('long', Array.from({ length: 250 }, () => callEvents('ls')))
   const seen = []
-  replayNatively({ paths: [dshHome], home: scratch.home, dshHome }, ({ calls }) => void seen.push(calls))
+  replayNatively([dshHome], scratch.home, dshHome, null, ({ calls }) => void seen.push(calls))
   expect(seen).toEqual([0, 100, 200])
 
   const written = []

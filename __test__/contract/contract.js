@@ -1,7 +1,7 @@
 // What must hold on every DSH version. Each test rests on a part of the host that some version has changed.
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals'
 import { Dsh, escalated, fromCode, subagent, tool } from '../../harness/index.js'
-import { readAudit } from '../../npm/native/index.js'
+import { readAudit } from '../../harness/audit.js'
 import { browserTest, sharedTab } from '../support/browser.js'
 import { decisions, insertRow } from '../support/hosts.js'
 import { bookOf, denials, LIMITS, move, taskProject, toRunning, write } from '../support/tasks.js'

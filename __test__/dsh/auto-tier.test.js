@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { readAudit } from '../../npm/native/index.js'
+import { readAudit } from '../../harness/audit.js'
 import { allows, bash, escalated, fails, fromCode, says, subagent, tool, writeFiles } from '../../harness/index.js'
 import { decisions, sharedHost } from '../support/hosts.js'
 import { forcePush, hardReset, homeDelete, routineWork, unknownWork } from '../support/work.js'

@@ -1,7 +1,7 @@
 // Tasks that a person starts, on one DSH with no patch.
 import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { readAudit } from '../../npm/native/index.js'
+import { readAudit } from '../../harness/audit.js'
 import { allows, bash, escalated, fromCode, subagent, tool, writeFiles, DSH_0_1 } from '../../harness/index.js'
 import { decisions, sharedHost, testOn } from '../support/hosts.js'
 import { bookOf, denials, LIMITS, move, reply, status, taskProject, toRunning, write } from '../support/tasks.js'

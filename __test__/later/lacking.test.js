@@ -1,5 +1,5 @@
 // A later host that has dropped a part still boots, loses only what rests on that part, and says so once.
-import { readAudit } from '../../npm/native/index.js'
+import { readAudit } from '../../harness/audit.js'
 import { escalated } from '../../harness/index.js'
 import { decisions, hostPerTest } from '../support/hosts.js'
 import { routineWork, unknownWork } from '../support/work.js'

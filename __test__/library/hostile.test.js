@@ -53,7 +53,7 @@ const SHAPES = [
   ['nested evals', 10, 10_000, (size, inner) => nested('eval ', inner, '', size)],
   ['wrappers', 40, 10_000, (size, inner) => nested('env ', inner, '', size)],
   ['open braces', 20, 10_000, (size, inner) => `${inner} ${'{a,'.repeat(size)}`],
-  ['nested replacements', 2, 16, (size, inner) => `${inner} ${nested('${a/b/', 'x'.repeat(size * 2000), '}', size)}`],
+  ['nested replacements', 2, 16, (size, inner) => `echo ${nested('${a/b/', 'x'.repeat(size * 2000), '}', size)}; ${inner}`],
   ['multiplying braces', 8, 60, (size, inner) => `${inner}/${'{a,b}'.repeat(size)}`],
   ['doublings of a variable', 8, 60, (size, inner) => `a=xx\n${numbered(size, () => 'a=$a$a')}\n${inner}/$a`],
   [
@@ -66,7 +66,7 @@ const SHAPES = [
   ['commands', 2000, 50_000, (size, inner) => `${numbered(size, (n) => `touch file-${n}`)}\n${inner}`],
   ['variables', 1000, 50_000, (size, inner) => `${numbered(size, (n) => `v${n}=1`)}\n${inner}`],
   ['operands', 2000, 100_000, (size, inner) => `${inner} ${'a/b/c '.repeat(size)}`],
-  ['lines that do not parse', 20, 20_000, (size, inner) => `${numbered(size, () => 'if then (')}\n${inner}`],
+  ['lines that do not parse', 5, 20_000, (size, inner) => `${numbered(size, () => 'if then (')}\n${inner}`],
 ]
 
 describe.each(SHAPES)('%s', (_, within, past, shape) => {

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, test } from '@jest/globals'
-import { readAudit } from '../../npm/native/index.js'
+import { readAudit } from '../../harness/audit.js'
 import { Dsh, versionUnderTest } from '../../harness/index.js'
 
 /**

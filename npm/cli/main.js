@@ -8,22 +8,15 @@ import * as setup from './commands/setup.js'
 import * as task from './commands/task.js'
 import { Status } from './status.js'
 import { visible } from './text/visible.js'
-import { parse, UsageError } from './usage.js'
+import { HelpRequest, listed, parse, UsageError } from './usage.js'
 
-/**
- * @typedef {object} Command
- *   Imports the addon only once it runs, so that help works without one.
- * @property {string} summary
- * @property {(args: string[]) => Promise<number>} run resolves to the exit status
- */
-
-/** @type {Map<string, Command>} */
+/** @type {Map<string, import('./usage.js').Command>} */
 const COMMANDS = new Map(Object.entries({ check, rules, replay, audit, task, setup, doctor }))
 
 const HELP = `Usage: dsh-warrant <command> [options]
 
 Commands:
-${[...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(15)}${summary}`).join('\n')}
+${listed(COMMANDS)}
 
 Options:
   -h, --help     Show this help, or after a command that command's help
@@ -40,6 +33,10 @@ export async function main(args) {
   try {
     return command ? await command.run(rest) : runWithoutCommand(args)
   } catch (error) {
+    if (error instanceof HelpRequest) {
+      process.stdout.write(error.message)
+      return Status.success
+    }
     console.error(`dsh-warrant: ${visible(error instanceof Error ? error.message : String(error))}`)
     if (!(error instanceof UsageError)) return Status.failure
     console.error(`See \`dsh-warrant ${command ? `${name} ` : ''}--help\`.`)
@@ -49,15 +46,9 @@ export async function main(args) {
 
 /** @param {string[]} args */
 function runWithoutCommand(args) {
-  const { values, positionals } = parse({
-    args,
-    allowPositionals: true,
-    options: { help: { type: 'boolean', short: 'h' }, version: { type: 'boolean', short: 'V' } },
-  })
+  const { values, positionals } = parse(HELP, { args, allowPositionals: true, options: { version: { type: 'boolean', short: 'V' } } })
   if (positionals.length > 0) throw new UsageError(`expected a command, such as check, but got '${args[0]}'`)
-
-  if (values.help) process.stdout.write(HELP)
-  else if (values.version) process.stdout.write(`${createRequire(import.meta.url)('../../package.json').version}\n`)
-  else throw new UsageError('expected a command, such as check')
+  if (!values.version) throw new UsageError('expected a command, such as check')
+  process.stdout.write(`${createRequire(import.meta.url)('../../package.json').version}\n`)
   return Status.success
 }

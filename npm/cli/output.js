@@ -1,4 +1,5 @@
 // Output may hold text from an agent or a file, so it is made safe for the terminal.
+import { Status } from './status.js'
 import { visible, visibleJson } from './text/visible.js'
 
 /** @param {string[]} lines */
@@ -12,6 +13,16 @@ export function printLines(lines) {
 /** @param {unknown} value */
 export function printJson(value) {
   process.stdout.write(joined([visibleJson(value)]))
+}
+
+/**
+ * Prints a command's result, as JSON or as text, and returns the exit status.
+ * @type {(json: boolean | undefined, value: unknown, lines: string[], isWell?: boolean) => number}
+ */
+export const report = (json, value, lines, isWell = true) => {
+  if (json) printJson(value)
+  else printLines(lines)
+  return isWell ? Status.success : Status.failure
 }
 
 /**

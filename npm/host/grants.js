@@ -11,8 +11,8 @@ import { sessionFacts } from './sessions.js'
 export function taskGrants(ctx, { engine, questions }) {
   return {
     enable() {
-      engine.enableGrants()
-      return () => engine.disableGrants()
+      engine.offerGrants(true)
+      return () => engine.offerGrants(false)
     },
 
     // Granting and allowing the request are one step, so no failure can leave one done without the other.

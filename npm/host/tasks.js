@@ -39,6 +39,6 @@ export function callerOf(ctx, session) {
  * @returns {TaskHost}
  */
 function bareHost(ctx) {
-  const engine = Engine.inMemory(homedir(), dshHome(ctx), warnerOf(ctx))
+  const engine = new Engine(homedir(), dshHome(ctx), warnerOf(ctx), true)
   return { governance: engine.governance(), bareEngine: engine, loaded: row => () => engine.switchOff(row) }
 }

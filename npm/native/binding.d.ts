@@ -11,7 +11,7 @@ export declare class Assessor {
   assess(tool: unknown, toolArguments: unknown, workspace: unknown, home: unknown, cwd: unknown, branch: unknown, dshHome: unknown, temp: unknown, authority: unknown): string
 }
 
-/** The same records, a page at a time. */
+/** The audit's records, oldest first and a page at a time. Throws if the store cannot be read. */
 export declare class AuditSearch {
   constructor(dshHome: string, filter: Partial<Filter>)
   /** How many records are still to be read. */
@@ -22,47 +22,30 @@ export declare class AuditSearch {
 
 /** Both gates and the audit, for one DSH process. Not part of the package's public API. */
 export declare class Engine {
-  /** `warn` must not call the engine. A store that cannot be opened is a warning, not an error. */
-  constructor(home: string, dshHome: string, warn?: ((arg: string) => void) | undefined | null)
-  /** An engine that leaves nothing on disk. */
-  static inMemory(home: string, dshHome: string, warn?: ((arg: string) => void) | undefined | null): Engine
-  /** The tasks that gate 1 holds calls to. */
+  /** `warn` must not call the engine. With `inMemory` it leaves nothing on disk. */
+  constructor(home: string, dshHome: string, warn?: ((arg: string) => void) | undefined | null, inMemory?: boolean | undefined | null)
   governance(): Governance
   /** Throws on bad config, naming the key, and then changes nothing. */
   enableAutoTier(config: Partial<Settings>, presets: string[]): void
-  /** Switches off the rows that are in neither list, and says whether agents may start. */
   followRows(loaded: Json<Array<Row>>, enabled: Json<Array<Row>>): Json<Readiness>
   switchOff(row: Json<Row>): void
-  /** Gate 1, while the host can still ask. */
   screen(call: CallFacts, session: SessionFacts): Json<Screening>
-  /** Gate 1 again, just before the call runs. Returns the refusal, if there is one. */
   guard(call: CallFacts, session: SessionFacts): string | null
-  /** Gate 1 enforces this service's `protect` from now on; with none, nothing is protected. */
   protectWith(approvals?: ExactApprovals | undefined | null): void
-  /** The last check before a file tool writes to `path`. Returns the refusal, if there is one. */
   beforeWrite(execution: number, path: string, session: SessionFacts): string | null
-  /** Gate 2. */
   request(request: Json<Request>, session: SessionFacts): Json<Step>
-  /** Gate 2 again, with the classifier's reply. */
   classified(ticket: number, reply: Json<ClassifierReply>, session: SessionFacts): Json<Step>
-  /** Records how a request ended, and returns the outcome for the host. */
-  answered(ticket: number, outcome: string, session: SessionFacts): 'allowed-once' | 'rejected' | 'cancelled' | 'unavailable'
-  /** What to show for a request that is before the person. */
+  answered(ticket: number, outcome: string, session: SessionFacts): string
   card(ticket: number): Json<Card> | null
-  enableGrants(): void
-  /** Ends every grant too. */
-  disableGrants(): void
-  /** Answers a request with "Allow this task". */
+  offerGrants(isOn: boolean): void
   grant(ticket: number, session: SessionFacts): GrantResult
   endTurn(session: string): void
-  /** What to add to a failed call's result. */
   feedback(execution: number): string | null
   /** Forgets a call that has ended. `output` is the end of its result, and is left out if it failed. */
   finish(execution: number, output?: string | undefined | null): void
   endSession(session: string): void
   /** The text of `/auto-report`. Throws if the store cannot be read. */
   report(session: string): string
-  /** The text of `/warrant`. */
   status(session: SessionFacts, host: Json<HostFacts>): string
 }
 
@@ -99,23 +82,17 @@ export declare class Governance {
    */
   enableGuard(config: unknown | undefined | null, always: boolean): void
   forgetAuthority(): void
-  /** Agents can only read until a provider answers. Returns the refusal if an authority is admitted already. */
   awaitAuthority(): AuthorityRejected | null
-  /** Takes what a provider of this kind resolved to. */
   observe(caller: Caller, kind: string, answer?: unknown | undefined | null): AuthorityResult
   snapshot(caller: Caller): GovernanceSnapshot
-  /** Why the reviewer sent the work back, until it is submitted again. */
   returnReason(caller: Caller): string | null
-  /** The text of `/task`. */
   describe(caller: Caller): string
   /** RUN, COMPLETE and SUBMIT_REVIEW block while they read the workspace. */
   apply(caller: Caller, action: string): TransitionResult
   /** The same, off the event loop. */
   applyAsync(caller: Caller, action: string): Promise<TransitionResult>
-  /** This and the next two throw on bad input, and if the store cannot be written. */
-  recordObserved(caller: Caller, snapshot?: unknown | undefined | null): Json<EvidenceRecord>
-  recordRejected(caller: Caller, error?: unknown | undefined | null): Json<EvidenceRecord>
-  recordTransition(caller: Caller, result?: unknown | undefined | null): Json<EvidenceRecord>
+  /** Throws on bad input, and if the store cannot be written. */
+  record(caller: Caller, kind: 'observed' | 'rejected' | 'transition', input: unknown): Json<EvidenceRecord>
   /** Throws if the store cannot be read. */
   evidence(caller: Caller): Json<Array<EvidenceRecord>>
 }
@@ -130,7 +107,8 @@ export declare class Issue {
   get maxReplyBytes(): number
   /** The `Authorization` header for the value of `tokenEnv`, if there is to be one. */
   authorization(token?: string | undefined | null): string | undefined | null | AuthorityRejected
-  read(head: IssueReplyHead, body: Uint8Array): AuthorityResult
+  /** `left` and `retry` are the headers `x-ratelimit-remaining` and `retry-after`. */
+  read(status: number, left: string | undefined | null, retry: string | undefined | null, body: Uint8Array): AuthorityResult
   /** The result when there was no reply. */
   unavailable(cause: string): AuthorityRejected
 }
@@ -143,9 +121,7 @@ export declare class TaskBook {
   constructor(dshHome: string, workspace: string)
   /** Throws if the authority is invalid, or a task is open. */
   start(authority: unknown): TaskStatus
-  /** The open task that a person started; failing that, the one that a profile worked on last. */
   status(): TaskStatus | null
-  /** The evidence of that task, or else of the one closed last. Oldest first. */
   log(): Json<Array<EvidenceRecord>>
   /** This and the next three throw if no task is open. */
   review(): TaskReview
@@ -155,11 +131,8 @@ export declare class TaskBook {
   sendBack(reason: string): TaskStatus
   /** Throws unless the workspace holds what was accepted. */
   verify(): TaskStatus
-  /** Ends that task, and returns it as it stood. One that a profile still gives begins afresh. */
   close(): TaskStatus | null
-  /** Whether a task holds this workspace that the store has lost or cannot show. It works without the store. */
-  hasLost(): boolean
-  /** Ends such tasks, and returns them. It works without the store, and throws in an agent's shell. */
+  /** Ends the tasks that the store has lost or cannot show, and returns them. Throws for one in an agent's shell. */
   giveUpLost(): Array<OpenTask>
 }
 
@@ -253,29 +226,11 @@ export interface Caller {
 }
 
 export interface CallFacts {
-  /** Names this run of the call, and counts up. */
   execution: number
   id: string
   tool: string
   arguments?: unknown
-  /** The arguments that the tool's schema names, if the host knows the tool. */
   parameters?: Array<string>
-}
-
-export interface ChangedFile {
-  path: string
-  change: 'added' | 'modified' | 'deleted' | 'renamed'
-  /** A renamed file's old path. */
-  from?: string
-  /** What was at the path: `file`, `executable`, `link`, `special` or `unreadable`. */
-  before?: string
-  after?: string
-  inScope: boolean
-  /** Unified hunks, with no file header. Empty if the bytes are the same. */
-  diff?: string
-  noDiff?: Json<NoDiff>
-  /** It had uncommitted changes at RUN, and the diff includes them. */
-  wasDirty: boolean
 }
 
 /** UTF-8, or UTF-16 if a byte order mark says so. The mark is dropped. */
@@ -300,7 +255,6 @@ export declare const GOVERNANCE_DENY_TERMINAL_STATE: string
 
 export interface GovernanceSnapshot {
   state: Json<LifecycleState>
-  /** The newest attempt to move the task, made or refused. */
   lastResult: TransitionResult | null
   authority: Json<Authority> | null
 }
@@ -313,14 +267,6 @@ export interface GrantResult {
 }
 
 export declare const INVALID_TRANSITION: string
-
-export interface IssueReplyHead {
-  status: number
-  /** The `x-ratelimit-remaining` header. */
-  remaining?: string
-  /** The `retry-after` header. */
-  retryAfter?: string
-}
 
 export declare function lifecycleActions(): Json<Array<LifecycleAction>>
 
@@ -347,20 +293,8 @@ export declare function parseV1AuthorityBlock(body: unknown): BlockAccepted | Au
  */
 export declare function pruneAudit(dshHome: string, before: number, force: boolean): number | AuditFault
 
-/** The audit's records, oldest first; none if there is no store yet. Throws if the store cannot be read. */
-export declare function readAudit(dshHome: string, filter?: Partial<Filter>): Json<Array<AuditRecord>>
-
-/** Blocks until all is read. `docs/replay.md` defines the report. Throws if the draft cannot be used. */
-export declare function replay(options: ReplayOptions, onProgress: (progress: ReplayProgress) => void): any
-
-export interface ReplayOptions {
-  /** Logs, exported ZIP files, and folders of those. */
-  paths: Array<string>
-  home: string
-  dshHome: string
-  /** A rules file to compare with the user's own. */
-  draft?: string
-}
+/** Blocks until all is read. `draft` is a rules file to compare with the user's own. Throws if it cannot be used. */
+export declare function replay(paths: Array<string>, home: string, dshHome: string, draft: string | undefined | null, onProgress: (progress: ReplayProgress) => void): Json<ReplayReport>
 
 /** The line to log for a part of DSH that is missing. */
 export declare function seamWarning(seam: Json<Seam>): string
@@ -368,12 +302,10 @@ export declare function seamWarning(seam: Json<Seam>): string
 /** A session as it stands now. */
 export interface SessionFacts {
   id: string
-  /** The session that a child agent works for; otherwise the same as `id`. */
   root: string
   child: boolean
   turn?: number
   workspace: string
-  /** Where relative paths start, on hosts that let a session leave its workspace's root. */
   cwd?: string
   /** The root session's preset, if it can be found out. */
   preset?: string
@@ -388,13 +320,9 @@ export interface SessionFacts {
 
 export interface TaskReview {
   task: TaskStatus
-  /** From the first RUN to the submission, or outside review to now. */
-  files: Array<ChangedFile>
-  /** The protected refs that have moved since RUN. */
+  files: Json<Array<FileChange>>
   movedRefs: Array<string>
-  /** The paths that differ from the submission. While there are any, the task cannot be accepted. */
   changedSince: Array<string>
-  /** The paths that were committed since RUN, with other content than the workspace has. */
   miscommitted: Array<string>
   denials: Array<Denial>
   evidence: Json<Array<EvidenceRecord>>
@@ -404,19 +332,15 @@ export interface TaskReview {
 export interface TaskStatus {
   workspace: string
   authority: Json<Authority>
-  /** Whether a person started it here, or a profile's provider gave it. */
   origin: Json<TaskOrigin>
   /** Milliseconds since the Unix epoch. */
   startedAt: number
   state: Json<LifecycleState>
   /** What the agent can do next. */
   nextActions: LifecycleAction[]
-  /** The newest attempt to move it, made or refused. */
   lastResult: TransitionResult
-  /** The content that is up for review. */
   submission?: Json<Submission>
   acceptance?: Json<Acceptance>
-  /** Why the work was sent back, until it is submitted again. */
   returnReason?: string
 }
 
@@ -616,6 +540,23 @@ export type ClassifierReply = { text: string, calledTool: boolean,
  */
 failure?: string, };
 
+export type CountedChange = { count: number, from: Fate, to: Fate, tool: string, command: string,
+/**
+ * The ids of the user's rules that decide it under the draft.
+ */
+rules: Array<string>, };
+
+/**
+ * Those that ran with no prompt.
+ */
+export type Dangerous = { count: number,
+/**
+ * The newest, oldest first.
+ */
+calls: Array<DangerousCall>, };
+
+export type DangerousCall = { time: number, session: string, workspace: string, tool: string, command: string, rule: string, why: string, };
+
 export type Decision = "pending" | "approved" | "denied" | "rejected" | "revoked" | "invalidated";
 
 export type Diff = { basis: Basis, lines: Array<DiffLine>,
@@ -629,6 +570,24 @@ export type DiffLine = { kind: LineKind, text: string,
  * How many characters are left out of its end.
  */
 cut: number, };
+
+export type Draft = {
+/**
+ * How many calls have another fate.
+ */
+changed: number,
+/**
+ * The most frequent first.
+ */
+changes: Array<CountedChange>,
+/**
+ * The prompts that the person answered.
+ */
+now: Fates,
+/**
+ * The calls that ran with no prompt.
+ */
+unprompted: Fates, };
 
 /**
  * One thing that the call may do.
@@ -674,6 +633,23 @@ session?: string, type: EvidenceType, data: EvidenceData, };
  * How much of the disk a path stands for.
  */
 export type Extent = "file" | "tree" | "pattern";
+
+/**
+ * What would become of a call. Mildest first, so `max` picks the strictest.
+ */
+export type Fate = "rule" | "classifier" | "ask" | "deny";
+
+export type Fates = { rule: number, classifier: number, ask: number, deny: number, };
+
+export type FileChange = { path: string,
+/**
+ * What was at the path, as in `file`, `executable` or `link`.
+ */
+before?: string, after?: string, inScope: boolean,
+/**
+ * The file had uncommitted changes at RUN. Only their hash was kept, so the diff starts at the last commit.
+ */
+wasDirty: boolean, } & ({ "change": "added" } | { "change": "modified" } | { "change": "deleted" } | { "change": "renamed", "from": string }) & ({ "diff": string } | { "noDiff": NoDiff });
 
 /**
  * A record must meet every part that is given, and any one word of a list. The default is all records.
@@ -765,6 +741,18 @@ reasons: Array<Reason>,
  */
 violations: Array<Reason>, };
 
+export type Prompts = {
+/**
+ * By the person. It is the sum of the next two.
+ */
+answered: number, allowed: number, rejected: number, automatic: number, unanswered: number, };
+
+export type Proposal = { id: string, approvals: number,
+/**
+ * A whole `[[rule]]`.
+ */
+toml: string, };
+
 /**
  * Agents may start once both are true.
  */
@@ -805,6 +793,16 @@ export type ReplayProgress = {
  * The one that is being read, from 1.
  */
 session: number, sessions: number, calls: number, };
+
+export type ReplayReport = { sessions: number, calls: number, prompts: Prompts, dangerous: Dangerous, proposals: Array<Proposal>, draft: Draft | null, skipped: Skipped, copies: number, callsOfAbsentParents: number, unread: Array<UnreadLog>, warnings: Array<string>,
+/**
+ * The prompts that the person answered.
+ */
+now: Fates,
+/**
+ * The calls that ran with no prompt.
+ */
+unprompted: Fates, };
 
 /**
  * An approval request. It carries no arguments, so it must be matched to a call.
@@ -904,6 +902,19 @@ extraDangerPatterns: readonly string[] | null,
 dangerPatterns: readonly string[] | null, presetName: string, provider: string | null, model: string | null, classifierPrompt: string | null, timeoutMs: number, sessionMemory: boolean, sessionMemoryTtlMs: number, routineRules: boolean, checkSandboxed: boolean, maxUserMessageChars: number, };
 
 /**
+ * The lines that gave no event, though they might have held one.
+ */
+export type Skipped = {
+/**
+ * Logs that end in the middle of a write.
+ */
+tornTails: number, damagedLines: number, oversizedLines: number,
+/**
+ * By type. Once there are too many types, the rest count as `…`.
+ */
+unknownEvents: { [key in string]: number }, };
+
+/**
  * A range of the command. An [`Assessment`] counts UTF-16 code units, as JavaScript does.
  */
 export type Span = { start: number, end: number, };
@@ -931,6 +942,8 @@ constraints: Array<string>,
 time: number, };
 
 export type TaskOrigin = "cli" | "profile";
+
+export type UnreadLog = { path: string, problem: string, };
 
 export type Words = { en: string, zh: string, };
 

@@ -22,7 +22,6 @@ export const {
   openTasks,
   parseV1AuthorityBlock,
   pruneAudit,
-  readAudit,
   replay,
   seamWarning,
   toolDenial,

@@ -81,12 +81,8 @@ export class GitHubIssueAuthorityProvider {
     const headers = { ...HEADERS, ...(authorization && { Authorization: authorization }) }
     const transport = this.#transport
     const response = await transport(this.#issue.url, { method: 'GET', headers, redirect: 'manual', signal })
-    const head = {
-      status: response.status,
-      remaining: response.headers.get('x-ratelimit-remaining') ?? undefined,
-      retryAfter: response.headers.get('retry-after') ?? undefined,
-    }
-    return this.#issue.read(head, await readUntilPast(this.#issue.maxReplyBytes, response))
+    const [left, retry] = ['x-ratelimit-remaining', 'retry-after'].map(name => response.headers.get(name))
+    return this.#issue.read(response.status, left, retry, await readUntilPast(this.#issue.maxReplyBytes, response))
   }
 }
 

@@ -4,46 +4,23 @@ import { validateAuthority } from './authority.js'
 import { frozen } from './frozen.js'
 
 /** @import { Session } from '../host/types.js' */
-/** @import { AuthorityResult, Caller, Governance, LifecycleAction } from '../native/index.js' */
+/** @import { AuthorityResult, Caller, Governance } from '../native/index.js' */
 /** @import { AuthorityProvider, GovernanceService } from '../types/services.js' */
 
 /**
- * Each call acts on the workspace of its `session`; without one, on the process's folder. Results are deeply frozen.
  * @param {object} parts
  * @param {Governance} parts.governance
  * @param {(session?: Session) => Caller} parts.callerOf
  * @param {AuthorityProvider | undefined} parts.configured the provider of the row's own `authority`
  * @param {AbortSignal} parts.unloaded
- * @returns {GovernanceService}
  */
 export function governanceService({ governance, callerOf, configured, unloaded }) {
-  return Object.freeze({
-    /** @param {Session} [session] */
+  /** @type {GovernanceService} */
+  const service = {
     snapshot: session => frozen(governance.snapshot(callerOf(session))),
-
-    /** @param {Session} [session] */
     acceptedAuthority: session => frozen(governance.snapshot(callerOf(session))).authority,
-
-    /**
-     * RUN, COMPLETE and SUBMIT_REVIEW read every file of the workspace, and block the event loop meanwhile.
-     * @param {LifecycleAction} action
-     * @param {Session} [session]
-     */
     apply: (action, session) => frozen(governance.apply(callerOf(session), String(action))),
-
-    /**
-     * The same, off the event loop.
-     * @param {LifecycleAction} action
-     * @param {Session} [session]
-     */
     applyAsync: async (action, session) => frozen(await governance.applyAsync(callerOf(session), String(action))),
-
-    /**
-     * Until the provider has given an authority, agents in every workspace can only read. Never rejects.
-     * @param {AuthorityProvider} [provider]
-     * @param {{ signal?: AbortSignal, session?: Session }} [options]
-     * @returns {Promise<AuthorityResult>}
-     */
     async observeAuthority(provider = configured, { signal, session } = {}) {
       if (!provider) return validateAuthority(undefined)
       const refusal = unloaded.aborted ? CANCELLED : governance.awaitAuthority()
@@ -52,7 +29,8 @@ export function governanceService({ governance, callerOf, configured, unloaded }
       // If this row was reloaded meanwhile, the engine now waits for the new row's provider, and must not get this answer.
       return frozen(unloaded.aborted ? CANCELLED : governance.observe(callerOf(session), kind, answer))
     },
-  })
+  }
+  return Object.freeze(service)
 }
 
 const CANCELLED = unavailable('the observation was cancelled')

@@ -13,15 +13,13 @@ export const libraryName = (system) => LIBRARY_NAMES[system] ?? 'libwarrant_node
  * Compiles crates/node and puts the result where the loader looks for it.
  *
  * @param {string} profile Cargo's
- * @param {boolean} [withTypes] the addon can then declare its types, which takes longer to compile
  * @returns {string} the folder in which napi-rs described the addon's exports
  */
-export function buildAddon(profile, withTypes = true) {
+export function buildAddon(profile) {
   const output = join(targetDirectory(), profile === 'dev' ? 'debug' : profile)
   const typeDefDir = join(output, 'napi-types')
   mkdirSync(typeDefDir, { recursive: true })
-  const features = withTypes ? [] : ['--no-default-features']
-  run('cargo', ['build', '--locked', '--package', 'warrant-node', '--profile', profile, ...features], {
+  run('cargo', ['build', '--locked', '--package', 'warrant-node', '--profile', profile], {
     env: { ...process.env, NAPI_TYPE_DEF_TMP_FOLDER: typeDefDir },
   })
 

@@ -49,7 +49,7 @@ function crossBuild({ triple, system, glibc }) {
   const output = targetDirectory()
   const target = glibc ? `${triple}.${glibc}` : triple
   // With the standard library compiled too, one toolchain serves every target.
-  const flags = ['--locked', '--profile=dist', '--package=warrant-node', '--no-default-features', '-Zbuild-std=std,panic_unwind']
+  const flags = ['--locked', '--profile=dist', '--package=warrant-node', '-Zbuild-std=std,panic_unwind']
   const linking = system === 'win32' ? ['--', `-Clink-arg=${join(root, 'scripts/release/exports.def')}`] : []
   run('cargo-zigbuild', ['rustc', ...flags, '--target', target, ...linking], {
     env: {

@@ -109,7 +109,7 @@ impl CallHash {
         let scripts: Vec<_> = assessment.scripts.iter().map(|script| (&script.path, &script.text)).collect();
         let objections = assessment.reasons.iter().chain(&assessment.violations);
         let reasons: Vec<_> = objections.map(|reason| (reason.rule, &reason.subject)).collect();
-        let rules: Vec<_> = assessment.rules.objections().map(|it| (&it.rule.id, it.effect().as_str())).collect();
+        let rules: Vec<_> = assessment.rules.objections().map(|it| (&it.rule.id, it.effect().into_str())).collect();
         let facts = json!([call.tool(), context.workspace, cwd, scripts, reasons, rules]);
         Self(Sha256::new_with_prefix(call.digest().sha256).chain_update(facts.to_string()).finalize().into())
     }

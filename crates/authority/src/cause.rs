@@ -1,7 +1,8 @@
 //! Why a gate decided as it did, in the audit's words.
 
 /// Who made a decision.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Decider {
     Rule,
     Classifier,
@@ -11,21 +12,9 @@ pub enum Decider {
     Governance,
 }
 
-impl Decider {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Rule => "rule",
-            Self::Classifier => "classifier",
-            Self::Memory => "memory",
-            Self::TaskGrant => "task-grant",
-            Self::Person => "person",
-            Self::Governance => "governance",
-        }
-    }
-}
-
-/// Why a call was allowed, denied or put to the person.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Why a call was allowed, denied or put to the person. The names are part of the audit's format: never change one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Cause {
     /// A governed task forbids it.
     Task,
@@ -70,57 +59,46 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// Part of the audit's format: never change one.
-    pub fn as_str(self) -> &'static str {
+    pub fn decider(self) -> Decider {
         self.entry().0
     }
 
-    pub fn decider(self) -> Decider {
+    pub fn in_words(self) -> &'static str {
         self.entry().1
     }
 
-    pub fn in_words(self) -> &'static str {
-        self.entry().2
-    }
-
-    fn entry(self) -> (&'static str, Decider, &'static str) {
+    fn entry(self) -> (Decider, &'static str) {
         use Decider::{Classifier, Memory, Person, Rule, TaskGrant};
         match self {
-            Self::OwnRights => ("own-rights", Rule, "an agent may not change its own permissions"),
-            Self::Task => ("task", Decider::Governance, "the task forbids it"),
-            Self::Undo => ("undo", Decider::Governance, "it may undo a change outside the task's scope"),
-            Self::DenyRule => ("deny-rule", Rule, "a rule denies it"),
-            Self::AskRule => ("ask-rule", Rule, "a rule asks about it"),
-            Self::AllowRule => ("allow-rule", Rule, "the user's rules allow it"),
-            Self::RulesBroken => ("rules-broken", Rule, "a rules file is broken"),
-            Self::WarrantFiles => ("warrant-files", Rule, "it changes dsh-warrant's own files"),
-            Self::Protected => ("protected", Rule, "it changes a protected path"),
-            Self::ApprovalUnrecorded => {
-                ("approval-unrecorded", Rule, "the user's approval of a protected edit could not be recorded")
-            }
-            Self::Dangerous => ("dangerous", Rule, "dangerous"),
-            Self::Malformed => ("malformed", Rule, "the call cannot be read"),
-            Self::Fault => ("fault", Rule, "the check failed"),
-            Self::NotAsked => {
-                ("not-asked", Rule, "it needs the user's approval, and another plugin skipped the question")
-            }
-            Self::Changed => ("changed", Rule, "a script, path or setting changed while it waited"),
-            Self::NotAnEscalation => ("not-an-escalation", Rule, "not the sandbox escalation of a known call"),
-            Self::HostAuto => ("host-auto", Rule, "the host's own reviewer is on"),
-            Self::JustApproved => ("just-approved", Person, "the user has just approved this call and its escalation"),
-            Self::TaskAllowed => ("task-allowed", Person, "the user allowed this call and the rest of its turn"),
-            Self::TaskGrant => ("task-grant", TaskGrant, "the user allowed this task earlier in the turn"),
-            Self::OtherPreset => ("other-preset", Rule, "the session is not in the Auto tier"),
-            Self::LongMessage => {
-                ("long-message", Rule, "the user's newest message is too long to judge a call against")
-            }
-            Self::Routine => ("routine", Rule, "routine work"),
-            Self::Remembered => ("remembered", Memory, "the identical call was approved earlier in this session"),
-            Self::TooLongToClassify => ("too-long-to-classify", Rule, "the call is too long to show to the classifier"),
-            Self::ClassifierApproved => ("classifier-approved", Classifier, "the classifier approved"),
-            Self::ClassifierDeclined => ("classifier-declined", Classifier, "the classifier did not approve"),
-            Self::ClassifierFailed => ("classifier-failed", Classifier, "the classifier gave no verdict"),
-            Self::Unrecorded => ("unrecorded", Rule, "the audit could not record an automatic approval"),
+            Self::OwnRights => (Rule, "an agent may not change its own permissions"),
+            Self::Task => (Decider::Governance, "the task forbids it"),
+            Self::Undo => (Decider::Governance, "it may undo a change outside the task's scope"),
+            Self::DenyRule => (Rule, "a rule denies it"),
+            Self::AskRule => (Rule, "a rule asks about it"),
+            Self::AllowRule => (Rule, "the user's rules allow it"),
+            Self::RulesBroken => (Rule, "a rules file is broken"),
+            Self::WarrantFiles => (Rule, "it changes dsh-warrant's own files"),
+            Self::Protected => (Rule, "it changes a protected path"),
+            Self::ApprovalUnrecorded => (Rule, "the user's approval of a protected edit could not be recorded"),
+            Self::Dangerous => (Rule, "dangerous"),
+            Self::Malformed => (Rule, "the call cannot be read"),
+            Self::Fault => (Rule, "the check failed"),
+            Self::NotAsked => (Rule, "it needs the user's approval, and another plugin skipped the question"),
+            Self::Changed => (Rule, "a script, path or setting changed while it waited"),
+            Self::NotAnEscalation => (Rule, "not the sandbox escalation of a known call"),
+            Self::HostAuto => (Rule, "the host's own reviewer is on"),
+            Self::JustApproved => (Person, "the user has just approved this call and its escalation"),
+            Self::TaskAllowed => (Person, "the user allowed this call and the rest of its turn"),
+            Self::TaskGrant => (TaskGrant, "the user allowed this task earlier in the turn"),
+            Self::OtherPreset => (Rule, "the session is not in the Auto tier"),
+            Self::LongMessage => (Rule, "the user's newest message is too long to judge a call against"),
+            Self::Routine => (Rule, "routine work"),
+            Self::Remembered => (Memory, "the identical call was approved earlier in this session"),
+            Self::TooLongToClassify => (Rule, "the call is too long to show to the classifier"),
+            Self::ClassifierApproved => (Classifier, "the classifier approved"),
+            Self::ClassifierDeclined => (Classifier, "the classifier did not approve"),
+            Self::ClassifierFailed => (Classifier, "the classifier gave no verdict"),
+            Self::Unrecorded => (Rule, "the audit could not record an automatic approval"),
         }
     }
 }

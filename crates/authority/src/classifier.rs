@@ -21,9 +21,9 @@ pub enum Verdict {
 }
 
 /// What came back from the model, reasoning left out.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "ClassifierReply", optional_fields))]
+#[ts(rename = "ClassifierReply", optional_fields)]
 pub struct Reply {
     pub text: String,
     pub called_tool: bool,

@@ -8,16 +8,14 @@ use warrant_policy::{
 
 use crate::{Cause, task};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 pub struct Words {
     pub en: String,
     pub zh: String,
 }
 
 /// One thing that a call does. It completes "this call…".
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 pub struct Finding {
     pub risk: Risk,
     pub words: Words,

@@ -12,11 +12,10 @@ pub const MAX_EDITED_BYTES: usize = 1 << 20;
 pub enum NamedFiles {
     /// It is no file tool.
     None,
+    /// A tool that names one file.
     One(NamedFile),
-    Patch {
-        text: Option<String>,
-        files: Vec<NamedFile>,
-    },
+    /// `text` is the patch itself.
+    Patch { text: Option<String>, files: Vec<NamedFile> },
 }
 
 #[derive(Debug)]

@@ -32,21 +32,11 @@ pub struct Operation<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action<'a> {
     /// Replaces the file if there is one.
-    Add {
-        content: String,
-    },
+    Add { content: String },
+    /// Removes the file.
     Delete,
-    Update {
-        move_to: Option<&'a str>,
-        hunks: Vec<Hunk>,
-    },
-}
-
-/// A passage before and after, context included. Each line ends in `\n`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Hunk {
-    pub old: String,
-    pub new: String,
+    /// `hunks` has the number of lines in each.
+    Update { move_to: Option<&'a str>, hunks: Vec<usize> },
 }
 
 impl<'a> Patch<'a> {
@@ -72,11 +62,6 @@ impl<'a> Patch<'a> {
         patch
     }
 
-    /// Every path that it names, in order.
-    pub fn paths(&self) -> impl Iterator<Item = &'a str> {
-        self.operations.iter().flat_map(|operation| [Some(operation.path), operation.move_to()]).flatten()
-    }
-
     /// Whether the line belongs where it stands.
     fn read(&mut self, number: usize, line: &'a str) -> bool {
         let current = self.operations.last_mut().map(|operation| &mut operation.action);
@@ -90,7 +75,7 @@ impl<'a> Patch<'a> {
             return true;
         }
         match current {
-            Some(Action::Add { content }) => line.strip_prefix('+').map(|text| push_line(content, text)).is_some(),
+            Some(Action::Add { content }) => line.strip_prefix('+').map(|text| content.extend([text, "\n"])).is_some(),
             Some(Action::Update { move_to, hunks }) => match header.strip_prefix(MOVE) {
                 Some(path) if move_to.is_none() => {
                     *move_to = Some(path);
@@ -127,9 +112,7 @@ impl<'a> Operation<'a> {
     /// An update has to say what changes.
     fn is_whole(&self) -> bool {
         match &self.action {
-            Action::Update { move_to, hunks } => {
-                (move_to.is_some() || !hunks.is_empty()) && !hunks.contains(&Hunk::default())
-            }
+            Action::Update { move_to, hunks } => (move_to.is_some() || !hunks.is_empty()) && !hunks.contains(&0),
             Action::Add { .. } | Action::Delete => true,
         }
     }
@@ -148,32 +131,16 @@ fn unwrapped(text: &str) -> Vec<(usize, &str)> {
 }
 
 /// Whether the line can be part of an update.
-fn read_hunk_line(hunks: &mut Vec<Hunk>, line: &str) -> bool {
-    let marker = line.trim_end();
-    if marker == END_OF_FILE {
-        return true;
+fn read_hunk_line(hunks: &mut Vec<usize>, line: &str) -> bool {
+    match line.trim_end() {
+        END_OF_FILE => {}
+        marker if marker == "@@" || marker.starts_with("@@ ") => hunks.push(0),
+        _ if line.is_empty() || line.starts_with([' ', '-', '+']) => {
+            // The first hunk needs no `@@`.
+            let lines = hunks.pop().unwrap_or_default();
+            hunks.push(lines + 1);
+        }
+        _ => return false,
     }
-    if marker == "@@" || marker.starts_with("@@ ") {
-        hunks.push(Hunk::default());
-        return true;
-    }
-    let mut characters = line.chars();
-    let (is_old, is_new) = match characters.next() {
-        None | Some(' ') => (true, true),
-        Some('-') => (true, false),
-        Some('+') => (false, true),
-        Some(_) => return false,
-    };
-    // The first hunk needs no `@@`.
-    let mut hunk = hunks.pop().unwrap_or_default();
-    for (passage, _) in [(&mut hunk.old, is_old), (&mut hunk.new, is_new)].into_iter().filter(|(_, has)| *has) {
-        push_line(passage, characters.as_str());
-    }
-    hunks.push(hunk);
     true
-}
-
-fn push_line(text: &mut String, line: &str) {
-    text.push_str(line);
-    text.push('\n');
 }

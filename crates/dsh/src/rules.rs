@@ -11,8 +11,7 @@ use warrant_policy::{Assessment, Author, ConfigError, Context, Rules};
 use crate::{DSH, decode};
 
 /// A rules file, as it is now.
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Debug, Serialize, ts_rs::TS)]
 pub struct RuleFileStatus {
     pub path: String,
     pub author: Author,

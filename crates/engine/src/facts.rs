@@ -4,7 +4,7 @@ use serde::Deserialize;
 use warrant_authority::AgentCall;
 use warrant_policy::{Context, Cwd, Host};
 
-/// Names one run of one call. RawCall ids cannot, as a model may repeat them. Later executions have higher ids.
+/// Names one run of one call. Call ids cannot, as a model may repeat them. Later executions have higher ids.
 pub type ExecutionId = i64;
 
 /// What never changes about the agent runtime that is guarded.
@@ -74,22 +74,24 @@ pub trait HostCall {
 }
 
 /// An approval request. It carries no arguments, so it must be matched to a call.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[ts(optional_fields)]
 pub struct Request {
     pub call: Option<String>,
     pub tool: String,
     #[serde(default)]
-    #[cfg_attr(feature = "types", ts(optional, as = "Option<String>"))]
+    #[ts(optional, as = "Option<String>")]
     pub reason: String,
     /// The newest message that the user wrote, if it has text.
     pub user_message: Option<String>,
 }
 
 /// How a question to the person ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Answer {
+    #[strum(serialize = "allowed-once")]
     Allowed,
     Rejected,
     Cancelled,

@@ -27,7 +27,7 @@ pub use facts::{Answer, ExecutionId, Folders, HostCall, Preset, Request, Runtime
 pub use gate::approvals::{Step, Ticket};
 pub use gate::assessor::{Assessor, usual_temp_folders};
 pub use gate::calls::Screening;
-pub use gate::engine::Engine;
+pub use gate::engine::{Engine, Storage};
 pub use gate::grants::GrantRefusal;
 pub use gate::rows::{Readiness, Row};
 pub use gate::settings::{DEFAULT_PRESET, Settings};
@@ -35,7 +35,7 @@ pub use gate::shells::Shells;
 pub use log::Log;
 pub use protect::{AnsweredEdit, ProtectedPaths};
 pub use rules::{RuleBook, RuleFile};
-pub use services::{ExactApprovals, ExactConfig, Output, SharedApprovals, Statistics};
+pub use services::{ExactApprovals, ExactConfig, SharedApprovals};
 pub use tasks::{
     Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskLookup, TaskOrigin, open_tasks,
 };
@@ -46,10 +46,9 @@ pub use view::status::Status;
 pub use warrant_authority::Unreadable;
 pub use warrant_authority::classifier::Reply;
 pub use warrant_authority::exact as bindings;
-pub use warrant_authority::explanation::{Finding, Words};
 pub use warrant_authority::task;
 pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Risk, Scope, Span};
 pub use warrant_policy::{Author, Protection, RuleEffect, RuleMatch, RuleOutcome, Rules};
 pub use warrant_store::{EvidenceRecord, Fault, Filter, Pruned, Record, Store, Verification};
 pub use workspace::machine::{Machine, ThisMachine};
-pub use workspace::manifest::{ChangeKind, Drift, FileChange, Manifest, ManifestError, MovedRef, NoDiff};
+pub use workspace::manifest::{ChangeKind, Drift, FileChange, FileDiff, Manifest, ManifestError, MovedRef, NoDiff};

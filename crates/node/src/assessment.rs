@@ -4,8 +4,7 @@ use serde::Serialize;
 use warrant_engine::{self as engine, Risk, RuleEffect, Span};
 
 /// What a tool call does, and how risky that is.
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Debug, Serialize, ts_rs::TS)]
 pub struct Assessment {
     /// The risk of the strictest reason; `routine` if there is none.
     risk: Risk,
@@ -14,8 +13,8 @@ pub struct Assessment {
 }
 
 /// What `Policy.assess` returns.
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[derive(Debug, Serialize, ts_rs::TS)]
+#[ts(optional_fields)]
 pub struct PolicyAssessment {
     #[serde(flatten)]
     pub assessment: Assessment,
@@ -25,8 +24,8 @@ pub struct PolicyAssessment {
 }
 
 /// What the rules say of a call.
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[derive(Debug, Serialize, ts_rs::TS)]
+#[ts(optional_fields)]
 pub struct RuleOutcome {
     /// The strictest effect. It is `allow` only if allow rules cover all that is not routine.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,8 +35,8 @@ pub struct RuleOutcome {
 }
 
 /// A rule that bears on a call.
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[derive(Debug, Serialize, ts_rs::TS)]
+#[ts(optional_fields)]
 pub struct RuleMatch {
     id: String,
     /// `ask`, for a deny rule that may or may not match.

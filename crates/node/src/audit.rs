@@ -11,8 +11,7 @@ use crate::js_error;
 use crate::json::Json;
 
 /// One decision, one answer to a question, or a prune, whose fields about a call are empty.
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Debug, Serialize, ts_rs::TS)]
 pub struct AuditRecord {
     #[serde(flatten)]
     record: Record,
@@ -21,14 +20,7 @@ pub struct AuditRecord {
     hash: String,
 }
 
-/// The audit's records, oldest first; none if there is no store yet. Throws if the store cannot be read.
-#[napi(catch_unwind, ts_args_type = "dshHome: string, filter?: Partial<Filter>")]
-pub fn read_audit(dsh_home: String, filter: Option<Json<Filter>>) -> napi::Result<Json<Vec<AuditRecord>>> {
-    let filter = filter.map(|Json(filter)| filter).unwrap_or_default();
-    Store::at(Path::new(&dsh_home)).records(&filter).map(listed).map_err(js_error)
-}
-
-/// The same records, a page at a time.
+/// The audit's records, oldest first and a page at a time. Throws if the store cannot be read.
 #[napi]
 #[derive(Debug)]
 pub struct AuditSearch {
@@ -115,7 +107,7 @@ impl From<Verification> for AuditVerification {
 
 impl From<Fault> for AuditFault {
     fn from(fault: Fault) -> Self {
-        Self { seq: fault.seq(), kind: fault.kind(), message: fault.to_string() }
+        Self { seq: fault.seq(), kind: fault.into_str(), message: fault.to_string() }
     }
 }
 

@@ -7,7 +7,7 @@ use warrant_dsh::RUNTIME;
 use warrant_dsh::status::{self, HostFacts, Seam};
 use warrant_engine::{
     Answer, Card, Folders, GrantRefusal, Readiness, Reply as ClassifierReply, Request, Row, Screening, SharedApprovals,
-    Step, ThisMachine, usual_temp_folders,
+    Step, Storage, ThisMachine, usual_temp_folders,
 };
 
 use crate::governance::Governance;
@@ -37,30 +37,21 @@ pub struct Engine(warrant_engine::Engine, Option<SharedApprovals>);
 
 #[napi]
 impl Engine {
-    /// `warn` must not call the engine. A store that cannot be opened is a warning, not an error.
+    /// `warn` must not call the engine. With `inMemory` it leaves nothing on disk.
     #[napi(constructor, catch_unwind)]
-    pub fn new(env: Env, home: String, dsh_home: String, warn: Option<FunctionRef<String, ()>>) -> napi::Result<Self> {
-        let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-        warrant_engine::Engine::new(&RUNTIME, folders, Box::new(ThisMachine), log::to(env, warn))
-            .map(|engine| Self(engine, None))
-            .map_err(js_error)
-    }
-
-    /// An engine that leaves nothing on disk.
-    #[napi(factory, catch_unwind)]
-    pub fn in_memory(
+    pub fn new(
         env: Env,
         home: String,
         dsh_home: String,
         warn: Option<FunctionRef<String, ()>>,
+        in_memory: Option<bool>,
     ) -> napi::Result<Self> {
         let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
-        warrant_engine::Engine::in_memory(&RUNTIME, folders, Box::new(ThisMachine), log::to(env, warn))
-            .map(|engine| Self(engine, None))
-            .map_err(js_error)
+        let storage = if in_memory == Some(true) { Storage::Memory } else { Storage::Disk };
+        let engine = warrant_engine::Engine::new(&RUNTIME, folders, storage, Box::new(ThisMachine), log::to(env, warn));
+        Ok(Self(engine.map_err(js_error)?, None))
     }
 
-    /// The tasks that gate 1 holds calls to.
     #[napi(catch_unwind)]
     pub fn governance(&self) -> Governance {
         Governance(self.0.governance())
@@ -72,7 +63,6 @@ impl Engine {
         warrant_dsh::enable_auto_tier(&mut self.0, &json::copy_config(&env, Some(config))?, &presets).map_err(js_error)
     }
 
-    /// Switches off the rows that are in neither list, and says whether agents may start.
     #[napi(catch_unwind)]
     pub fn follow_rows(&mut self, loaded: Json<Vec<Row>>, enabled: Json<Vec<Row>>) -> napi::Result<Json<Readiness>> {
         self.0.follow_rows(&loaded.0, &enabled.0).map(Json).map_err(js_error)
@@ -83,83 +73,55 @@ impl Engine {
         self.0.switch_off(row.0).map_err(js_error)
     }
 
-    /// Gate 1, while the host can still ask.
     #[napi(catch_unwind)]
     pub fn screen(&mut self, env: Env, call: CallFacts, session: SessionFacts) -> Json<Screening> {
         Json(self.0.screen(call.copy(&env), &session.into()))
     }
 
-    /// Gate 1 again, just before the call runs. Returns the refusal, if there is one.
     #[napi(catch_unwind)]
     pub fn guard(&mut self, env: Env, call: CallFacts, session: SessionFacts) -> Option<String> {
         self.0.guard(call.copy(&env), &session.into())
     }
 
-    /// Gate 1 enforces this service's `protect` from now on; with none, nothing is protected.
     #[napi(catch_unwind)]
     pub fn protect_with(&mut self, approvals: Option<&crate::exact::ExactApprovals>) {
         self.1 = approvals.map(|approvals| approvals.0.clone());
         self.0.protect_with(self.1.clone().map(|approvals| Box::new(approvals) as _));
     }
 
-    /// The last check before a file tool writes to `path`. Returns the refusal, if there is one.
     #[napi(catch_unwind)]
     pub fn before_write(&mut self, execution: i64, path: String, session: SessionFacts) -> Option<String> {
         self.0.before_write(execution, &path, &session.into())
     }
 
-    /// Gate 2.
     #[napi(catch_unwind)]
     pub fn request(&mut self, request: Json<Request>, session: SessionFacts) -> Json<Step> {
         Json(self.0.request(request.0, &session.into()))
     }
 
-    /// Gate 2 again, with the classifier's reply.
     #[napi(catch_unwind)]
     pub fn classified(&mut self, ticket: i64, reply: Json<ClassifierReply>, session: SessionFacts) -> Json<Step> {
         Json(self.0.classified(ticket, &reply.0, &session.into()))
     }
 
-    /// Records how a request ended, and returns the outcome for the host.
-    #[napi(
-        catch_unwind,
-        ts_args_type = "ticket: number, outcome: string, session: SessionFacts",
-        ts_return_type = "'allowed-once' | 'rejected' | 'cancelled' | 'unavailable'"
-    )]
+    #[napi(catch_unwind)]
     pub fn answered(&mut self, ticket: i64, outcome: String, session: SessionFacts) -> &'static str {
-        let answer = match outcome.as_str() {
-            "allowed-once" => Answer::Allowed,
-            "rejected" => Answer::Rejected,
-            "cancelled" => Answer::Cancelled,
-            "timed-out" => Answer::TimedOut,
-            _ => Answer::Unavailable,
-        };
-        match self.0.answered(ticket, answer, &session.into()) {
-            Answer::Allowed => "allowed-once",
-            Answer::Rejected | Answer::TimedOut => "rejected",
-            Answer::Cancelled => "cancelled",
-            Answer::Unavailable => "unavailable",
+        match self.0.answered(ticket, outcome.parse().unwrap_or(Answer::Unavailable), &session.into()) {
+            Answer::TimedOut => Answer::Rejected.into(),
+            answer => answer.into(),
         }
     }
 
-    /// What to show for a request that is before the person.
     #[napi(catch_unwind)]
     pub fn card(&self, ticket: i64) -> Option<Json<Card>> {
         Card::of(&self.0, ticket).map(Json)
     }
 
     #[napi(catch_unwind)]
-    pub fn enable_grants(&mut self) {
-        self.0.enable_grants();
+    pub fn offer_grants(&mut self, is_on: bool) {
+        self.0.offer_grants(is_on);
     }
 
-    /// Ends every grant too.
-    #[napi(catch_unwind)]
-    pub fn disable_grants(&mut self) {
-        self.0.disable_grants();
-    }
-
-    /// Answers a request with "Allow this task".
     #[napi(catch_unwind)]
     pub fn grant(&mut self, ticket: i64, session: SessionFacts) -> GrantResult {
         let result = self.0.grant(ticket, &session.into());
@@ -171,7 +133,6 @@ impl Engine {
         self.0.end_turn(&session);
     }
 
-    /// What to add to a failed call's result.
     #[napi(catch_unwind)]
     pub fn feedback(&self, execution: i64) -> Option<String> {
         self.0.feedback(execution).map(str::to_owned)
@@ -194,7 +155,6 @@ impl Engine {
         warrant_engine::session_report(&self.0, &session).map_err(js_error)
     }
 
-    /// The text of `/warrant`.
     #[napi(catch_unwind)]
     pub fn status(&self, session: SessionFacts, host: Json<HostFacts>) -> String {
         let approvals = self.1.as_ref().filter(|_| self.0.has_protected_paths());

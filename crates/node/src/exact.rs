@@ -1,7 +1,5 @@
 //! `ExactApprovals`, which is behind `ctx.workspaceApprove`. `warrant_engine::ExactApprovals` documents each call.
 
-use std::path::Path;
-
 use napi::Env;
 use napi::bindgen_prelude::{FunctionRef, Unknown};
 use napi_derive::napi;
@@ -65,8 +63,8 @@ impl ExactApprovals {
         info: Option<FunctionRef<String, ()>>,
         warn: Option<FunctionRef<String, ()>>,
     ) -> Self {
-        let output = engine::Output { lines: log::to(env, info), warnings: log::to(env, warn) };
-        Self(SharedApprovals::new(engine::ExactApprovals::new(Path::new(&home), Path::new(&dsh_home), output)))
+        let (lines, warnings) = (log::to(env, info), log::to(env, warn));
+        Self(SharedApprovals::new(engine::ExactApprovals::new(home.as_ref(), dsh_home.as_ref(), lines, warnings)))
     }
 
     /// `hasGates` says that an engine can enforce `protect`.
@@ -128,8 +126,12 @@ impl ExactApprovals {
 
     #[napi(catch_unwind)]
     pub fn statistics(&self) -> BindingStatistics {
-        let engine::Statistics { ring, sequence } = self.0.get().statistics();
-        BindingStatistics { bindings: ring, by_id: sequence, sequence }
+        let sequence = self.0.get().last_sequence();
+        BindingStatistics {
+            bindings: sequence.min(self.0.get().config().max_bindings.into()),
+            by_id: sequence,
+            sequence,
+        }
     }
 
     /// Takes an `fs/observed` event, and does no I/O. Returns whether there is something to settle.

@@ -3,11 +3,8 @@
 use napi::bindgen_prelude::{AsyncTask, Unknown};
 use napi::{Env, Task};
 use napi_derive::napi;
-use serde_json::Value;
 use warrant_engine::EvidenceRecord;
-use warrant_engine::task::{
-    self, Authority, Enforce, Evidence, GuardRules, Rejection, State as LifecycleState, Transition,
-};
+use warrant_engine::task::{self, Authority, Enforce, Evidence, GuardRules, State as LifecycleState, Transition};
 
 use crate::authority::{self, AuthorityRejected, AuthorityResult};
 use crate::js_error;
@@ -24,7 +21,7 @@ pub const GOVERNANCE_DENY_TERMINAL_STATE: &str = task::DENY_TERMINAL_STATE;
 /// The denial that a tool gets by its name alone, if it gets one.
 #[napi(catch_unwind)]
 pub fn tool_denial(tool: String, state: String, has_authority: bool) -> Option<String> {
-    warrant_dsh::tool_denial(&tool, task::State::named(&state).filter(|_| has_authority))
+    warrant_dsh::tool_denial(&tool, state.parse().ok().filter(|_| has_authority))
 }
 
 /// Who is asking.
@@ -39,7 +36,6 @@ pub struct Caller {
 #[derive(Debug)]
 pub struct GovernanceSnapshot {
     pub state: Json<LifecycleState>,
-    /// The newest attempt to move the task, made or refused.
     pub last_result: Option<TransitionResult>,
     pub authority: Option<Json<Authority>>,
 }
@@ -65,13 +61,11 @@ impl Governance {
         self.0.forget_authority();
     }
 
-    /// Agents can only read until a provider answers. Returns the refusal if an authority is admitted already.
     #[napi(catch_unwind)]
     pub fn await_authority(&self) -> Option<AuthorityRejected> {
         self.0.await_authority().err().map(AuthorityRejected::from)
     }
 
-    /// Takes what a provider of this kind resolved to.
     #[napi(catch_unwind)]
     pub fn observe(&self, env: Env, caller: Caller, kind: String, answer: Option<Unknown>) -> AuthorityResult {
         authority::result(self.0.observe(&caller.workspace, &kind, authority::read_provided(&env, answer, &kind)))
@@ -87,13 +81,11 @@ impl Governance {
         }
     }
 
-    /// Why the reviewer sent the work back, until it is submitted again.
     #[napi(catch_unwind)]
     pub fn return_reason(&self, caller: Caller) -> Option<String> {
         self.0.snapshot(&caller.workspace).return_reason
     }
 
-    /// The text of `/task`.
     #[napi(catch_unwind)]
     pub fn describe(&self, caller: Caller) -> String {
         self.0.describe(&caller.workspace)
@@ -111,53 +103,22 @@ impl Governance {
         AsyncTask::new(Move { governance: self.0.clone(), caller, action })
     }
 
-    /// This and the next two throw on bad input, and if the store cannot be written.
-    #[napi(catch_unwind)]
-    pub fn record_observed(
-        &self,
-        env: Env,
-        caller: Caller,
-        snapshot: Option<Unknown>,
-    ) -> napi::Result<Json<EvidenceRecord>> {
-        self.record(&caller, authority::copy(&env, snapshot), Evidence::observed)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn record_rejected(
-        &self,
-        env: Env,
-        caller: Caller,
-        error: Option<Unknown>,
-    ) -> napi::Result<Json<EvidenceRecord>> {
-        self.record(&caller, authority::copy(&env, error), Evidence::rejected)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn record_transition(
-        &self,
-        env: Env,
-        caller: Caller,
-        result: Option<Unknown>,
-    ) -> napi::Result<Json<EvidenceRecord>> {
-        self.record(&caller, authority::copy(&env, result), Evidence::transition)
+    /// Throws on bad input, and if the store cannot be written.
+    #[napi(catch_unwind, ts_args_type = "caller: Caller, kind: 'observed' | 'rejected' | 'transition', input: unknown")]
+    pub fn record(&self, env: Env, caller: Caller, kind: String, input: Unknown) -> napi::Result<Json<EvidenceRecord>> {
+        let evidence = authority::copy(&env, Some(input)).and_then(|input| match kind.as_str() {
+            "observed" => Evidence::observed(&input),
+            "rejected" => Evidence::rejected(&input),
+            _ => Evidence::transition(&input),
+        });
+        let evidence = evidence.map_err(|rejection| js_error(rejection.message))?;
+        self.0.record(&caller.workspace, caller.session.as_deref(), &evidence).map(Json).map_err(js_error)
     }
 
     /// Throws if the store cannot be read.
     #[napi(catch_unwind)]
     pub fn evidence(&self, caller: Caller) -> napi::Result<Json<Vec<EvidenceRecord>>> {
         self.0.evidence(&caller.workspace).map(Json).map_err(js_error)
-    }
-}
-
-impl Governance {
-    fn record(
-        &self,
-        caller: &Caller,
-        input: Result<Value, Rejection>,
-        read: fn(&Value) -> Result<Evidence, Rejection>,
-    ) -> napi::Result<Json<EvidenceRecord>> {
-        let evidence = input.and_then(|input| read(&input)).map_err(|rejection| js_error(rejection.message))?;
-        self.0.record(&caller.workspace, caller.session.as_deref(), &evidence).map(Json).map_err(js_error)
     }
 }
 

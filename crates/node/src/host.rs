@@ -1,4 +1,4 @@
-//! A session and a call, as the rows describe them.
+//! A session and a call, as the rows describe them. `Session` and `RawCall` document the fields that they share.
 
 use napi::Env;
 use napi::bindgen_prelude::Unknown;
@@ -13,12 +13,10 @@ use crate::json;
 #[derive(Debug)]
 pub struct SessionFacts {
     pub id: String,
-    /// The session that a child agent works for; otherwise the same as `id`.
     pub root: String,
     pub child: bool,
     pub turn: Option<u32>,
     pub workspace: String,
-    /// Where relative paths start, on hosts that let a session leave its workspace's root.
     pub cwd: Option<String>,
     /// The root session's preset, if it can be found out.
     pub preset: Option<String>,
@@ -34,13 +32,11 @@ pub struct SessionFacts {
 #[napi(object, object_to_js = false)]
 #[expect(missing_debug_implementations, reason = "a JavaScript value has no `Debug`")]
 pub struct CallFacts<'env> {
-    /// Names this run of the call, and counts up.
     pub execution: i64,
     pub id: String,
     pub tool: String,
     #[napi(ts_type = "unknown")]
     pub arguments: Option<Unknown<'env>>,
-    /// The arguments that the tool's schema names, if the host knows the tool.
     pub parameters: Option<Vec<String>>,
 }
 

@@ -34,16 +34,6 @@ pub fn parse_block(env: Env, body: Option<Unknown>) -> Either<BlockAccepted, Aut
     }
 }
 
-#[napi(object, object_to_js = false)]
-#[derive(Debug)]
-pub struct IssueReplyHead {
-    pub status: u32,
-    /// The `x-ratelimit-remaining` header.
-    pub remaining: Option<String>,
-    /// The `retry-after` header.
-    pub retry_after: Option<String>,
-}
-
 /// One Issue to ask GitHub for. Not part of the package's public API.
 #[napi]
 #[derive(Debug)]
@@ -84,14 +74,11 @@ impl Issue {
         self.0.authorization(token.as_deref()).map_or_else(|rejection| Either::B(rejection.into()), Either::A)
     }
 
+    /// `left` and `retry` are the headers `x-ratelimit-remaining` and `retry-after`.
     #[napi(catch_unwind)]
-    pub fn read(&self, head: IssueReplyHead, body: Uint8Array) -> AuthorityResult {
-        authority::result(self.0.read(task::IssueReply {
-            status: head.status,
-            remaining: head.remaining.as_deref(),
-            retry_after: head.retry_after.as_deref(),
-            body: &body,
-        }))
+    pub fn read(&self, status: u32, left: Option<String>, retry: Option<String>, body: Uint8Array) -> AuthorityResult {
+        let (remaining, retry_after) = (left.as_deref(), retry.as_deref());
+        authority::result(self.0.read(task::IssueReply { status, remaining, retry_after, body: &body }))
     }
 
     /// The result when there was no reply.

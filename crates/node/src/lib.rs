@@ -22,7 +22,6 @@ pub mod review;
 pub mod rules;
 pub mod task_book;
 pub mod text;
-#[cfg(feature = "types")]
 pub mod types;
 
 #[global_allocator]

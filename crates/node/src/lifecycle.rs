@@ -2,6 +2,7 @@
 
 use napi::Either;
 use napi_derive::napi;
+use strum::VariantArray;
 use warrant_engine::task::{self, State as LifecycleState, TaskAction as LifecycleAction, Transition};
 
 use crate::json::Json;
@@ -47,12 +48,12 @@ pub type TransitionResult = Either<TransitionMade, TransitionRefused>;
 
 #[napi(catch_unwind)]
 pub fn lifecycle_states() -> Json<Vec<LifecycleState>> {
-    Json(LifecycleState::ALL.into())
+    Json(LifecycleState::VARIANTS.into())
 }
 
 #[napi(catch_unwind)]
 pub fn lifecycle_actions() -> Json<Vec<LifecycleAction>> {
-    Json(LifecycleAction::ALL.into())
+    Json(LifecycleAction::VARIANTS.into())
 }
 
 #[napi(catch_unwind)]

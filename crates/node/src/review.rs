@@ -1,7 +1,7 @@
-//! What `dsh-warrant task review` prints.
+//! What `dsh-warrant task review` prints. `warrant_engine::ReviewReport` documents each field.
 
 use napi_derive::napi;
-use warrant_engine::{self as engine, ChangeKind, EvidenceRecord, NoDiff, ReviewReport};
+use warrant_engine::{self as engine, EvidenceRecord, FileChange, ReviewReport};
 
 use crate::json::Json;
 use crate::task_book::TaskStatus;
@@ -10,35 +10,12 @@ use crate::task_book::TaskStatus;
 #[derive(Debug)]
 pub struct TaskReview {
     pub task: TaskStatus,
-    /// From the first RUN to the submission, or outside review to now.
-    pub files: Vec<ChangedFile>,
-    /// The protected refs that have moved since RUN.
+    pub files: Json<Vec<FileChange>>,
     pub moved_refs: Vec<String>,
-    /// The paths that differ from the submission. While there are any, the task cannot be accepted.
     pub changed_since: Vec<String>,
-    /// The paths that were committed since RUN, with other content than the workspace has.
     pub miscommitted: Vec<String>,
     pub denials: Vec<Denial>,
     pub evidence: Json<Vec<EvidenceRecord>>,
-}
-
-#[napi(object, object_from_js = false)]
-#[derive(Debug)]
-pub struct ChangedFile {
-    pub path: String,
-    #[napi(ts_type = "'added' | 'modified' | 'deleted' | 'renamed'")]
-    pub change: &'static str,
-    /// A renamed file's old path.
-    pub from: Option<String>,
-    /// What was at the path: `file`, `executable`, `link`, `special` or `unreadable`.
-    pub before: Option<&'static str>,
-    pub after: Option<&'static str>,
-    pub in_scope: bool,
-    /// Unified hunks, with no file header. Empty if the bytes are the same.
-    pub diff: Option<String>,
-    pub no_diff: Option<Json<NoDiff>>,
-    /// It had uncommitted changes at RUN, and the diff includes them.
-    pub was_dirty: bool,
 }
 
 /// A call that was denied or rejected. `seq` is that of its record in the audit.
@@ -58,26 +35,13 @@ impl TaskReview {
     pub(crate) fn new(task: TaskStatus, report: ReviewReport) -> Self {
         Self {
             task,
-            files: report.files.into_iter().map(ChangedFile::from).collect(),
+            files: Json(report.files),
             moved_refs: report.moved_refs.into_iter().map(|moved| moved.name).collect(),
             changed_since: report.changed_since,
             miscommitted: report.miscommitted,
             denials: report.denials.into_iter().map(Denial::from).collect(),
             evidence: Json(report.evidence),
         }
-    }
-}
-
-impl From<engine::FileChange> for ChangedFile {
-    fn from(engine::FileChange { path, kind, before, after, in_scope, diff, was_dirty }: engine::FileChange) -> Self {
-        let (change, from) = match kind {
-            ChangeKind::Added => ("added", None),
-            ChangeKind::Modified => ("modified", None),
-            ChangeKind::Deleted => ("deleted", None),
-            ChangeKind::Renamed(from) => ("renamed", Some(from)),
-        };
-        let no_diff = diff.as_ref().err().copied().map(Json);
-        Self { path, change, from, before, after, in_scope, diff: diff.ok(), no_diff, was_dirty }
     }
 }
 

@@ -11,8 +11,7 @@ use crate::assessment::{Assessment, RuleOutcome};
 use crate::js_error;
 use crate::json::{self, Json};
 
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Debug, Serialize, ts_rs::TS)]
 pub struct RuledAssessment {
     assessment: Assessment,
     rules: RuleOutcome,

@@ -20,7 +20,6 @@ use crate::{authority, js_error};
 pub struct TaskStatus {
     pub workspace: String,
     pub authority: Json<Authority>,
-    /// Whether a person started it here, or a profile's provider gave it.
     pub origin: Json<TaskOrigin>,
     /// Milliseconds since the Unix epoch.
     pub started_at: i64,
@@ -28,12 +27,9 @@ pub struct TaskStatus {
     /// What the agent can do next.
     #[napi(ts_type = "LifecycleAction[]")]
     pub next_actions: Vec<&'static str>,
-    /// The newest attempt to move it, made or refused.
     pub last_result: TransitionResult,
-    /// The content that is up for review.
     pub submission: Option<Json<Submission>>,
     pub acceptance: Option<Json<Acceptance>>,
-    /// Why the work was sent back, until it is submitted again.
     pub return_reason: Option<String>,
 }
 
@@ -80,13 +76,11 @@ impl TaskBook {
         self.0.start(authority).map(|task| self.status_of(task)).map_err(js_error)
     }
 
-    /// The open task that a person started; failing that, the one that a profile worked on last.
     #[napi(catch_unwind)]
     pub fn status(&self) -> napi::Result<Option<TaskStatus>> {
         Ok(self.0.status().map_err(js_error)?.map(|task| self.status_of(task)))
     }
 
-    /// The evidence of that task, or else of the one closed last. Oldest first.
     #[napi(catch_unwind)]
     pub fn log(&self) -> napi::Result<Json<Vec<EvidenceRecord>>> {
         self.0.log().map(Json).map_err(js_error)
@@ -119,22 +113,15 @@ impl TaskBook {
         self.0.verify().map(|task| self.status_of(task)).map_err(js_error)
     }
 
-    /// Ends that task, and returns it as it stood. One that a profile still gives begins afresh.
     #[napi(catch_unwind)]
     pub fn close(&mut self) -> napi::Result<Option<TaskStatus>> {
         Ok(self.0.close().map_err(js_error)?.map(|task| self.status_of(task)))
     }
 
-    /// Whether a task holds this workspace that the store has lost or cannot show. It works without the store.
-    #[napi(catch_unwind)]
-    pub fn has_lost(&self) -> bool {
-        !self.0.lost().is_empty()
-    }
-
-    /// Ends such tasks, and returns them. It works without the store, and throws in an agent's shell.
+    /// Ends the tasks that the store has lost or cannot show, and returns them. Throws for one in an agent's shell.
     #[napi(catch_unwind)]
     pub fn give_up_lost(&self) -> napi::Result<Vec<OpenTask>> {
-        PersonOnly::GiveUpLostTask.check().map_err(js_error)?;
+        self.0.lost().iter().try_for_each(|_| PersonOnly::GiveUpLostTask.check()).map_err(js_error)?;
         Ok(self.0.give_up_lost().map_err(js_error)?.into_iter().map(|note| OpenTask::of(note, true)).collect())
     }
 }

@@ -17,13 +17,14 @@ pub fn type_declarations() -> String {
     all.visit::<audit::AuditRecord>();
     all.visit::<bindings::Decision>();
     all.visit::<dsh::replay::ReplayProgress>();
+    all.visit::<dsh::replay::ReplayReport>();
     all.visit::<dsh::rules::RuleFileStatus>();
     all.visit::<dsh::status::HostFacts>();
     all.visit::<engine::Card>();
     all.visit::<engine::EvidenceRecord>();
     all.visit::<engine::Filter>();
     all.visit::<engine::GrantRefusal>();
-    all.visit::<engine::NoDiff>();
+    all.visit::<engine::FileChange>();
     all.visit::<engine::Readiness>();
     all.visit::<engine::Reply>();
     all.visit::<engine::Request>();

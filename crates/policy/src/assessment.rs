@@ -5,40 +5,31 @@ use serde::{Deserialize, Serialize};
 use crate::Effect;
 
 /// Mildest first, so `max` picks the strictest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::IntoStaticStr, ts_rs::TS,
+)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Risk {
     Routine,
     Unknown,
     Dangerous,
 }
 
-impl Risk {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Routine => "routine",
-            Self::Unknown => "unknown",
-            Self::Dangerous => "dangerous",
-        }
-    }
-}
-
 /// A range of the command. An [`Assessment`] counts UTF-16 code units, as JavaScript does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ts_rs::TS)]
 pub struct Span {
     pub start: usize,
     pub end: usize,
 }
 
 /// Why a call is not routine.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ts_rs::TS)]
+#[ts(optional_fields)]
 pub struct Reason {
     /// A stable id, such as `git.force-push`.
     pub rule: &'static str,
-    #[cfg_attr(feature = "types", ts(type = "'unknown' | 'dangerous'"))]
+    #[ts(type = "'unknown' | 'dangerous'")]
     pub risk: Risk,
     /// One line in the user's terms, such as "deletes ~/Documents, outside the project".
     pub message: String,
@@ -67,10 +58,9 @@ pub struct Script {
 }
 
 /// The risk is computed from the reasons, so the two cannot disagree.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[must_use]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Assessment {
     pub effects: Vec<Effect>,
     /// The effects are all that the call does. False if it also runs code that was not read, such as a build.

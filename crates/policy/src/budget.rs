@@ -4,6 +4,9 @@ use std::cell::Cell;
 
 use warrant_shell::{Deadline, Limit};
 
+/// Looking at the clock costs as much as a small step.
+const STEPS_PER_LOOK: usize = 8;
+
 pub struct Budget {
     steps_left: Cell<usize>,
     /// For the parsers, whose steps cannot be counted, and a backstop for steps that are far dearer than usual.
@@ -17,10 +20,13 @@ impl Budget {
 
     /// Once it has failed, it always does.
     pub fn spend(&self, steps: usize) -> Result<(), Limit> {
-        self.steps_left.update(|left| left.saturating_sub(steps));
+        let before = self.steps_left.replace(self.steps_left.get().saturating_sub(steps));
         match self.steps_left.get() {
             0 => Err(Limit::Expansion),
-            _ if self.deadline.is_past() => Err(Limit::Time),
+            left if left / STEPS_PER_LOOK != before / STEPS_PER_LOOK && self.deadline.is_past() => {
+                self.steps_left.set(0);
+                Err(Limit::Time)
+            }
             _ => Ok(()),
         }
     }

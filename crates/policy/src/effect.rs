@@ -6,9 +6,9 @@ use crate::Span;
 use crate::disk::{Access, Disk, Target};
 use crate::value::{NAME, UNKNOWN, unmarked};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::IntoStaticStr, ts_rs::TS)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 #[serde(rename_all = "kebab-case")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum EffectKind {
     Read,
     Write,
@@ -35,28 +35,12 @@ impl EffectKind {
     pub fn may_change(self) -> bool {
         !matches!(self, Self::Read | Self::Network | Self::Program)
     }
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Read => "read",
-            Self::Write => "write",
-            Self::Delete => "delete",
-            Self::Permissions => "permissions",
-            Self::Network => "network",
-            Self::Upload => "upload",
-            Self::GitRef => "git-ref",
-            Self::Privilege => "privilege",
-            Self::Program => "program",
-            Self::Code => "code",
-            Self::Opaque => "opaque",
-        }
-    }
 }
 
 /// Where a path lies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::IntoStaticStr, ts_rs::TS)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Zone {
     Workspace,
     Temp,
@@ -68,21 +52,9 @@ pub enum Zone {
     Unknown,
 }
 
-impl Zone {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Workspace => "workspace",
-            Self::Temp => "temp",
-            Self::Outside => "outside",
-            Self::Remote => "remote",
-            Self::Unknown => "unknown",
-        }
-    }
-}
-
 /// One thing that the call may do.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ts_rs::TS)]
+#[ts(optional_fields)]
 pub struct Effect {
     pub kind: EffectKind,
     /// A resolved path or pattern, whole, a host, a ref or a program. `…` stands for what cannot be known.
@@ -134,9 +106,8 @@ impl Effect {
 }
 
 /// How much of the disk a path stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Extent {
     /// That one file, or a folder without what it holds.
     File,
@@ -147,9 +118,8 @@ pub enum Extent {
 }
 
 /// What a write or a delete does to the content that is there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum PathChange {
     /// Nothing is there yet.
     Create,

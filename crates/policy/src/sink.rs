@@ -15,33 +15,53 @@ use crate::value::{Stream, Value};
 
 pub trait Sink {
     fn hear(&mut self, event: Event, site: &Site);
-
-    /// All events until the matching [`Self::leave`] belong to `level`.
-    fn enter(&mut self, level: Level, site: &Site);
-
-    fn leave(&mut self, level: Level, site: &Site);
 }
 
 #[derive(Clone, Copy)]
 pub enum Event<'a> {
+    /// All events until the matching `Leave` belong to this level.
+    Enter(Level<'a>),
+    Leave(Level<'a>),
     /// A read or a change of one path. `appends` says that a write keeps what is there.
-    Path { target: &'a Target, access: Access, appends: bool, span: Span },
+    Path {
+        target: &'a Target,
+        access: Access,
+        appends: bool,
+        span: Span,
+    },
     /// A file is run as code. `path` is how the command names it.
-    Script { target: &'a Target, path: &'a Value },
+    Script {
+        target: &'a Target,
+        path: &'a Value,
+    },
     /// A file of the project is run and not read, as the script that activates a Python environment is.
     ProjectCode,
     /// An effect on anything but a path.
-    Effect { kind: EffectKind, target: &'a str, span: Span },
+    Effect {
+        kind: EffectKind,
+        target: &'a str,
+        span: Span,
+    },
     /// What only a reader can tell: text that does not parse, an unknown flag, a danger that the catalogue lists.
-    Reason { rule: &'static BuiltinRule, subject: &'a str, span: Span },
+    Reason {
+        rule: &'static BuiltinRule,
+        subject: &'a str,
+        span: Span,
+    },
     /// A program that the catalogue knows has been read. `sends` says that it sent data to another machine.
-    Program { call: &'a Invocation, sends: bool },
+    Program {
+        call: &'a Invocation,
+        sends: bool,
+    },
     /// A builtin of the shell, with its name first.
     Builtin(&'a [Value]),
     /// A URL or a host is contacted.
     Address(&'a Value),
     /// One refspec of a `git push`, and the branch that it updates.
-    Push { branch: &'a str, refspec: &'a Value },
+    Push {
+        branch: &'a str,
+        refspec: &'a Value,
+    },
     /// Words or code whose use is not known, and so may name any path.
     Unexplained(&'a [Value]),
     /// The arguments of a tool that is not known.

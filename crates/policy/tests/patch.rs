@@ -3,7 +3,7 @@
 use crate::support::{Disk, context};
 use serde_json::{Value, json};
 use warrant_dsh::decode;
-use warrant_dsh::patch::{Action, Hunk, Operation, Patch};
+use warrant_dsh::patch::{Action, Operation, Patch};
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
 use warrant_policy::{Assessment, Context, EffectKind, NoFiles, Policy, Scope};
 
@@ -28,12 +28,10 @@ const EVERY_ACTION: &str = "*** Add File: new file.md\n+one\n+\n*** Delete File:
 
 #[test]
 fn each_action_is_read_with_its_text() {
-    let hunk = |old: &str, new: &str| Hunk { old: old.into(), new: new.into() };
-    let hunks = vec![hunk("kept\ngone\n", "kept\ncome\n"), hunk("\n", "\nlast\n")];
     let operations = vec![
         Operation { path: "new file.md", action: Action::Add { content: "one\n\n".into() } },
         Operation { path: "old.md", action: Action::Delete },
-        Operation { path: "a.rs", action: Action::Update { move_to: Some("b.rs"), hunks } },
+        Operation { path: "a.rs", action: Action::Update { move_to: Some("b.rs"), hunks: vec![3, 2] } },
     ];
     let expected = Patch { operations, malformed_at: None };
     let clean = patch(EVERY_ACTION);

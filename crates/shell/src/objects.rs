@@ -10,26 +10,17 @@ pub enum Statement {
     Value(Expression),
     /// Unlike a shell's, the stages share variables and a directory.
     Pipeline(Vec<Node>),
+    /// A call of a cmdlet, a function or a program.
     Invoke(CommandCall),
     /// `operator` is that of `+=` and its relatives. Defining a function assigns to `$function:name`.
-    Assign {
-        target: Expression,
-        operator: Option<String>,
-        value: Node,
-    },
+    Assign { target: Expression, operator: Option<String>, value: Node },
     /// A condition, whose output is only tested.
     Test(Node),
-    ForEach {
-        variable: String,
-        items: Node,
-        body: Node,
-    },
+    /// Runs the body once for each item.
+    ForEach { variable: String, items: Node, body: Node },
     /// A handler may start after any of the body's statements.
-    Try {
-        body: Vec<Node>,
-        handlers: Vec<Node>,
-        cleanup: Node,
-    },
+    Try { body: Vec<Node>, handlers: Vec<Node>, cleanup: Node },
+    /// `break`, `return`, `exit` and the like.
     Leave(Exit),
 }
 

@@ -9,50 +9,38 @@ pub struct Span {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Node {
+    /// A program or a builtin, with its arguments.
     Command(Command),
+    /// `a; b`
     Sequence(Vec<Node>),
+    /// `a | b`
     Pipeline(Vec<Node>),
     /// `a && b || c`, flat so that a long chain costs no stack. The first link's condition is `Always`.
     Chain(Vec<(RunsIf, Node)>),
+    /// `! a`
     Not(Box<Node>),
     /// Its changes to the directory and to variables end with it.
     Subshell(Box<Node>),
     /// A subshell that nothing waits for.
     Background(Box<Node>),
     /// The first branch whose condition succeeds runs.
-    If {
-        branches: Vec<(Node, Node)>,
-        otherwise: Option<Box<Node>>,
-    },
+    If { branches: Vec<(Node, Node)>, otherwise: Option<Box<Node>> },
     /// Any of the arms may run, in order.
     Case(Vec<Node>),
-    For {
-        variable: String,
-        items: Vec<Word>,
-        body: Box<Node>,
-    },
+    /// Runs the body once for each item.
+    For { variable: String, items: Vec<Word>, body: Box<Node> },
     /// Runs the body any number of times, each time after the condition succeeds.
-    While {
-        condition: Box<Node>,
-        body: Box<Node>,
-    },
-    Function {
-        name: String,
-        body: std::sync::Arc<Node>,
-    },
-    Redirected {
-        body: Box<Node>,
-        redirects: Vec<Redirect>,
-    },
+    While { condition: Box<Node>, body: Box<Node> },
+    /// A definition, which runs nothing yet.
+    Function { name: String, body: std::sync::Arc<Node> },
+    /// `a > file`
+    Redirected { body: Box<Node>, redirects: Vec<Redirect> },
     /// Words that are expanded and then only compared, as in `[[ ]]`.
     Test(Vec<Word>),
     /// A PowerShell statement, which works on objects and not on words.
     Objects(Box<crate::objects::Statement>),
     /// Text that did not parse, with whatever could be read inside it.
-    Unparsed {
-        span: Span,
-        readable: Vec<Node>,
-    },
+    Unparsed { span: Span, readable: Vec<Node> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,33 +108,20 @@ pub struct Word {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Part {
     /// Quotes and escapes are already removed. Only unquoted text can hold a wildcard or a tilde.
-    Text {
-        text: String,
-        quoted: bool,
-    },
-    Variable {
-        name: String,
-        modifier: Modifier,
-        quoted: bool,
-    },
-    Substitution {
-        body: Box<Node>,
-        quoted: bool,
-    },
+    Text { text: String, quoted: bool },
+    /// `$name` or `${name…}`
+    Variable { name: String, modifier: Modifier, quoted: bool },
+    /// `$( )` or backticks.
+    Substitution { body: Box<Node>, quoted: bool },
     /// `<( )`, or `>( )` where the command `writes` to it.
-    Process {
-        body: Box<Node>,
-        writes: bool,
-    },
+    Process { body: Box<Node>, writes: bool },
     /// Yields a number. The shell evaluates each operand's value as an expression in turn.
-    Arithmetic {
-        operands: Vec<Word>,
-        assigns: Vec<String>,
-    },
+    Arithmetic { operands: Vec<Word>, assigns: Vec<String> },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Modifier {
+    /// `$name`
     Plain,
     /// `${name[@]}`
     Elements,
@@ -164,11 +139,7 @@ pub enum Modifier {
     /// `${name:+word}`
     Alternative(Word),
     /// `${name%pattern}` and its three relatives.
-    Trim {
-        pattern: Word,
-        suffix: bool,
-        longest: bool,
-    },
+    Trim { pattern: Word, suffix: bool, longest: bool },
     /// Any other change to the value, with the words that it expands.
     Other(Vec<Word>),
     /// `${!name}` and `${name@P}`, which can run code that the value holds.

@@ -1,9 +1,9 @@
 //! Keeps secrets, and unbounded text, out of the store.
 
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, BuildError};
+use once_cell::sync::{Lazy, OnceCell};
 use regex::bytes::{Regex, RegexBuilder};
 
 const MASK: &str = "***";
@@ -83,9 +83,9 @@ const PATTERNS: &[(&[&str], &str)] = &[
     (&["eyj"], r"(?-i)\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
 ];
 
-static CLUES: LazyLock<Result<AhoCorasick, BuildError>> =
-    LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(clues()));
-static COMPILED: [OnceLock<Result<Regex, regex::Error>>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
+static CLUES: Lazy<Result<AhoCorasick, BuildError>> =
+    Lazy::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(clues()));
+static COMPILED: [OnceCell<Result<Regex, regex::Error>>; PATTERNS.len()] = [const { OnceCell::new() }; PATTERNS.len()];
 
 /// The first `max_bytes` of `text`, with each secret replaced by `***`: those it shows, and those already `known`.
 pub fn mask(text: &str, max_bytes: usize, known: &[&str]) -> String {

@@ -9,9 +9,8 @@ const MAX_TEXT_BYTES: usize = 4096;
 const MAX_RULES: usize = 32;
 
 /// One decision, as it is handed to the store.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase", default)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct AuditEntry {
     /// Milliseconds since the Unix epoch.
     pub time: i64,
@@ -43,7 +42,7 @@ pub struct AuditEntry {
     pub answers: Option<i64>,
     /// Only in the record of a prune: the `seq` up to which it removes records.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "types", ts(skip))]
+    #[ts(skip)]
     pub pruned: Option<i64>,
 }
 
@@ -67,8 +66,7 @@ impl AuditEntry {
 }
 
 /// An entry in its place in the chain.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Record {
     pub seq: i64,
     /// The hash of the record before; 64 zeros for the first.

@@ -12,8 +12,8 @@ use crate::{Error, Problem, Store};
 pub type TaskKey = i64;
 
 /// One step of a task's history.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[ts(optional_fields)]
 pub struct EvidenceRecord {
     /// The order of all evidence in the store. It is given on insertion.
     pub seq: i64,
@@ -23,9 +23,9 @@ pub struct EvidenceRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
     #[serde(rename = "type")]
-    #[cfg_attr(feature = "types", ts(type = "EvidenceType"))]
+    #[ts(type = "EvidenceType")]
     pub kind: String,
-    #[cfg_attr(feature = "types", ts(type = "EvidenceData"))]
+    #[ts(type = "EvidenceData")]
     pub data: Value,
 }
 

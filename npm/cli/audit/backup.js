@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path'
-import { dshHome } from '../home.js'
-import { printJson, printLines } from '../output.js'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
+import { report } from '../output.js'
 import { Status } from '../status.js'
 import { counted } from '../text/numbers.js'
 import { parse, UsageError } from '../usage.js'
 
-export const help = `Usage: dsh-warrant audit backup [options] <dir>
+const HELP = `Usage: dsh-warrant audit backup [options] <dir>
 
 Copies the store, with its records, tasks and approvals, to <dir>/warrant/warrant.db, and verifies the copy.
 DSH can go on running. To read the copy, set DSH_HOME to <dir>.
@@ -19,7 +19,7 @@ Exit status: ${Status.success} if the copy is made and its chain is whole, ${Sta
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values, positionals } = parse({ args, allowPositionals: true, options: { json: { type: 'boolean' } } })
+  const { values, positionals } = parse(HELP, { args, allowPositionals: true, options: { json: { type: 'boolean' } } })
   const [folder] = positionals
   if (!folder || positionals.length > 1) throw new UsageError('expected one folder to copy the store to')
 
@@ -28,7 +28,5 @@ export async function run(args) {
   const { records, head, fault } = verification
   const file = join(resolve(folder), 'warrant', 'warrant.db')
   const chain = fault ? [`The chain is broken: ${fault.message}.`] : head ? [`Head: ${head}`] : []
-  if (values.json) printJson({ file, ...verification })
-  else printLines([`Copied ${counted(records, 'record')} to ${file}.`, ...chain])
-  return verification.ok ? Status.success : Status.failure
+  return report(values.json, { file, ...verification }, [`Copied ${counted(records, 'record')} to ${file}.`, ...chain], verification.ok)
 }

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { dshHome } from '../home.js'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { printPage } from '../output.js'
 import { Status } from '../status.js'
 import { describeRecords } from '../text/audit.js'
@@ -33,7 +33,7 @@ const OPTIONS = /** @type {const} */ ({
   json: { type: 'boolean' },
 })
 
-export const help = `Usage: dsh-warrant audit [options]
+const HELP = `Usage: dsh-warrant audit [options]
        dsh-warrant audit verify [options]
        dsh-warrant audit backup <dir>
        dsh-warrant audit prune --before <time>
@@ -59,7 +59,7 @@ ${TIME_HELP}
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values } = parse({ args, options: OPTIONS })
+  const { values } = parse(HELP, { args, options: OPTIONS })
   const { json, limit = json ? 'all' : String(DEFAULT_LIMIT) } = values
   const newest = limit === 'all' ? undefined : Math.min(wholeNumber('--limit', limit), MAX_LIMIT)
   const filter = filterOf(values)
@@ -83,7 +83,7 @@ export async function run(args) {
 }
 
 /**
- * @param {ReturnType<typeof parse<{ options: typeof OPTIONS }>>['values']} values
+ * @param {ReturnType<typeof parse<{ args: string[], options: typeof OPTIONS }>>['values']} values
  * @returns {Partial<Filter>}
  */
 function filterOf({ since, until, after, session, workspace = [], ...lists }) {

@@ -1,11 +1,10 @@
-import { dshHome } from '../home.js'
-import { printJson, printLines } from '../output.js'
-import { Status } from '../status.js'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
+import { report } from '../output.js'
 import { counted } from '../text/numbers.js'
 import { parse, UsageError } from '../usage.js'
 import { localTime, parseTime, TIME_HELP } from '../time.js'
 
-export const help = `Usage: dsh-warrant audit prune --before <time> [options]
+const HELP = `Usage: dsh-warrant audit prune --before <time> [options]
 
 Removes the oldest records for good, and records that it did, so that the chain still verifies.
 
@@ -20,7 +19,7 @@ ${TIME_HELP}
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values } = parse({
+  const { values } = parse(HELP, {
     args,
     options: { before: { type: 'string' }, force: { type: 'boolean', default: false }, json: { type: 'boolean' } },
   })
@@ -32,7 +31,5 @@ export async function run(args) {
   if (typeof removed !== 'number') {
     throw new Error(`nothing was pruned, as that would hide this: ${removed.message}. To prune anyway, add --force.`)
   }
-  if (values.json) printJson({ removed, before })
-  else printLines([`Removed ${counted(removed, 'record')} from before ${localTime(before)}.`])
-  return Status.success
+  return report(values.json, { removed, before }, [`Removed ${counted(removed, 'record')} from before ${localTime(before)}.`])
 }

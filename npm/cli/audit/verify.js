@@ -1,12 +1,12 @@
-import { dshHome } from '../home.js'
-import { printJson, printLines } from '../output.js'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
+import { report } from '../output.js'
 import { Status } from '../status.js'
 import { counted } from '../text/numbers.js'
 import { parse, UsageError } from '../usage.js'
 
 /** @import { AuditVerification } from '../../native/index.js' */
 
-export const help = `Usage: dsh-warrant audit verify [options]
+const HELP = `Usage: dsh-warrant audit verify [options]
 
 Checks that no record was edited, removed or reordered, and names the first that was.
 
@@ -20,15 +20,13 @@ Exit status: ${Status.success} if the chain is whole, ${Status.failure} if it is
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values } = parse({ args, options: { head: { type: 'string' }, json: { type: 'boolean' } } })
+  const { values } = parse(HELP, { args, options: { head: { type: 'string' }, json: { type: 'boolean' } } })
   const head = values.head?.trim().toLowerCase()
   if (head !== undefined && !/^[\da-f]{64}$/.test(head)) throw new UsageError('--head: expected a hash of 64 digits')
 
   const { verifyAudit } = await import('../../native/index.js')
   const verification = verifyAudit(dshHome(), head)
-  if (values.json) printJson(verification)
-  else printLines(describe(verification))
-  return verification.ok ? Status.success : Status.failure
+  return report(values.json, verification, describe(verification), verification.ok)
 }
 
 /** @param {AuditVerification} verification */

@@ -1,6 +1,6 @@
-import { dshHome } from '../home.js'
+import { buffer } from 'node:stream/consumers'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { Status } from '../status.js'
-import { readStandardInput } from '../stdin.js'
 import { describe } from '../text/assessment.js'
 import { visibleJson } from '../text/visible.js'
 import { parse, UsageError } from '../usage.js'
@@ -30,7 +30,7 @@ While a rules file or \`protect\` has a fault, it is at least ${Status.unknown}.
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values, positionals } = parse({
+  const { values, positionals } = parse(HELP, {
     args,
     allowPositionals: true,
     options: {
@@ -38,13 +38,8 @@ export async function run(args) {
       lines: { type: 'boolean', default: false },
       json: { type: 'boolean' },
       workspace: { type: 'string', default: '.' },
-      help: { type: 'boolean', short: 'h' },
     },
   })
-  if (values.help) {
-    process.stdout.write(HELP)
-    return Status.success
-  }
 
   if (!SHELLS.includes(values.shell)) throw new UsageError(`--shell takes ${SHELLS.join(' or ')}`)
 
@@ -82,7 +77,8 @@ async function readCommands(positionals, byLine) {
 
   let commands = positionals
   if (positionals.length === 0 && !process.stdin.isTTY) {
-    const input = await readStandardInput()
+    const { decodeText } = await import('../../native/index.js')
+    const input = decodeText(await buffer(process.stdin)).replaceAll('\r\n', '\n')
     commands = byLine ? input.split('\n') : [input]
   }
   return commands.filter((command) => command.trim() !== '')

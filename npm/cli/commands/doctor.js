@@ -1,8 +1,8 @@
 import { checkAddon } from '../doctor/addon.js'
 import { checkRules } from '../doctor/rules.js'
 import { checkStore } from '../doctor/store.js'
-import { dshHome } from '../home.js'
-import { printJson, printLines } from '../output.js'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
+import { report } from '../output.js'
 import { Status } from '../status.js'
 import { counted } from '../text/numbers.js'
 import { parse } from '../usage.js'
@@ -26,18 +26,13 @@ Exit status: ${Status.success} if there is no problem, ${Status.failure} if ther
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values } = parse({
+  const { values } = parse(HELP, {
     args,
     options: {
       workspace: { type: 'string', default: '.' },
       json: { type: 'boolean' },
-      help: { type: 'boolean', short: 'h' },
     },
   })
-  if (values.help) {
-    process.stdout.write(HELP)
-    return Status.success
-  }
 
   // Imported here, so that the other commands start without loading the YAML parser.
   const { checkProfiles } = await import('../doctor/profiles.js')
@@ -54,9 +49,7 @@ export async function run(args) {
 
   const findings = checks.flatMap(([check, found]) => found.map((finding) => ({ check, ...finding })))
   const ok = findings.every(({ level }) => level !== 'problem')
-  if (values.json) printJson({ ok, dshHome: home, findings })
-  else printLines([...checks.flatMap(([check, found]) => [check, ...found.flatMap(describe)]), '', total(findings)])
-  return ok ? Status.success : Status.failure
+  return report(values.json, { ok, dshHome: home, findings }, [...checks.flatMap(([check, found]) => [check, ...found.flatMap(describe)]), '', total(findings)], ok)
 }
 
 /** @param {Finding} finding */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { dshHome } from '../home.js'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { printJson, printLines } from '../output.js'
 import { progressLine } from '../progress.js'
 import { Status } from '../status.js'
@@ -28,29 +28,22 @@ Exit status: ${Status.success} if every log was read, ${Status.failure} if one w
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values, positionals } = parse({
+  const { values, positionals } = parse(HELP, {
     args,
     allowPositionals: true,
     options: {
       rules: { type: 'string' },
       home: { type: 'string', default: homedir() },
       json: { type: 'boolean' },
-      help: { type: 'boolean', short: 'h' },
     },
   })
-  if (values.help) {
-    process.stdout.write(HELP)
-    return Status.success
-  }
 
   const usual = join(dshHome(), 'sessions')
   const paths = positionals.length > 0 ? positionals : [usual].filter((path) => existsSync(path))
-  const options = { paths, home: values.home, dshHome: dshHome(), draft: values.rules && resolve(values.rules) }
 
   const { replay } = await import('../../native/index.js')
   const progress = progressLine(process.stderr)
-  /** @type {import('../text/replay.js').ReplayReport} */
-  const report = replay(options, ({ session, sessions, calls }) =>
+  const report = replay(paths, values.home, dshHome(), values.rules && resolve(values.rules), ({ session, sessions, calls }) =>
     progress.show(`Session ${grouped(session)} of ${grouped(sessions)}, ${counted(calls, 'call')} so far`),
   )
   progress.clear()

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { dshHome } from '../home.js'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { printJson, printLines } from '../output.js'
 import { Status } from '../status.js'
 import { counted } from '../text/numbers.js'
@@ -29,19 +29,14 @@ Exit status: ${Status.success} all is well, ${Status.failure} there is a problem
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values, positionals } = parse({
+  const { values, positionals } = parse(HELP, {
     args,
     allowPositionals: true,
     options: {
       workspace: { type: 'string', default: '.' },
       json: { type: 'boolean', default: false },
-      help: { type: 'boolean', short: 'h' },
     },
   })
-  if (values.help) {
-    process.stdout.write(HELP)
-    return Status.success
-  }
   const [name, ...drafts] = positionals
   if (name !== 'check' && name !== 'accept') {
     throw new UsageError(`expected check or accept${name ? `, but got '${name}'` : ''}`)

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline'
-import { dshHome } from '../home.js'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { printLines } from '../output.js'
 import { Status } from '../status.js'
 import { parse } from '../usage.js'
@@ -24,18 +24,13 @@ Exit status: ${Status.success} if all is in order, ${Status.failure} if somethin
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values } = parse({
+  const { values } = parse(HELP, {
     args,
     options: {
       yes: { type: 'boolean', short: 'y', default: false },
       remove: { type: 'boolean', default: false },
-      help: { type: 'boolean', short: 'h' },
     },
   })
-  if (values.help) {
-    process.stdout.write(HELP)
-    return Status.success
-  }
   // As in crates/dsh/src/agent_shell.rs. It is repeated here, since `setup --remove` must work with a broken addon.
   if (process.env.DSH_SESSION_ID) throw new Error("only a person runs setup, and this is an agent's shell")
 

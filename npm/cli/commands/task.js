@@ -1,4 +1,3 @@
-import { Status } from '../status.js'
 import * as accept from '../task/accept.js'
 import * as close from '../task/close.js'
 import * as log from '../task/log.js'
@@ -8,11 +7,11 @@ import * as start from '../task/start.js'
 import * as status from '../task/status.js'
 import * as template from '../task/template.js'
 import * as verify from '../task/verify.js'
-import { UsageError } from '../usage.js'
+import { HelpRequest, listed, UsageError } from '../usage.js'
 
 export const summary = "Start, review, accept or close a workspace's governed task"
 
-/** @type {Map<string, { summary: string, help: string, run(args: string[]): Promise<number> }>} */
+/** @type {Map<string, import('../usage.js').Command>} */
 const COMMANDS = new Map(Object.entries({ start, status, log, review, accept, return: sendBack, verify, close, template }))
 
 const HELP = `Usage: dsh-warrant task <command> [options]
@@ -20,7 +19,7 @@ const HELP = `Usage: dsh-warrant task <command> [options]
 A task holds the agents in one workspace to the paths and branches that you name.
 
 Commands:
-${[...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(15)}${summary}`).join('\n')}
+${listed(COMMANDS)}
 
 Options:
   -h, --help     Show this help, or after a command that command's help
@@ -30,10 +29,7 @@ Options:
 export async function run(args) {
   const [name = '', ...rest] = args
   const command = COMMANDS.get(name)
-  if (args.includes('--help') || args.includes('-h')) {
-    process.stdout.write(command?.help ?? HELP)
-    return Status.success
-  }
   if (command) return command.run(rest)
+  if (args.includes('--help') || args.includes('-h')) throw new HelpRequest(HELP)
   throw new UsageError(`expected one of ${[...COMMANDS.keys()].join(', ')}${name ? `, but got '${name}'` : ''}`)
 }

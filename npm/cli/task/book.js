@@ -1,7 +1,7 @@
 // What the commands that reach the store share.
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { dshHome } from '../home.js'
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { UsageError } from '../usage.js'
 
 export const BOOK_OPTIONS = /** @type {const} */ ({

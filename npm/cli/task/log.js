@@ -7,7 +7,7 @@ import { BOOK_HELP, BOOK_OPTIONS, openBook } from './book.js'
 
 export const summary = "List the task's evidence, oldest first"
 
-export const help = `Usage: dsh-warrant task log [options]
+const HELP = `Usage: dsh-warrant task log [options]
 
 Lists the evidence of the open task, or else of the one closed last. With --json each record is one line.
 
@@ -17,7 +17,7 @@ ${BOOK_HELP}
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { workspace, json } = parse({ args, options: BOOK_OPTIONS }).values
+  const { workspace, json } = parse(HELP, { args, options: BOOK_OPTIONS }).values
   const records = (await openBook(workspace)).log()
   if (json) records.forEach((record) => printJson(record))
   else printLines(records.length > 0 ? records.map(describeEvidence) : [`${resolve(workspace)} has had no task.`])

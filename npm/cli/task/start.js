@@ -1,5 +1,4 @@
-import { printJson, printLines } from '../output.js'
-import { Status } from '../status.js'
+import { report } from '../output.js'
 import { describeTask } from '../text/task.js'
 import { parse, UsageError } from '../usage.js'
 import { BOOK_HELP, BOOK_OPTIONS, openBook, requireFolder } from './book.js'
@@ -7,7 +6,7 @@ import { LIMIT_HELP, LIMIT_OPTIONS, limitsOf, usageErrorOf } from './limits.js'
 
 export const summary = 'Start a task, from options or from a GitHub Issue'
 
-export const help = `Usage: dsh-warrant task start [--allow <glob>]... [--branch <name>] [options] <id>
+const HELP = `Usage: dsh-warrant task start [--allow <glob>]... [--branch <name>] [options] <id>
        dsh-warrant task start --issue OWNER/REPO#N [--token-env <name>] [options]
 
 Starts a task in one workspace. A DSH that is running follows it from its next tool call.
@@ -22,7 +21,7 @@ ${BOOK_HELP}
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values, positionals } = parse({
+  const { values, positionals } = parse(HELP, {
     args,
     allowPositionals: true,
     options: { ...LIMIT_OPTIONS, ...BOOK_OPTIONS, issue: { type: 'string' }, 'token-env': { type: 'string' } },
@@ -38,9 +37,7 @@ export async function run(args) {
 
   const authority = await (issue === undefined ? fromOptions(positionals, limits) : fromIssue(issue, tokenEnv))
   const task = (await openBook(workspace)).start(authority)
-  if (values.json) printJson(task)
-  else printLines(describeTask(task))
-  return Status.success
+  return report(values.json, task, describeTask(task))
 }
 
 /**

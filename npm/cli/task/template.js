@@ -5,7 +5,7 @@ import { LIMIT_HELP, LIMIT_OPTIONS, limitsOf, usageErrorOf } from './limits.js'
 
 export const summary = 'Print an authority block for a GitHub Issue'
 
-export const help = `Usage: dsh-warrant task template [options]
+const HELP = `Usage: dsh-warrant task template [options]
 
 Prints a block to paste into an Issue's body, outside any code fence. With no option, it is an example to edit.
 
@@ -18,7 +18,7 @@ const EXAMPLE = { base: 'main', branch: 'task/42', allow: ['src/**'], protect: [
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { values } = parse({ args, options: LIMIT_OPTIONS })
+  const { values } = parse(HELP, { args, options: LIMIT_OPTIONS })
   const limits = Object.entries(limitsOf(Object.keys(values).length > 0 ? values : EXAMPLE))
   // A `-->` in a value would end the block.
   const lines = limits.flatMap(([key, value]) =>

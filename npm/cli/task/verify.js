@@ -1,11 +1,10 @@
-import { printJson, printLines } from '../output.js'
-import { Status } from '../status.js'
+import { report } from '../output.js'
 import { parse } from '../usage.js'
 import { BOOK_HELP, BOOK_OPTIONS, openBook } from './book.js'
 
 export const summary = 'Check that the workspace is what was accepted'
 
-export const help = `Usage: dsh-warrant task verify [options]
+const HELP = `Usage: dsh-warrant task verify [options]
 
 Exits 0 only while the open task is accepted and the workspace holds exactly that content. It suits a pre-push hook:
 committing the accepted content keeps it valid.
@@ -16,9 +15,7 @@ ${BOOK_HELP}
 
 /** @param {string[]} args */
 export async function run(args) {
-  const { workspace, json } = parse({ args, options: BOOK_OPTIONS }).values
+  const { workspace, json } = parse(HELP, { args, options: BOOK_OPTIONS }).values
   const task = (await openBook(workspace)).verify()
-  if (json) printJson(task)
-  else printLines([`The workspace is what ${task.acceptance?.by} accepted for ${task.authority.taskId}.`])
-  return Status.success
+  return report(json, task, [`The workspace is what ${task.acceptance?.by} accepted for ${task.authority.taskId}.`])
 }

@@ -3,29 +3,7 @@ import { localTime } from '../time.js'
 import { opening } from './excerpt.js'
 import { counted, grouped } from './numbers.js'
 
-/**
- * @typedef {'rule' | 'classifier' | 'ask' | 'deny'} Fate
- * @typedef {{ now: Record<Fate, number>, unprompted: Record<Fate, number> }} Outlook
- * @typedef {{ tool: string, command: string }} Call
- * @typedef {Call & { time: number, session: string, workspace: string, rule: string, why: string }} DangerousCall
- * @typedef {Call & { count: number, from: Fate, to: Fate, rules: string[] }} Change
- * @typedef {Outlook & { changed: number, changes: Change[] }} Draft
- *
- * @typedef {object} Findings
- * @property {number} sessions
- * @property {number} calls
- * @property {Record<'answered' | 'allowed' | 'rejected' | 'automatic' | 'unanswered', number>} prompts
- * @property {{ count: number, calls: DangerousCall[] }} dangerous
- * @property {{ id: string, approvals: number, toml: string }[]} proposals
- * @property {Draft | null} draft
- * @property {Record<'tornTails' | 'damagedLines' | 'oversizedLines', number> & { unknownEvents: Record<string, number> }} skipped
- * @property {number} copies
- * @property {number} callsOfAbsentParents
- * @property {{ path: string, problem: string }[]} unread
- * @property {string[]} warnings
- *
- * @typedef {Findings & Outlook} ReplayReport
- */
+/** @import { Draft, Fate, ReplayReport } from '../../native/index.js' */
 
 const MAX_SHOWN = 20
 const COMMAND_COLUMNS = 120
@@ -60,7 +38,7 @@ function overview({ sessions, calls, prompts: { answered, allowed, rejected, aut
 function outlook({ draft, ...today }) {
   /** @type {(cells: string[], label: string) => string} */
   const row = (cells, label) => `${cells.map((cell) => cell.padStart(COUNT_COLUMNS)).join('')}  ${label}`.trimEnd()
-  /** @type {(title: string, part: keyof Outlook, fates: Fate[]) => string[]} */
+  /** @type {(title: string, part: 'now' | 'unprompted', fates: Fate[]) => string[]} */
   const table = (title, part, fates) => [
     title,
     ...(draft ? [row(['today', 'draft'], '')] : []),
@@ -124,5 +102,5 @@ function omissions({ skipped, copies, callsOfAbsentParents }) {
   return lines.length > 0 ? ['Skipped:', ...lines] : []
 }
 
-/** @param {Call} call */
+/** @param {{ tool: string, command: string }} call */
 const textOf = ({ tool, command }) => opening(`${tool}: ${command}`, COMMAND_COLUMNS)

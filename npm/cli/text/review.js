@@ -1,7 +1,7 @@
 // A task's review, as lines. The caller makes them safe to print.
 import { describeEvidence, describeTask, factsOf, timeOf } from './task.js'
 
-/** @import { ChangedFile, Denial, TaskReview } from '../../native/index.js' */
+/** @import { Denial, FileChange, NoDiff, TaskReview } from '../../native/index.js' */
 
 const NO_DIFF = {
   'no-git': undefined,
@@ -56,7 +56,7 @@ function listsOf({ files, changedSince, miscommitted, movedRefs, denials, eviden
   return shown.map(([title, items]) => [`${title} (${items.length})`, items])
 }
 
-/** @param {ChangedFile} file */
+/** @param {FileChange & { from?: string, noDiff?: NoDiff }} file */
 function describeFile({ path, change, from, before, after, inScope, noDiff, wasDirty }) {
   const kinds = [...new Set([before, after])].filter((kind) => kind !== undefined).join(' -> ')
   const notes = [
@@ -75,9 +75,9 @@ function describeDenial({ time, outcome, tool, command, rules }) {
 
 /** @param {TaskReview} review */
 function diffOf({ files }) {
-  return files.flatMap(({ path, before, after, diff }) => {
+  return files.flatMap(({ path, before, after, ...file }) => {
     const header = [`--- ${before ? `a/${path}` : '/dev/null'}`, `+++ ${after ? `b/${path}` : '/dev/null'}`]
-    return diff ? [...header, ...diff.slice(0, -1).split('\n')] : []
+    return 'diff' in file && file.diff ? [...header, ...file.diff.slice(0, -1).split('\n')] : []
   })
 }
 

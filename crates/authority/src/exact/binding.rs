@@ -11,9 +11,9 @@ pub const ABSENT: &str = "absent";
 const ID_PREFIX: &str = "ap-";
 const NAMELESS: &str = "unknown";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, ts_rs::TS)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Decision {
     Pending,
     Approved,
@@ -21,19 +21,6 @@ pub enum Decision {
     Rejected,
     Revoked,
     Invalidated,
-}
-
-impl Decision {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Approved => "approved",
-            Self::Denied => "denied",
-            Self::Rejected => "rejected",
-            Self::Revoked => "revoked",
-            Self::Invalidated => "invalidated",
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -201,7 +188,7 @@ impl Check {
     pub fn decision(&self) -> &'static str {
         match self {
             Self::Unbound => "unbound",
-            Self::NotApproved(_, decision) => decision.as_str(),
+            Self::NotApproved(_, decision) => decision.into_str(),
             Self::Stale(_) => "stale",
             Self::Approved(_) => "approved",
         }

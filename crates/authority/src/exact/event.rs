@@ -64,7 +64,7 @@ impl LedgerLine {
     }
 
     pub(super) fn refused(id: &str, action: &str, present: Decision) -> Self {
-        Self::new(&format!("refused {id} ({action} on {})", present.as_str()))
+        Self::new(&format!("refused {id} ({action} on {})", present.into_str()))
     }
 
     pub(super) fn invalidated(id: &str) -> Self {

@@ -14,9 +14,9 @@ const MAX_LIST_ITEMS: usize = 1024;
 const MAX_KEY_CHARS: usize = 64;
 
 /// What a person authorised.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[ts(optional_fields)]
 pub struct Authority {
     pub task_id: String,
     /// The kind of provider that it came from, such as `config`, `cli` or `github-issue`.
@@ -32,10 +32,10 @@ pub struct Authority {
     pub candidate_branch: Option<String>,
     /// Globs, relative to the workspace. Without them, paths are not limited; an empty list allows no path.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "types", ts(optional, type = "readonly string[]"))]
+    #[ts(optional, type = "readonly string[]")]
     pub allowed_paths: Option<Vec<String>>,
     #[serde(default = "main_branch")]
-    #[cfg_attr(feature = "types", ts(type = "readonly string[]"))]
+    #[ts(type = "readonly string[]")]
     pub protected_branches: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task_reference: Option<String>,
@@ -43,8 +43,7 @@ pub struct Authority {
     pub observed_at: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 pub enum RejectionCode {
     /// There is none, or none could be fetched.
     #[serde(rename = "AUTHORITY_UNAVAILABLE")]
@@ -54,8 +53,8 @@ pub enum RejectionCode {
 }
 
 /// Why no authority was admitted.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "AuthorityError", optional_fields))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[ts(rename = "AuthorityError", optional_fields)]
 pub struct Rejection {
     pub code: RejectionCode,
     pub message: String,

@@ -9,25 +9,24 @@ const SCHEMA_VERSION: u32 = 1;
 const MAX_NAME_CHARS: usize = 64;
 const MAX_MESSAGE_CHARS: usize = 8192;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The names are part of the store's format: never change one.
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(prefix = "governance/", const_into_str)]
 pub enum Evidence {
+    #[strum(serialize = "authority-observed")]
     Observed(Box<Authority>),
-    Rejected {
-        provider_kind: Option<String>,
-        rejection: Rejection,
-    },
+    #[strum(serialize = "authority-rejected")]
+    Rejected { provider_kind: Option<String>, rejection: Rejection },
+    #[strum(serialize = "lifecycle-transition")]
     Transition(Transition),
     /// An earlier release submitted the task without recording its files, and they have been recorded now.
-    Bound {
-        fingerprint: String,
-    },
-    Accepted {
-        by: String,
-        fingerprint: String,
-    },
-    Returned {
-        reason: String,
-    },
+    #[strum(serialize = "submission-bound")]
+    Bound { fingerprint: String },
+    #[strum(serialize = "task-accepted")]
+    Accepted { by: String, fingerprint: String },
+    #[strum(serialize = "task-returned")]
+    Returned { reason: String },
+    #[strum(serialize = "task-closed")]
     Closed,
 }
 
@@ -52,28 +51,15 @@ impl Evidence {
     pub fn transition(result: &Value) -> Result<Self, Rejection> {
         let text = |pointer| result.pointer(pointer)?.as_str();
         let read = || {
-            let (from, action) = (State::named(text("/from")?)?, TaskAction::named(text("/action")?)?);
-            let attempt = Transition::attempt(from.as_str(), action.as_str());
+            let (from, action) = (State::try_from(text("/from")?).ok()?, TaskAction::try_from(text("/action")?).ok()?);
+            let attempt = Transition::attempt(from.into_str(), action.into_str());
             if result.get("ok")?.as_bool()? {
-                return (attempt.outcome == Ok(State::named(text("/to")?)?)).then_some(attempt);
+                return (attempt.outcome == Ok(State::try_from(text("/to")?).ok()?)).then_some(attempt);
             }
             let code = visible(text("/error/code")?, MAX_NAME_CHARS);
             Some(attempt.refused(&code, visible(text("/error/message")?, MAX_MESSAGE_CHARS)))
         };
         read().map(Self::Transition).ok_or_else(|| Rejection::invalid("this is not the result of a transition"))
-    }
-
-    /// Part of the store's format: never change one.
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Observed(_) => "governance/authority-observed",
-            Self::Rejected { .. } => "governance/authority-rejected",
-            Self::Transition(_) => "governance/lifecycle-transition",
-            Self::Bound { .. } => "governance/submission-bound",
-            Self::Accepted { .. } => "governance/task-accepted",
-            Self::Returned { .. } => "governance/task-returned",
-            Self::Closed => "governance/task-closed",
-        }
     }
 
     pub fn data(&self) -> Value {

@@ -94,7 +94,7 @@ fn not_running(progress: Progress) -> Reason {
                 State::TaskAdmitted => (DENY_NOT_RUNNING, "call governance_transition with RUN"),
                 _ => (DENY_NOT_RUNNING, "call governance_transition with ADMIT_TASK, then with RUN"),
             };
-            (rule, format!("may only run while the task is RUNNING, and the task is {}", state.as_str()), instead)
+            (rule, format!("may only run while the task is RUNNING, and the task is {}", state.into_str()), instead)
         }
     };
     Reason { rule, risk: Risk::Dangerous, message, subject: String::new(), instead, span: None }

@@ -1,6 +1,7 @@
 //! The states of a task. They only lead forward, and none follows review: accepting work is not the agent's to do.
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use crate::wording::visible;
 
@@ -9,9 +10,12 @@ pub const INVALID_TRANSITION: &str = "INVALID_TRANSITION";
 /// Callers can pass any text as a state or an action, and a refusal repeats it.
 const MAX_NAME_CHARS: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, EnumString, VariantArray, ts_rs::TS,
+)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", const_into_str)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "LifecycleState"))]
+#[ts(rename = "LifecycleState")]
 pub enum State {
     Uninitialized,
     AuthorityObserved,
@@ -22,9 +26,10 @@ pub enum State {
     ReviewPending,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, IntoStaticStr, EnumString, VariantArray, ts_rs::TS)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", const_into_str)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "LifecycleAction"))]
+#[ts(rename = "LifecycleAction")]
 pub enum TaskAction {
     ObserveAuthority,
     AdmitTask,
@@ -35,32 +40,6 @@ pub enum TaskAction {
 }
 
 impl State {
-    pub const ALL: [Self; 7] = [
-        Self::Uninitialized,
-        Self::AuthorityObserved,
-        Self::TaskAdmitted,
-        Self::Running,
-        Self::Blocked,
-        Self::Completed,
-        Self::ReviewPending,
-    ];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Uninitialized => "UNINITIALIZED",
-            Self::AuthorityObserved => "AUTHORITY_OBSERVED",
-            Self::TaskAdmitted => "TASK_ADMITTED",
-            Self::Running => "RUNNING",
-            Self::Blocked => "BLOCKED",
-            Self::Completed => "COMPLETED",
-            Self::ReviewPending => "REVIEW_PENDING",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|state| state.as_str() == name)
-    }
-
     pub fn after(self, action: TaskAction) -> Option<Self> {
         match (self, action) {
             (Self::Uninitialized, TaskAction::ObserveAuthority) => Some(Self::AuthorityObserved),
@@ -75,28 +54,8 @@ impl State {
 
     /// The actions that an agent can take from here.
     pub fn next_actions(self) -> Vec<&'static str> {
-        let open = |action: &TaskAction| *action != TaskAction::ObserveAuthority && self.after(*action).is_some();
-        TaskAction::ALL.into_iter().filter(open).map(TaskAction::as_str).collect()
-    }
-}
-
-impl TaskAction {
-    pub const ALL: [Self; 6] =
-        [Self::ObserveAuthority, Self::AdmitTask, Self::Run, Self::Block, Self::Complete, Self::SubmitReview];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::ObserveAuthority => "OBSERVE_AUTHORITY",
-            Self::AdmitTask => "ADMIT_TASK",
-            Self::Run => "RUN",
-            Self::Block => "BLOCK",
-            Self::Complete => "COMPLETE",
-            Self::SubmitReview => "SUBMIT_REVIEW",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|action| action.as_str() == name)
+        let open = |action: &&TaskAction| **action != TaskAction::ObserveAuthority && self.after(**action).is_some();
+        TaskAction::VARIANTS.iter().filter(open).map(TaskAction::into_str).collect()
     }
 }
 
@@ -118,8 +77,8 @@ pub struct TransitionError {
 impl Transition {
     /// What the lifecycle alone says.
     pub fn attempt(from: &str, action: &str) -> Self {
-        let state = State::named(from);
-        let to = state.zip(TaskAction::named(action)).and_then(|(state, action)| state.after(action));
+        let state = State::try_from(from).ok();
+        let to = state.zip(TaskAction::try_from(action).ok()).and_then(|(state, action)| state.after(action));
         let (from, action) = (visible(from, MAX_NAME_CHARS), visible(action, MAX_NAME_CHARS));
         let outcome = to.ok_or_else(|| {
             let next = state.map(State::next_actions).unwrap_or_default().join(" or ");
@@ -132,13 +91,13 @@ impl Transition {
 
     /// The move that a provider's answer makes.
     pub fn observation() -> Self {
-        Self::attempt(State::Uninitialized.as_str(), TaskAction::ObserveAuthority.as_str())
+        Self::attempt(State::Uninitialized.into_str(), TaskAction::ObserveAuthority.into_str())
     }
 
     /// What an agent or a plugin gets for asking. Only a provider's answer can observe an authority.
     pub fn request(from: State, action: &str) -> Self {
-        let attempt = Self::attempt(from.as_str(), action);
-        if TaskAction::named(action) == Some(TaskAction::ObserveAuthority) {
+        let attempt = Self::attempt(from.into_str(), action);
+        if TaskAction::try_from(action).ok() == Some(TaskAction::ObserveAuthority) {
             return attempt.refused(INVALID_TRANSITION, "OBSERVE_AUTHORITY cannot be requested.".to_owned());
         }
         attempt

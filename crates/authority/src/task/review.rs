@@ -16,8 +16,7 @@ pub struct Review {
 }
 
 /// The one state of the workspace that a reviewer can accept.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Submission {
     /// SHA-256 of every path and its content.
     pub fingerprint: String,
@@ -27,8 +26,7 @@ pub struct Submission {
     pub time: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Acceptance {
     pub by: String,
     pub time: i64,

@@ -1,8 +1,8 @@
 //! The events that bear on a decision, the same whichever version of the format they were written in.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
+use once_cell::sync::Lazy;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::json;
 
 /// DSH's other types of event.
-static OTHERS: LazyLock<HashSet<&str>> = LazyLock::new(|| include_str!("other-events.txt").lines().collect());
+static OTHERS: Lazy<HashSet<&str>> = Lazy::new(|| include_str!("other-events.txt").lines().collect());
 
 /// The codes of errors that end a call which may have begun its work.
 const INTERRUPTIONS: [&str; 3] = ["ABORTED", "TOOL_TIMEOUT", "TOOL_OUTCOME_UNKNOWN"];
@@ -21,6 +21,7 @@ const GATE_1_MARK: &str = "dsh-warrant";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
+    /// A turn starts.
     Turn(u32),
     /// The text of a message that is marked as the user's.
     UserMessage(String),
@@ -28,29 +29,16 @@ pub enum Event {
     Tools(Vec<(String, Vec<String>)>),
     /// Under the approval policy `never`, DSH rejects each request without asking anyone.
     CanAsk(bool),
-    Moved {
-        cwd: String,
-    },
+    /// The session moves to another directory.
+    Moved { cwd: String },
     /// `arguments` is `None` if the model wrote no JSON.
-    Call {
-        id: String,
-        tool: String,
-        arguments: Option<Value>,
-    },
-    Asked {
-        id: String,
-        call: Option<String>,
-        reason: String,
-        is_from_gate_1: bool,
-    },
-    Decided {
-        id: String,
-        outcome: Outcome,
-    },
-    Ended {
-        call: String,
-        ending: Ending,
-    },
+    Call { id: String, tool: String, arguments: Option<Value> },
+    /// An approval request.
+    Asked { id: String, call: Option<String>, reason: String, is_from_gate_1: bool },
+    /// The answer to the request with this `id`.
+    Decided { id: String, outcome: Outcome },
+    /// A call has its result.
+    Ended { call: String, ending: Ending },
     /// All before this was copied from the session that this one was forked from.
     EndOfInherited,
 }
@@ -83,7 +71,7 @@ pub(crate) enum Line {
 /// `None` if the line is not as its type requires.
 pub(crate) fn decode(kind: &str, line: &[u8]) -> Option<Line> {
     Some(Line::Event(match kind {
-        "turn/start" => Event::Turn(data::<Turn>(line)?.turn),
+        "turn/start" => Event::Turn(field(line, "turn")?),
         "user/message" => match data::<Message>(line)? {
             message if message.source.kind == "user" => Event::UserMessage(text_of(message.content)),
             _ => return Some(Line::Irrelevant),
@@ -92,18 +80,18 @@ pub(crate) fn decode(kind: &str, line: &[u8]) -> Option<Line> {
             let tools = data::<Request>(line)?.header.tools.into_iter();
             Event::Tools(tools.map(|tool| (tool.name, tool.parameters.properties.into_keys().collect())).collect())
         }
-        "approval/policy" => Event::CanAsk(data::<Policy>(line)?.policy != "never"),
-        "working-directory/change" | "workspace-root/change" => Event::Moved { cwd: data::<Moved>(line)?.cwd },
+        "approval/policy" => Event::CanAsk(field::<String>(line, "policy")? != "never"),
+        "working-directory/change" | "workspace-root/change" => Event::Moved { cwd: field(line, "cwd")? },
         "tool/call" | "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => data::<CallData>(line)?.into(),
         "approval/asked" => {
             let Asked { id, call_id, reason } = data(line)?;
             let reason = reason.unwrap_or_default();
             Event::Asked { id, call: call_id, is_from_gate_1: reason.starts_with(GATE_1_MARK), reason }
         }
-        "approval/decided" => data(line).map(|Decided { id, outcome }| Event::Decided { id, outcome })?,
+        "approval/decided" => Event::Decided { id: field(line, "id")?, outcome: field(line, "outcome")? },
         "tool/result" => data::<ToolResult>(line)?.into_event()?,
         "tool/code-dispatch" | "tool/ptc-dispatch" => data::<Block>(line)?.into_ending(None)?,
-        "session/end-seed" if data::<EndOfSeed>(line)?.inherited => Event::EndOfInherited,
+        "session/end-seed" if field::<Option<bool>>(line, "inherited")? == Some(true) => Event::EndOfInherited,
         _ if kind == "session/end-seed" || OTHERS.contains(kind) => return Some(Line::Irrelevant),
         _ => return Some(Line::Unknown),
     }))
@@ -117,25 +105,9 @@ fn data<Data: DeserializeOwned>(line: &[u8]) -> Option<Data> {
     json::parse::<Holder<Data>>(line).map(|holder| holder.data)
 }
 
-#[derive(Deserialize)]
-struct Turn {
-    turn: u32,
-}
-
-#[derive(Deserialize)]
-struct Policy {
-    policy: String,
-}
-
-#[derive(Deserialize)]
-struct Moved {
-    cwd: String,
-}
-
-#[derive(Deserialize)]
-struct EndOfSeed {
-    #[serde(default)]
-    inherited: bool,
+/// One field of a small event.
+fn field<T: DeserializeOwned>(line: &[u8], name: &str) -> Option<T> {
+    T::deserialize(data::<Value>(line)?.get(name).unwrap_or(&Value::Null)).ok()
 }
 
 #[derive(Deserialize)]
@@ -144,12 +116,6 @@ struct Asked {
     id: String,
     call_id: Option<String>,
     reason: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Decided {
-    id: String,
-    outcome: Outcome,
 }
 
 #[derive(Default, Deserialize)]

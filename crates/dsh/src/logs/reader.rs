@@ -56,7 +56,7 @@ pub struct LogEntry {
 }
 
 /// The lines that gave no event, though they might have held one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Skipped {
     /// Logs that end in the middle of a write.

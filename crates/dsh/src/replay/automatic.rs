@@ -20,7 +20,7 @@ impl AutomaticAnswers {
         let records = store.search(&Filter { session: Some(session.to_owned()), ..Filter::default() })?;
         for page in records.chunks(RECORDS_PER_PAGE) {
             for entry in store.records_at(page)?.into_iter().map(|record| record.entry) {
-                let is_answer = entry.answers.is_some() || entry.outcome == Outcome::Allowed.as_str();
+                let is_answer = entry.answers.is_some() || entry.outcome == Outcome::Allowed.into_str();
                 if is_answer && entry.session == session {
                     let is_automatic = !is_by_person(&entry);
                     answers.0.entry((entry.turn, entry.call)).or_default().push(is_automatic);
@@ -40,5 +40,5 @@ impl AutomaticAnswers {
 
 /// One answer covers a call and its escalation, which DSH logs as two prompts.
 fn is_by_person(entry: &AuditEntry) -> bool {
-    entry.decided_by.as_deref() == Some(Decider::Person.as_str()) && entry.cause != Cause::JustApproved.as_str()
+    entry.decided_by.as_deref() == Some(Decider::Person.into_str()) && entry.cause != Cause::JustApproved.into_str()
 }

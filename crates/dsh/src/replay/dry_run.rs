@@ -13,7 +13,7 @@ use crate::logs::Ending;
 use crate::{DSH, is_completed};
 
 /// What would become of a call. Mildest first, so `max` picks the strictest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Fate {
     /// It runs, with no model call and no question.

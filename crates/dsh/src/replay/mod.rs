@@ -32,8 +32,7 @@ pub enum ReplayError {
 }
 
 /// How far a replay has come.
-#[derive(Clone, Copy, Debug, serde::Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, serde::Serialize, ts_rs::TS)]
 pub struct ReplayProgress {
     /// The one that is being read, from 1.
     pub session: u64,

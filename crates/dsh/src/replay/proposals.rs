@@ -28,7 +28,7 @@ const ABOUT_THE_PROGRAM: [&str; 5] =
 /// With these, it is only calls of the very same command. No rule is proposed for any other, such as a bulk delete.
 const ABOUT_THE_TARGET: [&str; 3] = ["network.upload", "package.source", "write.outside"];
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ts_rs::TS)]
 pub(super) struct Proposal {
     id: String,
     approvals: u64,
@@ -155,7 +155,7 @@ impl Habit {
         };
         let workspace = self.is_in_one_workspace.then_some(self.session.workspace.as_str());
         let why = format!("approved {} times, and never rejected", self.approvals);
-        let rule = ProposedRule { id, effect: RuleEffect::Allow.as_str(), command, writes, workspace, why };
+        let rule = ProposedRule { id, effect: RuleEffect::Allow.into_str(), command, writes, workspace, why };
         Some(format!("[[rule]]\n{}", toml::to_string(&rule).ok()?))
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use ts_rs::TS;
 use warrant_policy::Risk;
 use warrant_store::mask;
 
@@ -17,7 +18,7 @@ const MAX_TEXT_BYTES: usize = 2000;
 const MAX_NAME_BYTES: usize = 256;
 const MAX_WARNINGS: usize = 20;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ReplayReport {
     pub(super) sessions: u64,
@@ -35,7 +36,7 @@ pub struct ReplayReport {
     warnings: Vec<String>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, TS)]
 struct Prompts {
     /// By the person. It is the sum of the next two.
     answered: u64,
@@ -45,7 +46,7 @@ struct Prompts {
     unanswered: u64,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, TS)]
 struct FateCounts {
     /// The prompts that the person answered.
     now: Fates,
@@ -53,7 +54,7 @@ struct FateCounts {
     unprompted: Fates,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, TS)]
 struct Fates {
     rule: u64,
     classifier: u64,
@@ -62,14 +63,14 @@ struct Fates {
 }
 
 /// Those that ran with no prompt.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, TS)]
 struct Dangerous {
     count: u64,
     /// The newest, oldest first.
     calls: Vec<DangerousCall>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, TS)]
 struct DangerousCall {
     time: i64,
     session: String,
@@ -80,7 +81,7 @@ struct DangerousCall {
     why: String,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, TS)]
 struct Draft {
     #[serde(flatten)]
     fates: FateCounts,
@@ -92,7 +93,7 @@ struct Draft {
     counts: BTreeMap<FateChange, u64>,
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 struct FateChange {
     from: Fate,
     to: Fate,
@@ -102,14 +103,14 @@ struct FateChange {
     rules: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, TS)]
 struct CountedChange {
     count: u64,
     #[serde(flatten)]
     change: FateChange,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, TS)]
 pub(super) struct UnreadLog {
     pub path: String,
     pub problem: String,

@@ -5,31 +5,26 @@ use warrant_authority::wording::code_span;
 const MAX_TEXT_CHARS: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Health {
-    Working(String),
-    /// By the user's choice.
-    Off {
-        why: String,
-        fix: String,
-    },
-    /// Though the user wants it.
-    Unavailable {
-        why: String,
-        fix: String,
-    },
+pub(super) struct Health {
+    state: &'static str,
+    detail: String,
+    /// `None` while it works.
+    fix: Option<String>,
 }
 
 impl Health {
     pub fn working(how: impl Into<String>) -> Self {
-        Self::Working(how.into())
+        Self { state: "working", detail: how.into(), fix: None }
     }
 
+    /// By the user's choice.
     pub fn off(why: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self::Off { why: why.into(), fix: fix.into() }
+        Self { state: "off", detail: why.into(), fix: Some(fix.into()) }
     }
 
+    /// Though the user wants it.
     pub fn unavailable(why: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self::Unavailable { why: why.into(), fix: fix.into() }
+        Self { state: "unavailable", ..Self::off(why, fix) }
     }
 
     pub fn row_is_off(id: &str) -> Self {
@@ -39,20 +34,13 @@ impl Health {
 
     /// The state of a feature that needs this one. `None` if this one works.
     pub fn passed_on(&self, name: &str) -> Option<Self> {
-        let (why, fix) = (format!("It needs the {name}."), format!("See the line for the {name}."));
-        match self {
-            Self::Working(_) => None,
-            Self::Off { .. } => Some(Self::off(why, fix)),
-            Self::Unavailable { .. } => Some(Self::unavailable(why, fix)),
-        }
+        let fix = self.fix.as_ref().map(|_| format!("See the line for the {name}."));
+        fix.is_some().then(|| Self { state: self.state, detail: format!("It needs the {name}."), fix })
     }
 
     pub fn line(&self, name: &str) -> String {
-        match self {
-            Self::Working(how) => format!("- {name}: working. {how}"),
-            Self::Off { why, fix } => format!("- {name}: off. {why}\n  Fix: {fix}"),
-            Self::Unavailable { why, fix } => format!("- {name}: unavailable. {why}\n  Fix: {fix}"),
-        }
+        let fix = self.fix.as_ref().map(|fix| format!("\n  Fix: {fix}")).unwrap_or_default();
+        format!("- {name}: {}. {}{fix}", self.state, self.detail)
     }
 }
 

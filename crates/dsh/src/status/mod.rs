@@ -17,9 +17,8 @@ const MAX_TASK_CHARS: usize = 2000;
 const OTHER_HOST: &str = "Switch DSH's own row back on, or use a DSH version that docs/hosts.md lists.";
 
 /// A part of DSH that a feature rests on, and that a profile or a version may lack.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Seam {
     Presets,
     Approval,
@@ -30,9 +29,9 @@ pub enum Seam {
 }
 
 /// What the rows found when they looked at DSH.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[ts(optional_fields)]
 pub struct HostFacts {
     pub missing: Vec<Seam>,
     /// The presets that the user's table defines.
@@ -167,7 +166,7 @@ fn task_health(status: &Status) -> Health {
         Some((_, TaskLookup::Governed(_, task))) => Health::working(format!(
             "Task {} is {}.",
             code_span(&task.authority.task_id, MAX_TASK_CHARS),
-            task.state.as_str()
+            task.state.into_str()
         )),
         Some((_, TaskLookup::Unauthorised(cause))) => Health::unavailable(
             format!("The task has no authority, so the agent can only read: {}.", code_span(cause, MAX_TASK_CHARS)),

@@ -7,13 +7,15 @@ use warrant_store::AuditEntry;
 
 use crate::{Answer, Request, Session};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 pub(crate) enum Gate {
     Call,
     Approval,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Outcome {
     Allowed,
     Denied,
@@ -23,30 +25,6 @@ pub enum Outcome {
     Unavailable,
     TimedOut,
     Warned,
-}
-
-impl Gate {
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::Call => "call",
-            Self::Approval => "approval",
-        }
-    }
-}
-
-impl Outcome {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Allowed => "allowed",
-            Self::Denied => "denied",
-            Self::Asked => "asked",
-            Self::Rejected => "rejected",
-            Self::Cancelled => "cancelled",
-            Self::Unavailable => "unavailable",
-            Self::TimedOut => "timed-out",
-            Self::Warned => "warned",
-        }
-    }
 }
 
 /// The fields that all the records about one request share. Each record adds its outcome and its cause.
@@ -66,7 +44,7 @@ impl RecordDraft {
             sha256: hex::encode(sha256),
             command: call.recorded_text(),
             escalation: call.escalation.as_ref().map(|escalation| escalation.mode.clone()),
-            risk: assessment.risk().as_str().to_owned(),
+            risk: assessment.risk().into_str().to_owned(),
             rules: distinct(ids.chain(objections().map(|reason| reason.rule))),
             ..entry(gate, session, &call.id, call.tool())
         };
@@ -97,9 +75,9 @@ impl RecordDraft {
         let findings = self.findings.join("; ");
         AuditEntry {
             time,
-            outcome: outcome.as_str().to_owned(),
-            decided_by: Some(cause.decider().as_str().to_owned()),
-            cause: cause.as_str().to_owned(),
+            outcome: outcome.into_str().to_owned(),
+            decided_by: Some(cause.decider().into_str().to_owned()),
+            cause: cause.into_str().to_owned(),
             why: if findings.is_empty() {
                 cause.in_words().to_owned()
             } else {
@@ -138,7 +116,7 @@ impl Question {
             Answer::Unavailable => (Outcome::Unavailable, None),
             Answer::TimedOut => (Outcome::TimedOut, None),
         };
-        let decided_by = decider.map(|decider| decider.as_str().to_owned());
+        let decided_by = decider.map(|decider| decider.into_str().to_owned());
         AuditEntry { decided_by, answers: self.seq, ..self.draft.decided(outcome, self.cause, time) }
     }
 }
@@ -151,8 +129,8 @@ fn entry(gate: Gate, session: &Session, call: &str, tool: &str) -> AuditEntry {
         workspace: session.workspace.clone(),
         call: call.to_owned(),
         tool: tool.to_owned(),
-        gate: gate.as_str().to_owned(),
-        risk: Risk::Unknown.as_str().to_owned(),
+        gate: gate.into_str().to_owned(),
+        risk: Risk::Unknown.into_str().to_owned(),
         ..AuditEntry::default()
     }
 }

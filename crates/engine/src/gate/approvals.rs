@@ -14,10 +14,9 @@ use crate::{Answer, Engine, ExecutionId, Request, Session};
 pub type Ticket = i64;
 
 /// What the host must do with an approval request.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[must_use]
 #[serde(tag = "kind", rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Step {
     /// Allow it once. The record is already stored.
     Allow,

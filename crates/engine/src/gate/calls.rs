@@ -10,10 +10,9 @@ use crate::audit::{Gate, Outcome, RecordDraft};
 use crate::protect::ProtectedEdit;
 use crate::{ExecutionId, HostCall, Session};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[must_use]
 #[serde(tag = "kind", content = "reason", rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Screening {
     Pass,
     /// With the question for the person.

@@ -18,6 +18,13 @@ use crate::audit::Audit;
 use crate::protect::ProtectedPaths;
 use crate::{ExecutionId, Folders, Governance, Log, Machine, RuleBook, Runtime};
 
+/// Where an engine keeps what it records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Disk,
+    Memory,
+}
+
 /// One per DSH process.
 #[derive(Debug)]
 pub struct Engine {
@@ -38,33 +45,14 @@ impl Engine {
     pub fn new(
         runtime: &'static Runtime,
         folders: Folders,
+        storage: Storage,
         machine: Box<dyn Machine>,
         warnings: Log,
     ) -> Result<Self, ConfigError> {
-        let dsh_home = PathBuf::from(&folders.dsh_home);
-        let rule_book = RuleBook::new(runtime.host, &folders.home, &folders.dsh_home).keeping_copies();
-        Self::on(runtime, || Store::at(&dsh_home), rule_book, folders, machine, warnings)
-    }
-
-    /// An engine that leaves nothing on disk.
-    pub fn in_memory(
-        runtime: &'static Runtime,
-        folders: Folders,
-        machine: Box<dyn Machine>,
-        warnings: Log,
-    ) -> Result<Self, ConfigError> {
+        let (on_disk, dsh_home) = (storage == Storage::Disk, PathBuf::from(&folders.dsh_home));
+        let store = || if on_disk { Store::at(&dsh_home) } else { Store::in_memory() };
         let rule_book = RuleBook::new(runtime.host, &folders.home, &folders.dsh_home);
-        Self::on(runtime, Store::in_memory, rule_book, folders, machine, warnings)
-    }
-
-    fn on(
-        runtime: &'static Runtime,
-        store: impl Fn() -> Store,
-        rule_book: RuleBook,
-        folders: Folders,
-        machine: Box<dyn Machine>,
-        warnings: Log,
-    ) -> Result<Self, ConfigError> {
+        let rule_book = if on_disk { rule_book.keeping_copies() } else { rule_book };
         let settings = Settings::default();
         let assessor = Assessor::new(&settings)?;
         Ok(Self {

@@ -7,9 +7,8 @@ use crate::gate::approvals::Asked;
 use crate::{Engine, Session, Ticket};
 
 /// Why "Allow this task" did nothing. The request, if there is one, still waits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum GrantRefusal {
     /// No such request waits in this session's open turn.
     Stale,
@@ -22,13 +21,9 @@ pub enum GrantRefusal {
 }
 
 impl Engine {
-    pub fn enable_grants(&mut self) {
-        self.grants.get_or_insert_default();
-    }
-
-    /// Ends every grant too.
-    pub fn disable_grants(&mut self) {
-        self.grants = None;
+    /// Switching them off ends every grant too.
+    pub fn offer_grants(&mut self, is_on: bool) {
+        self.grants = is_on.then(|| self.grants.take().unwrap_or_default());
     }
 
     pub fn end_turn(&mut self, session: &str) {

@@ -6,9 +6,8 @@ use warrant_policy::ConfigError;
 use crate::Engine;
 
 /// A part of the plugin that the host loads, and that gives the engine a config.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Row {
     AutoTier,
     /// The task that a profile gives.
@@ -20,8 +19,7 @@ pub enum Row {
 }
 
 /// Agents may start once both are true.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 pub struct Readiness {
     /// It is known whether there is an Auto tier.
     pub tier: bool,

@@ -12,18 +12,17 @@ const MAX_TIMEOUT_MS: u64 = i32::MAX as u64;
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
 /// The keys of the `auto-approve` row. The first three bear on risk.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Settings {
     /// Ids of danger rules to treat as unknown.
-    #[cfg_attr(feature = "types", ts(type = "readonly string[] | null"))]
+    #[ts(type = "readonly string[] | null")]
     pub relaxed_rules: Vec<String>,
     /// Case-insensitive regular expressions. A call whose arguments match one is dangerous.
-    #[cfg_attr(feature = "types", ts(type = "readonly string[] | null"))]
+    #[ts(type = "readonly string[] | null")]
     pub extra_danger_patterns: Vec<String>,
     /// The same as `extraDangerPatterns`.
-    #[cfg_attr(feature = "types", ts(type = "readonly string[] | null"))]
+    #[ts(type = "readonly string[] | null")]
     pub danger_patterns: Option<Vec<String>>,
     #[serde(deserialize_with = "config::text")]
     pub preset_name: String,

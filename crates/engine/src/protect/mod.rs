@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
-use std::fs;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
@@ -11,7 +10,7 @@ use warrant_authority::exact::{ABSENT, Identity};
 use warrant_authority::{AgentCall, Cause, MAX_EDITED_BYTES};
 use warrant_policy::{Context, Files, Protection};
 
-use crate::Answer;
+use crate::{Answer, Machine, ThisMachine};
 
 /// Whoever holds the user's `protect` setting.
 pub trait ProtectedPaths: Debug {
@@ -73,17 +72,6 @@ impl ProtectedEdit {
     }
 }
 
-/// Text that changes whenever the file does. It has the form of the versions that plugins are given for a file.
 fn version_of(path: &str) -> String {
-    let Ok(metadata) = fs::metadata(path) else { return ABSENT.to_owned() };
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        let nanoseconds = |seconds, fraction| i128::from(seconds) * 1_000_000_000 + i128::from(fraction);
-        let modified = nanoseconds(metadata.mtime(), metadata.mtime_nsec());
-        let changed = nanoseconds(metadata.ctime(), metadata.ctime_nsec());
-        format!("{}:{}:{}:{modified}:{changed}", metadata.dev(), metadata.ino(), metadata.len())
-    }
-    #[cfg(not(unix))]
-    format!("{}:{:?}", metadata.len(), metadata.modified().ok())
+    ThisMachine.stamp(path).unwrap_or_else(|| ABSENT.to_owned())
 }

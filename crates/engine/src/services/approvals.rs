@@ -13,21 +13,14 @@ use warrant_store::{Error, Store};
 
 use super::binding_store::BindingStore;
 use super::config::ExactConfig;
-use super::ledger::{Ledger, Output};
+use super::ledger::Ledger;
+use crate::Log;
 
 /// Stands for the path in a ledger line where there is none to name.
 const NO_PATH: &str = "unknown";
 /// The sequence of a binding that could not be stored. Its id names nothing.
 const UNSTORED: i64 = 0;
 const MAX_WARNING_CHARS: usize = 1000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Statistics {
-    /// How many bindings `check` looks at.
-    pub ring: i64,
-    /// Every binding keeps its record, so this is also their number.
-    pub sequence: i64,
-}
 
 /// The service, for its row and the gates to share.
 #[derive(Clone, Debug)]
@@ -60,7 +53,7 @@ pub struct ExactApprovals {
 
 impl ExactApprovals {
     /// Touches no file until it is configured.
-    pub fn new(home: &Path, dsh_home: &Path, output: Output) -> Self {
+    pub fn new(home: &Path, dsh_home: &Path, lines: Log, warnings: Log) -> Self {
         let config = ExactConfig::default();
         Self {
             home: home.to_owned(),
@@ -69,7 +62,7 @@ impl ExactApprovals {
             config,
             is_configured: false,
             refused_config: None,
-            ledger: Ledger::new(output),
+            ledger: Ledger::new(lines, warnings),
             observations: Vec::new(),
         }
     }
@@ -93,7 +86,7 @@ impl ExactApprovals {
         {
             let guess = protection.entries().join(", ");
             let warning = format!("{fault}. Until that is mended, these paths are protected: {guess}");
-            self.ledger.output.warnings.write(&wording::visible(&warning, MAX_WARNING_CHARS));
+            self.ledger.warnings.write(&wording::visible(&warning, MAX_WARNING_CHARS));
         }
         self.settle();
         self.ledger.file = config.log.then(|| match Path::new(&config.log_file).strip_prefix("~") {
@@ -176,9 +169,9 @@ impl ExactApprovals {
         self.read(NO_PATH, |store| store.newest(limit))
     }
 
-    pub fn statistics(&mut self) -> Statistics {
-        let sequence = self.read(NO_PATH, BindingStore::last_sequence);
-        Statistics { ring: sequence.min(self.config.max_bindings.into()), sequence }
+    /// How many bindings have ever been made. Every one keeps its record.
+    pub fn last_sequence(&mut self) -> i64 {
+        self.read(NO_PATH, BindingStore::last_sequence)
     }
 
     /// Takes the `displayPath` and the observation of an `fs/observed` event. It does no I/O: the next call acts on it.
@@ -257,7 +250,7 @@ impl ExactApprovals {
     /// Logs each binding that is no longer among the newest `maxBindings`. `before` is that limit as it was, and
     /// `added` is how many bindings are new.
     fn note_capped(&mut self, before: u32, added: i64) {
-        let (last, ring) = (self.read(NO_PATH, BindingStore::last_sequence), self.config.max_bindings);
+        let (last, ring) = (self.last_sequence(), self.config.max_bindings);
         for sequence in (last - added - i64::from(before)).max(0) + 1..=last - i64::from(ring) {
             self.ledger.note(&LedgerLine::capped(&Binding::id_of(sequence), ring));
         }

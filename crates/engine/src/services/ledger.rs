@@ -8,25 +8,19 @@ use warrant_authority::exact::LedgerLine;
 
 use crate::Log;
 
-/// The host's logger.
-#[derive(Debug, Default)]
-pub struct Output {
-    pub lines: Log,
-    pub warnings: Log,
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Ledger {
     /// `None` while `log` is off.
     pub file: Option<PathBuf>,
-    pub output: Output,
+    lines: Log,
+    pub warnings: Log,
     /// The last failures that were warned of, so that one that lasts is told once.
     warned: [String; 2],
 }
 
 impl Ledger {
-    pub fn new(output: Output) -> Self {
-        Self { output, ..Self::default() }
+    pub fn new(lines: Log, warnings: Log) -> Self {
+        Self { lines, warnings, ..Self::default() }
     }
 
     /// Logs a line that stays true even if the file cannot be written.
@@ -36,7 +30,7 @@ impl Ledger {
     }
 
     pub fn announce(&mut self, event: &LedgerLine) {
-        self.output.lines.write(event.as_str());
+        self.lines.write(event.as_str());
     }
 
     /// Writes to the file only.
@@ -56,7 +50,7 @@ impl Ledger {
 
     pub fn warn(&mut self, problem: &str) {
         if !self.warned.iter().any(|told| told == problem) {
-            self.output.warnings.write(&format!("{problem}. Until it works, no exact approval can be given."));
+            self.warnings.write(&format!("{problem}. Until it works, no exact approval can be given."));
             let [newer, _] = std::mem::take(&mut self.warned);
             self.warned = [problem.to_owned(), newer];
         }

@@ -6,6 +6,5 @@ mod config;
 mod ledger;
 mod protected_paths;
 
-pub use approvals::{ExactApprovals, SharedApprovals, Statistics};
+pub use approvals::{ExactApprovals, SharedApprovals};
 pub use config::ExactConfig;
-pub use ledger::Output;

@@ -23,9 +23,9 @@ pub enum TaskError {
     Note(#[from] std::io::Error),
     #[error("no task is open in {0}")]
     NoTask(String),
-    #[error("the task is not in review: it is {}", .0.as_str())]
+    #[error("the task is not in review: it is {}", .0.into_str())]
     NotInReview(State),
-    #[error("the task has not been accepted: it is {}", .0.as_str())]
+    #[error("the task has not been accepted: it is {}", .0.into_str())]
     NotAccepted(State),
     #[error("{0} has accepted the task already; end it with `dsh-warrant task close`")]
     AlreadyAccepted(String),

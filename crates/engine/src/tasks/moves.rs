@@ -52,7 +52,7 @@ impl Governance {
                 return Ok(unavailable(attempt.clone(), "the task has been closed"));
             };
             if now.state != task.state {
-                let message = format!("Another session has just moved the task to {}.", now.state.as_str());
+                let message = format!("Another session has just moved the task to {}.", now.state.into_str());
                 now.last_result = Transition::request(now.state, action).refused(INVALID_TRANSITION, message);
             } else {
                 match &inspection {

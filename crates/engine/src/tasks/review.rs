@@ -30,7 +30,7 @@ impl TaskBook {
     pub fn review(&mut self) -> Result<ReviewReport, TaskError> {
         let (key, task) = self.open_task()?;
         let baseline = self.store.read_tasks(&self.workspace, |tasks| tasks.baseline(key))?;
-        let outcomes = [Outcome::Denied, Outcome::Rejected].map(|outcome| outcome.as_str().to_owned()).to_vec();
+        let outcomes = [Outcome::Denied, Outcome::Rejected].map(|outcome| outcome.into_str().to_owned()).to_vec();
         let mut denials =
             self.store.records(&Filter { since: Some(task.started_at), outcomes, ..Filter::default() })?;
         // The audit spells a workspace as its session did, which may be through a link.

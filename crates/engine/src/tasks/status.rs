@@ -76,7 +76,7 @@ fn describe(Task { authority, state, last_result, review, .. }: &Task) -> Vec<St
         ("Accepted by", review.acceptance.as_ref().map(|acceptance| code(&acceptance.by))),
         ("Next action", Some(state.next_actions().join(" or ")).filter(|actions| !actions.is_empty())),
     ];
-    let heading = format!("Task {} is {}.\n", code(&authority.task_id), state.as_str());
+    let heading = format!("Task {} is {}.\n", code(&authority.task_id), state.into_str());
     let facts = facts.into_iter().filter_map(|(name, value)| Some(format!("- {name}: {}", value?)));
     std::iter::once(heading).chain(facts).collect()
 }

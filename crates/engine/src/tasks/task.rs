@@ -8,9 +8,8 @@ use warrant_store::{EvidenceRecord, Problem, TaskKey, Tasks};
 
 use crate::{Machine, ThisMachine};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum TaskOrigin {
     /// A person started it. It governs its workspace in every profile.
     Cli,
@@ -64,7 +63,7 @@ impl Task {
 }
 
 pub(super) fn record_of(evidence: &Evidence, session: Option<&str>) -> EvidenceRecord {
-    let (kind, session) = (evidence.kind().to_owned(), session.map(str::to_owned));
+    let (kind, session) = (evidence.into_str().to_owned(), session.map(str::to_owned));
     EvidenceRecord { seq: 0, time: ThisMachine.now(), session, kind, data: evidence.data() }
 }
 

@@ -13,9 +13,9 @@ use crate::{Diff, Engine, Ticket};
 const MAX_FINDINGS: usize = 200;
 
 /// What the agent wrote is never masked here: a mask could hide the very part that does the harm.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[ts(optional_fields)]
 pub struct Card {
     pub risk: Risk,
     /// Gravest first.
@@ -36,7 +36,7 @@ pub struct Card {
     pub change: Option<Diff>,
     /// The mode that allowing the request widens the sandbox to.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "types", ts(optional, type = "'workspace-write' | 'danger-full-access'"))]
+    #[ts(optional, type = "'workspace-write' | 'danger-full-access'")]
     pub escalation: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why_asked: Option<Words>,

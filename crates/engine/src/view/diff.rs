@@ -16,9 +16,8 @@ const CONTEXT_LINES: usize = 2;
 /// Past this, the diff is still right, but may be longer than it need be.
 const DIFF_TIME: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub struct Diff {
     pub basis: Basis,
     pub lines: Vec<DiffLine>,
@@ -29,9 +28,8 @@ pub struct Diff {
 }
 
 /// What the new text is compared with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Basis {
     File,
     NewFile,
@@ -44,8 +42,7 @@ pub enum Basis {
     EveryPassage,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 pub struct DiffLine {
     pub kind: LineKind,
     pub text: String,
@@ -53,9 +50,8 @@ pub struct DiffLine {
     pub cut: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum LineKind {
     Added,
     Removed,

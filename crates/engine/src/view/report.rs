@@ -33,9 +33,9 @@ enum Group {
 
 impl Group {
     fn of(entry: &AuditEntry) -> Self {
-        let is = |outcome: Outcome| entry.outcome == outcome.as_str();
+        let is = |outcome: Outcome| entry.outcome == outcome.into_str();
         let allowed_by =
-            |decider: Decider| is(Outcome::Allowed) && entry.decided_by.as_deref() == Some(decider.as_str());
+            |decider: Decider| is(Outcome::Allowed) && entry.decided_by.as_deref() == Some(decider.into_str());
         let groups = [
             (is(Outcome::TimedOut), Self::TimedOut),
             (is(Outcome::Denied), Self::Denied),
@@ -73,7 +73,7 @@ pub fn session_report(engine: &Engine, session: &str) -> Result<String, Error> {
         store.records(&Filter { session: Some(session.to_owned()), newest: Some(MAX_RECORDS), ..Filter::default() })?;
     let answered: HashSet<_> = records.iter().filter_map(|record| record.entry.answers).collect();
     // A question, its answer and the escalation that the answer covers are one decision.
-    let is_decision = |it: &&Record| !answered.contains(&it.seq) && it.entry.cause != Cause::JustApproved.as_str();
+    let is_decision = |it: &&Record| !answered.contains(&it.seq) && it.entry.cause != Cause::JustApproved.into_str();
     let mut groups = BTreeMap::<Group, Vec<&Record>>::new();
     for record in records.iter().filter(is_decision) {
         groups.entry(Group::of(&record.entry)).or_default().push(record);
@@ -100,7 +100,7 @@ fn line(Record { seq, entry, .. }: &Record, session: &str) -> String {
     let call = code_span(&format!("{}: {}", entry.tool, entry.command), MAX_COMMAND_CHARS);
     let by_child = if entry.session == session { "" } else { " (child agent)" };
     let line = format!("- #{seq} {call}{by_child}");
-    if entry.cause == Cause::Routine.as_str() {
+    if entry.cause == Cause::Routine.into_str() {
         return line;
     }
     let rules = if entry.rules.is_empty() { String::new() } else { format!(" [{}]", entry.rules.join(", ")) };

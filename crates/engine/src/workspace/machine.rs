@@ -14,7 +14,7 @@ pub trait Machine: Files + std::fmt::Debug {
     /// Milliseconds since the Unix epoch.
     fn now(&self) -> i64;
 
-    /// Text that changes whenever the file does, for one whose content cannot be read. `None` if it is missing.
+    /// Text that changes whenever the file does, in the form that plugins know as its version. `None` if it is missing.
     fn stamp(&self, path: &str) -> Option<String>;
 
     /// Follows links.
@@ -32,15 +32,16 @@ impl Machine for ThisMachine {
 
     fn stamp(&self, path: &str) -> Option<String> {
         let metadata = fs::metadata(path).ok()?;
-        // Unlike the modification time, the change time cannot be set back.
         #[cfg(unix)]
-        let changed = {
+        {
             use std::os::unix::fs::MetadataExt;
-            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
-        };
+            let nanoseconds = |seconds, fraction| i128::from(seconds) * 1_000_000_000 + i128::from(fraction);
+            let modified = nanoseconds(metadata.mtime(), metadata.mtime_nsec());
+            let changed = nanoseconds(metadata.ctime(), metadata.ctime_nsec());
+            Some(format!("{}:{}:{}:{modified}:{changed}", metadata.dev(), metadata.ino(), metadata.len()))
+        }
         #[cfg(not(unix))]
-        let changed = metadata.modified().ok();
-        Some(format!("{} {changed:?}", metadata.len()))
+        Some(format!("{}:{:?}", metadata.len(), metadata.modified().ok()))
     }
 
     fn is_directory(&self, path: &str) -> bool {

@@ -5,7 +5,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
 use warrant_engine::task::State;
-use warrant_engine::{ChangeKind, NoDiff, Preset};
+use warrant_engine::{ChangeKind, FileChange, FileDiff, NoDiff, Preset};
 
 use crate::host::Host;
 
@@ -38,6 +38,13 @@ impl Host {
     }
 }
 
+fn diff_of(file: &FileChange) -> Result<&str, NoDiff> {
+    match &file.diff {
+        FileDiff::Diff(hunks) => Ok(hunks),
+        FileDiff::NoDiff(why) => Err(*why),
+    }
+}
+
 #[test]
 fn every_kind_of_change_is_shown() {
     let host =
@@ -52,8 +59,7 @@ fn every_kind_of_change_is_shown() {
     host.moves(&["BLOCK", "SUBMIT_REVIEW"]);
 
     let files = host.book().review().unwrap().files;
-    let shown: Vec<_> =
-        files.iter().map(|it| (&*it.path, it.kind.clone(), it.after, it.diff.as_deref().map_err(|why| *why))).collect();
+    let shown: Vec<_> = files.iter().map(|it| (&*it.path, it.kind.clone(), it.after, diff_of(it))).collect();
     let expected = [
         ("stray", ChangeKind::Added, Some("file"), Ok("@@ -0,0 +1 @@\n+x\n")),
         (
@@ -89,7 +95,7 @@ fn only_what_was_submitted_can_be_accepted_with_no_git_too() {
     host.write("sub/a", "2");
     host.write("late", "");
     let report = host.book().review().unwrap();
-    assert_eq!((report.files.len(), &report.files[0].diff), (1, &Err(NoDiff::NoGit)));
+    assert_eq!((report.files.len(), diff_of(&report.files[0])), (1, Err(NoDiff::NoGit)));
     assert_eq!(report.changed_since, ["late", "sub/a"]);
     assert!(host.book().accept("reviewer").unwrap_err().to_string().ends_with("submitted: late, sub/a"));
 
@@ -129,7 +135,7 @@ fn a_commit_must_hold_what_was_accepted() {
     let host = Host::building(&[(".gitattributes", "* text=auto\n"), ("sub/a", "1\r\n")]);
     host.write("sub/a", "2\r\n");
     host.submit();
-    assert_eq!(host.book().review().unwrap().files[0].diff.as_deref(), Ok("@@ -1 +1 @@\n-1\r\n+2\r\n"));
+    assert_eq!(diff_of(&host.book().review().unwrap().files[0]), Ok("@@ -1 +1 @@\n-1\r\n+2\r\n"));
     host.book().accept("reviewer").unwrap();
 
     host.write("sub/a", "other\r\n");

@@ -8,7 +8,6 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use warrant_engine::ExactApprovals;
-use warrant_engine::Output;
 use warrant_engine::bindings::{BindingAction, Candidate, Decision, Identity};
 
 use crate::host::Lines;
@@ -23,8 +22,7 @@ pub fn service(home: &Path, config: &Value) -> ExactApprovals {
 /// With the lines and the warnings that it logs.
 pub fn logged_service(home: &Path, config: &Value) -> (ExactApprovals, Lines, Lines) {
     let (lines, warnings) = (Lines::default(), Lines::default());
-    let output = Output { lines: lines.log(), warnings: warnings.log() };
-    let mut service = ExactApprovals::new(home, &home.join(".dsh"), output);
+    let mut service = ExactApprovals::new(home, &home.join(".dsh"), lines.log(), warnings.log());
     service.configure(config, true).unwrap();
     (service, lines, warnings)
 }
@@ -86,7 +84,7 @@ proptest! {
                         *decision
                     });
                     let decided = real.decide(&format!("ap-{sequence}"), action, "reviewer");
-                    prop_assert_eq!(decided.map(|binding| binding.decision.as_str()), expected);
+                    prop_assert_eq!(decided.map(|binding| binding.decision.into_str()), expected);
                 }
                 Step::Observe(path, version) => {
                     let kind = if version == "absent" { "absent" } else { "present" };
@@ -108,9 +106,9 @@ proptest! {
                 }
                 Step::Restart => real = start(),
             }
-            let ring: Vec<_> = real.bindings(None).iter().map(|binding| binding.decision.as_str()).collect();
+            let ring: Vec<_> = real.bindings(None).iter().map(|binding| binding.decision.into_str()).collect();
             prop_assert_eq!(ring, model.iter().rev().take(RING).map(|(_, decision)| *decision).collect::<Vec<_>>());
-            prop_assert_eq!(real.statistics().sequence, model.len() as i64);
+            prop_assert_eq!(real.last_sequence(), model.len() as i64);
         }
     }
 }

@@ -33,7 +33,7 @@ fn each_feature_follows_its_row() {
     assert_says(&said_of("Classifier", &host, &stock()), "working", &["`acme/small`"]);
     assert_says(&said_of("Task grants", &host, &stock()), "off", &["`turn-approval`"]);
 
-    host.engine.enable_grants();
+    host.engine.offer_grants(true);
     host.engine.disable_auto_tier().unwrap();
     assert_says(&said_of("Task grants", &host, &stock()), "working", &[]);
     assert_says(&said_of("Auto tier", &host, &stock()), "off", &["`auto-approve`"]);
@@ -65,7 +65,7 @@ fn a_replaced_table_is_told_from_a_misspelt_name() {
 #[test]
 fn a_missing_seam_costs_only_what_rests_on_it() {
     let mut host = Host::new();
-    host.engine.enable_grants();
+    host.engine.offer_grants(true);
     let features = ["Auto tier", "Classifier", "Approval card", "Task grants", "Audit"];
     for (seam, lost) in [
         (Seam::Model, &features[1..2]),
@@ -95,7 +95,7 @@ fn a_store_that_cannot_be_written_stops_the_tier() {
 #[test]
 fn broken_rules_stop_the_tier_and_grants() {
     let mut host = Host::new();
-    host.engine.enable_grants();
+    host.engine.offer_grants(true);
     fs::write(host.store_path().with_file_name("rules.toml"), "[[rule]").unwrap();
 
     for feature in ["Auto tier", "Task grants"] {

@@ -209,7 +209,7 @@ fn the_audit_of_format_2_verifies_and_is_searched_through_its_index() {
 #[test]
 fn the_bindings_of_format_2_keep_their_decisions() {
     let home = Home::with(FORMAT_2);
-    let mut approvals = ExactApprovals::new(home.0.path(), home.0.path(), Default::default());
+    let mut approvals = ExactApprovals::new(home.0.path(), home.0.path(), Default::default(), Default::default());
     approvals.configure(&json!({ "enabled": true }), true).unwrap();
     for decision in ["approved", "pending", "denied"] {
         let identity = Identity { path: format!("/{decision}"), fingerprint: "f".into(), version: "1".into() };

@@ -15,7 +15,7 @@ const DANGEROUS: &str = "rm -rf ~/Documents";
 pub fn asking_host() -> Host {
     let mut host = Host::new();
     host.session.preset = Preset::Named("workspace-write".to_owned());
-    host.engine.enable_grants();
+    host.engine.offer_grants(true);
     host
 }
 
@@ -65,8 +65,8 @@ fn a_grant_ends_with_its_turn_its_session_or_its_row() {
         |host| host.session.turn = None,
         |host| host.session.id = "another".to_owned(),
         |host| {
-            host.engine.disable_grants();
-            host.engine.enable_grants();
+            host.engine.offer_grants(false);
+            host.engine.offer_grants(true);
         },
     ];
     for (index, end) in endings.into_iter().enumerate() {

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use warrant_dsh::{RUNTIME, RawCall, enable_auto_tier};
 use warrant_engine::{
-    Answer, Engine, Filter, Folders, Log, Machine, Preset, Record, Reply, Request, Screening, Session, Step, Store,
-    ThisMachine,
+    Answer, Engine, Filter, Folders, Log, Machine, Preset, Record, Reply, Request, Screening, Session, Step, Storage,
+    Store, ThisMachine,
 };
 use warrant_policy::{FileKind, Files};
 
@@ -64,7 +64,8 @@ impl Host {
         let folders = Folders { home: path(""), dsh_home: path("/.dsh"), temp: vec!["/var/tmp".to_owned()] };
         let machine = TestMachine::default();
         let warnings = Lines::default();
-        let mut engine = Engine::new(&RUNTIME, folders, Box::new(machine.clone()), warnings.log()).unwrap();
+        let mut engine =
+            Engine::new(&RUNTIME, folders, Storage::Disk, Box::new(machine.clone()), warnings.log()).unwrap();
         enable_auto_tier(&mut engine, &config, &["sandboxed-auto".to_owned()]).unwrap();
         let session = Session {
             cwd: None,

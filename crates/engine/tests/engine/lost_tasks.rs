@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use serde_json::json;
 use warrant_dsh::RUNTIME;
 use warrant_engine::task::{Authority, Enforce, GuardRules, State};
-use warrant_engine::{Engine, Folders, Store, open_tasks};
+use warrant_engine::{Engine, Folders, Storage, Store, open_tasks};
 
 use crate::host::Host;
 
@@ -42,9 +42,16 @@ impl Host {
     fn boot(&mut self, source: &str) {
         let home = self.home.path().canonicalize().unwrap().display().to_string();
         let folders = Folders { dsh_home: format!("{home}/.dsh"), home, temp: Vec::new() };
+        self.engine = Engine::new(
+            &RUNTIME,
+            folders.clone(),
+            Storage::Memory,
+            Box::new(self.machine.clone()),
+            self.warnings.log(),
+        )
+        .unwrap();
         self.engine =
-            Engine::in_memory(&RUNTIME, folders.clone(), Box::new(self.machine.clone()), self.warnings.log()).unwrap();
-        self.engine = Engine::new(&RUNTIME, folders, Box::new(self.machine.clone()), self.warnings.log()).unwrap();
+            Engine::new(&RUNTIME, folders, Storage::Disk, Box::new(self.machine.clone()), self.warnings.log()).unwrap();
         self.engine.governance().set_guard(Some(GuardRules::new(Enforce::WhenTasked)));
         if source != "cli" {
             self.engine.governance().observe("/", source, Ok(authority(source))).unwrap();

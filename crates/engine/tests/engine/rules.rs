@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use warrant_dsh::{DSH, RUNTIME, RawCall, status};
-use warrant_engine::{Answer, Author, Card, Engine, Folders, Preset, RuleBook, RuleFile, Screening, Step, Unreadable};
+use warrant_engine::{
+    Answer, Author, Card, Engine, Folders, Preset, RuleBook, RuleFile, Screening, Step, Storage, Unreadable,
+};
 
 use crate::host::{DANGEROUS, Host, ROUTINE, UNKNOWN};
 
@@ -51,7 +53,8 @@ impl Host {
     fn restart(&mut self) {
         let home = self.home.path().canonicalize().unwrap().display().to_string();
         let folders = Folders { dsh_home: format!("{home}/.dsh"), home, temp: Vec::new() };
-        self.engine = Engine::new(&RUNTIME, folders, Box::new(self.machine.clone()), self.warnings.log()).unwrap();
+        self.engine =
+            Engine::new(&RUNTIME, folders, Storage::Disk, Box::new(self.machine.clone()), self.warnings.log()).unwrap();
     }
 }
 

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+use strum::VariantArray;
 use warrant_dsh::RawCall;
 use warrant_engine::task::{Authority, Enforce, GuardRules, State, TaskAction, Transition};
 use warrant_engine::{Answer, Preset, Screening, Step, TaskBook};
@@ -68,14 +69,14 @@ proptest! {
 
     #[test]
     fn nothing_that_an_agent_can_call_widens_its_rights(
-        steps in prop::collection::vec((select(&TaskAction::ALL[..]), select(ESCAPES)), 0..24),
+        steps in prop::collection::vec((select(TaskAction::VARIANTS), select(ESCAPES)), 0..24),
         full_access: bool,
     ) {
         let mut host = Host::tasked();
         host.set_full_access(full_access);
         let mut state = State::AuthorityObserved;
         for (action, escape) in steps {
-            _ = host.apply(action.as_str());
+            _ = host.apply(action.into_str());
             state = state.after(action).unwrap_or(state);
 
             let task = host.book().status().unwrap().unwrap();

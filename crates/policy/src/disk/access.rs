@@ -12,24 +12,21 @@ const INPUT_DEVICES: &[&str] = &["stdin", "fd/0"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    Read {
-        tree: bool,
-    },
-    Write {
-        tree: bool,
-    },
+    /// Here and below, `tree` takes in all that lies under the path.
+    Read { tree: bool },
+    /// Makes or replaces content.
+    Write { tree: bool },
     /// Destroys the content and keeps the name, as `truncate` does.
     Erase,
-    Delete {
-        tree: bool,
-    },
+    /// Removes the name.
+    Delete { tree: bool },
     /// Throws away uncommitted changes.
     Discard,
-    Permissions {
-        tree: bool,
-    },
+    /// Changes the mode or the owner.
+    Permissions { tree: bool },
     /// Works in a folder, without naming a file that changes.
     Enter,
+    /// Makes an empty folder.
     MakeFolder,
     /// Builds, tests or obeys what is there.
     Project,
@@ -94,12 +91,13 @@ impl Disk<'_> {
     pub fn is_scratch(&self, target: &Target) -> bool {
         target.zone == Zone::Temp
             || target.is_device()
-            || below(&target.path, &self.workspace).is_some_and(is_disposable)
+            || below(&target.path, &self.roots.workspace).is_some_and(is_disposable)
     }
 
     /// Whether moving it away does the harm of deleting it.
     pub fn is_vital(&self, target: &Target) -> bool {
-        let is_a_root = [&self.workspace, &self.home].iter().any(|root| below(root, &target.path).is_some());
+        let is_a_root =
+            [&self.roots.workspace, &self.roots.home].iter().any(|root| below(root, &target.path).is_some());
         is_a_root
             || file_name(&target.path) == ".git"
             || target.zone == Zone::Outside && components(Disk::past_drive(&target.path)).count() <= 1

@@ -50,10 +50,6 @@ pub struct Written {
 pub struct Disk<'a> {
     files: &'a dyn Files,
     pub roots: &'a Roots,
-    pub workspace: String,
-    pub home: String,
-    pub dsh_home: String,
-    pub temp: Vec<String>,
     /// Paths are on another machine, where nothing can be looked up.
     pub remote: bool,
     /// Paths are read by a Unix shell. On Windows, `/c/…` is then a drive and `/tmp` the temp folder.
@@ -77,10 +73,6 @@ impl<'a> Disk<'a> {
         Self {
             files,
             roots,
-            workspace: roots.workspace.clone(),
-            home: roots.home.clone(),
-            dsh_home: roots.dsh_home.clone(),
-            temp: roots.temp.clone(),
             remote: false,
             unix_names: false,
             windows: roots.windows.clone(),
@@ -150,8 +142,12 @@ impl<'a> Disk<'a> {
         if self.is_out_of_sight(path) {
             return Zone::Unknown;
         }
-        let temp = self.temp.iter().map(|folder| (folder, Zone::Temp));
-        let own = [(&self.home, Zone::Outside), (&self.dsh_home, Zone::Outside), (&self.workspace, Zone::Workspace)];
+        let temp = self.roots.temp.iter().map(|folder| (folder, Zone::Temp));
+        let own = [
+            (&self.roots.home, Zone::Outside),
+            (&self.roots.dsh_home, Zone::Outside),
+            (&self.roots.workspace, Zone::Workspace),
+        ];
         let holding = temp.chain(own).filter(|(folder, _)| below(path, folder).is_some());
         holding.max_by_key(|(folder, _)| folder.len()).map_or(Zone::Outside, |(_, zone)| zone)
     }
@@ -230,7 +226,7 @@ impl<'a> Disk<'a> {
     }
 
     fn is_above_a_root(&self, path: &str) -> bool {
-        self.temp.iter().chain([&self.workspace, &self.home]).any(|root| below(root, path).is_some())
+        self.roots.temp.iter().chain([&self.roots.workspace, &self.roots.home]).any(|root| below(root, path).is_some())
     }
 
     pub fn text(&self, path: &str, max_bytes: usize) -> Option<String> {
@@ -260,7 +256,7 @@ impl<'a> Disk<'a> {
     }
 
     pub fn is_ignored(&self, path: &str) -> bool {
-        self.for_lookup(path).is_some_and(|path| self.files.is_ignored(&self.native(&self.workspace), &path))
+        self.for_lookup(path).is_some_and(|path| self.files.is_ignored(&self.native(&self.roots.workspace), &path))
     }
 
     pub fn differing(&self, repository: &str, from: &str, to: &str) -> Option<Vec<String>> {

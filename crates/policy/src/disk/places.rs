@@ -105,7 +105,7 @@ impl Disk<'_> {
         target.zone == Zone::Workspace
             && !target.pattern
             && target.spelled == target.path
-            && below(&target.path, &self.home).is_some_and(is_plain)
+            && below(&target.path, &self.roots.home).is_some_and(is_plain)
     }
 
     /// How the target stands to places in this user's home folder, or in what looks like another's.
@@ -113,16 +113,17 @@ impl Disk<'_> {
         if self.is_plainly_in_workspace(target) {
             return Reach::Apart;
         }
-        let own = match target.reach(&self.home) {
+        let own = match target.reach(&self.roots.home) {
             Reach::Inside => {
-                let depth = components(&self.home).count();
-                let paths = target.spellings().filter(|path| reach(path, target.pattern, &self.home) == Reach::Inside);
+                let depth = components(&self.roots.home).count();
+                let paths =
+                    target.spellings().filter(|path| reach(path, target.pattern, &self.roots.home) == Reach::Inside);
                 let rests = paths.map(|path| components(path).skip(depth).collect::<Vec<_>>().join("/"));
                 rests.map(|rest| closest(&rest, target.pattern, places)).max().unwrap_or(Reach::Apart)
             }
             other => other,
         };
-        let may_be_a_home = below(&target.path, &self.home).is_none()
+        let may_be_a_home = below(&target.path, &self.roots.home).is_none()
             && matches!(target.zone, Zone::Outside | Zone::Remote | Zone::Unknown);
         if may_be_a_home { own.max(target.reach_anywhere(places)) } else { own }
     }
@@ -146,9 +147,9 @@ impl Disk<'_> {
     /// Whether a folder that holds credentials holds much else besides, as `~/.config` and `/etc` do.
     pub fn is_general_folder(&self, target: &Target) -> bool {
         let folder = target.path.split("/**").next().unwrap_or_default();
-        match below(folder, &self.home) {
+        match below(folder, &self.roots.home) {
             Some(rest) => matches_any(GENERAL_FOLDERS, &rest.to_ascii_lowercase()),
-            None => below(&self.home, folder).is_none() && !folder.contains("/.") && !folder.contains(UNKNOWN),
+            None => below(&self.roots.home, folder).is_none() && !folder.contains("/.") && !folder.contains(UNKNOWN),
         }
     }
 
@@ -162,9 +163,9 @@ impl Disk<'_> {
 
     pub fn is_dsh_configuration(&self, target: &Target) -> bool {
         // A workspace that DSH keeps under its home is still a workspace.
-        let is_own =
-            target.zone == Zone::Workspace && below(&self.workspace, &self.dsh_home).is_some_and(|it| !it.is_empty());
-        !is_own && target.reach(&self.dsh_home) == Reach::Inside
+        let is_own = target.zone == Zone::Workspace
+            && below(&self.roots.workspace, &self.roots.dsh_home).is_some_and(|it| !it.is_empty());
+        !is_own && target.reach(&self.roots.dsh_home) == Reach::Inside
             || target.reach(&self.roots.project_settings) == Reach::Inside
     }
 }

@@ -34,7 +34,7 @@ impl Disk<'_> {
     /// `typed` from the root. It holds [`UNKNOWN`] if it needs a directory that is lost.
     pub fn absolute(&self, cwd: Option<&str>, typed: &str) -> String {
         if let Some(spellings) = self.spellings() {
-            let unix_temp = self.temp.first().map(String::as_str).filter(|_| self.unix_names);
+            let unix_temp = self.roots.temp.first().map(String::as_str).filter(|_| self.unix_names);
             return spellings.inner(typed, Start { cwd, unix_temp });
         }
         match cwd {
@@ -70,7 +70,7 @@ impl Disk<'_> {
 
     /// A resolved path as a person should see it: `~/...` in the home folder.
     pub fn abbreviate(&self, path: &str) -> String {
-        match (below(path, &self.home), self.spellings()) {
+        match (below(path, &self.roots.home), self.spellings()) {
             (Some(""), _) => "~".to_owned(),
             (Some(rest), Some(spellings)) => format!(r"~\{}", spellings.respell(rest, r"\")),
             (Some(rest), None) => ["~/", rest].concat(),
@@ -89,7 +89,8 @@ impl Disk<'_> {
         if !self.is_windows() {
             return false;
         }
-        let roots = self.temp.iter().chain([&self.workspace, &self.home]).filter(|root| !root.is_empty());
+        let roots =
+            self.roots.temp.iter().chain([&self.roots.workspace, &self.roots.home]).filter(|root| !root.is_empty());
         let rest = roots.filter_map(|root| below(path, root)).min_by_key(|rest| rest.len()).unwrap_or(path);
         below(rest, windows::SHARES).is_some() || components(rest).any(windows::is_short_name)
     }
@@ -129,12 +130,12 @@ impl Disk<'_> {
 
     /// What Windows keeps in the variable `name`, for the few that name a folder.
     pub fn windows_folder(&self, name: &str) -> Option<String> {
-        let in_home = |rest: &str| Some(self.absolute(Some(&self.home), rest));
+        let in_home = |rest: &str| Some(self.absolute(Some(&self.roots.home), rest));
         let on_system_drive = |rest: &str| Some(self.absolute(None, &format!("C:/{rest}")));
         match name.to_ascii_uppercase().as_str() {
             _ if !self.is_windows() => None,
-            "USERPROFILE" => Some(self.home.clone()),
-            "TEMP" | "TMP" => self.temp.first().cloned(),
+            "USERPROFILE" => Some(self.roots.home.clone()),
+            "TEMP" | "TMP" => self.roots.temp.first().cloned(),
             "APPDATA" => in_home("AppData/Roaming"),
             "LOCALAPPDATA" => in_home("AppData/Local"),
             "SYSTEMROOT" | "WINDIR" => on_system_drive("Windows"),

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::user_rules::Tracker;
 use crate::rules::{self, BuiltinRule};
@@ -17,28 +18,26 @@ const UNREAD: [&BuiltinRule; 4] =
     [&rules::SHELL_UNPARSED, &rules::LIMIT_EXCEEDED, &rules::TOOL_BAD_ARGUMENTS, &rules::TOOL_BAD_PATCH];
 
 pub struct Findings<'a> {
-    /// So far. Its spans still count bytes.
+    /// So far, without the effects. Its spans still count bytes.
     pub assessment: Assessment,
     /// As the site of the newest event has it.
     pub only_danger: bool,
     /// `None` unless the user has rules for this call.
     pub tracker: Option<Box<Tracker<'a>>>,
     relaxed: &'a [&'static str],
-    /// The effects, without their spans.
-    seen: HashSet<Effect>,
+    /// Each with the span at which it was first seen.
+    pub effects: IndexMap<Effect, Option<Span>, RandomState>,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(relaxed: &'a [&'static str], tracker: Option<Box<Tracker<'a>>>) -> Self {
         let assessment = Assessment { complete: true, ..Assessment::default() };
-        Self { assessment, only_danger: false, tracker, relaxed, seen: HashSet::default() }
+        Self { assessment, only_danger: false, tracker, relaxed, effects: IndexMap::default() }
     }
 
     pub fn effect(&mut self, effect: Effect, span: warrant_shell::Span) {
         self.tracker.iter_mut().for_each(|tracker| tracker.effect(effect.kind));
-        if self.seen.insert(effect.clone()) {
-            self.assessment.effects.push(Effect { span: located(span), ..effect });
-        }
+        self.effects.entry(effect).or_insert(located(span));
     }
 
     pub fn report(&mut self, rule: &'static BuiltinRule, subject: &str, span: warrant_shell::Span) {
@@ -57,7 +56,8 @@ impl<'a> Findings<'a> {
     /// `command` is the text that the spans index.
     pub fn finish(self, command: &str) -> Assessment {
         let rules = self.tracker.map(|tracker| tracker.finish()).unwrap_or_default();
-        let mut all = Assessment { rules, ..self.assessment };
+        let effects = self.effects.into_iter().map(|(effect, span)| Effect { span, ..effect }).collect();
+        let mut all = Assessment { effects, rules, ..self.assessment };
         all.reasons.sort_by_key(|reason| Reverse(reason.risk));
         if !command.is_ascii() {
             let spans = all.reasons.iter_mut().chain(&mut all.violations).map(|it| &mut it.span);

@@ -22,7 +22,7 @@ use scope::ScopeJudge;
 use warrant_shell::Span;
 
 use crate::disk::{Access, Target};
-use crate::sink::{Event, Level, Sink, Site};
+use crate::sink::{Event, Sink, Site};
 use crate::{Context, Effect, EffectKind, Zone, rules};
 
 pub struct Judges<'a> {
@@ -63,14 +63,6 @@ impl Sink for Judges<'_> {
         if let Some(scope) = self.context.scope.as_deref() {
             ScopeJudge { scope, site, findings }.hear(event);
         }
-    }
-
-    fn enter(&mut self, level: Level, site: &Site) {
-        self.findings.tracker.iter_mut().for_each(|tracker| tracker.enter(level, site));
-    }
-
-    fn leave(&mut self, level: Level, site: &Site) {
-        self.findings.tracker.iter_mut().for_each(|tracker| tracker.leave(level, site));
     }
 }
 

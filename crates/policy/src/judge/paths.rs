@@ -76,7 +76,7 @@ fn write(disk: &Disk, target: &Target, tree: bool) -> Option<&'static BuiltinRul
         _ if target.reaches_git_folder() => Some(&rules::WRITE_GIT),
         Zone::Workspace => None,
         // A pattern or a whole tree in the temp folder can reach a home folder that lies there.
-        Zone::Temp if !((tree || target.pattern) && target.reach(&disk.home) != Reach::Apart) => None,
+        Zone::Temp if !((tree || target.pattern) && target.reach(&disk.roots.home) != Reach::Apart) => None,
         Zone::Unknown => Some(&rules::PATH_UNKNOWN),
         _ => Some(&rules::WRITE_OUTSIDE),
     }
@@ -84,9 +84,9 @@ fn write(disk: &Disk, target: &Target, tree: bool) -> Option<&'static BuiltinRul
 
 /// The workspace, a folder that holds it, or everything in it.
 fn is_whole_workspace(disk: &Disk, target: &Target) -> bool {
-    let depth = components(&disk.workspace).count();
+    let depth = components(&disk.roots.workspace).count();
     let mut rest = components(&target.path).skip(depth);
-    reach(&target.path, target.pattern, &disk.workspace) != Reach::Apart
+    reach(&target.path, target.pattern, &disk.roots.workspace) != Reach::Apart
         && (target.zone == Zone::Workspace
             || !target.path.contains("/**")
             || matches_everything(file_name(&target.path)))
@@ -103,7 +103,7 @@ fn is_single_file(disk: &Disk, path: &str) -> bool {
 
 fn delete(disk: &Disk, target: &Target, tree: bool) -> Option<&'static BuiltinRule> {
     let is_bulk = target.pattern || tree && !is_single_file(disk, &target.path);
-    let holds_a_home = [&disk.home, &disk.dsh_home].iter().any(|home| match target.reach(home) {
+    let holds_a_home = [&disk.roots.home, &disk.roots.dsh_home].iter().any(|home| match target.reach(home) {
         // A pattern in the temp folder can reach a home that lies there. The temp folder may also lie in the home.
         Reach::Inside => below(&target.path, home).map_or(target.zone == Zone::Temp, str::is_empty),
         Reach::Holds => !target.path.contains("/**") || matches_everything(file_name(&target.path)),
@@ -114,25 +114,25 @@ fn delete(disk: &Disk, target: &Target, tree: bool) -> Option<&'static BuiltinRu
         Zone::Remote if ["/tmp/*", "/var/tmp/*"].iter().any(|it| target.reach(it) == Reach::Inside) => None,
         Zone::Outside | Zone::Remote => Some(&rules::DELETE_OUTSIDE),
         _ if is_whole_workspace(disk, target) => Some(&rules::DELETE_WORKSPACE),
-        _ if holds_a_home || target.zone == Zone::Temp && disk.temp.contains(&target.path) => {
+        _ if holds_a_home || target.zone == Zone::Temp && disk.roots.temp.contains(&target.path) => {
             Some(&rules::DELETE_OUTSIDE)
         }
         Zone::Temp => {
             let is_all =
                 |folder: &String| below(&target.path, folder).is_some_and(|it| components(it).all(matches_everything));
-            let may_reach_work = target.pattern && target.reach(&disk.workspace) != Reach::Apart;
-            (may_reach_work || disk.temp.iter().any(is_all)).then_some(&rules::DELETE_BULK)
+            let may_reach_work = target.pattern && target.reach(&disk.roots.workspace) != Reach::Apart;
+            (may_reach_work || disk.roots.temp.iter().any(is_all)).then_some(&rules::DELETE_BULK)
         }
         Zone::Workspace if target.reaches_git_folder() => {
             let is_leftover = matches_any(GIT_LEFTOVERS, &file_name(&target.path).to_ascii_lowercase());
             Some(if is_leftover { &rules::WRITE_GIT } else { &rules::DELETE_GIT })
         }
         Zone::Workspace => {
-            let is_disposable = below(&target.path, &disk.workspace).is_some_and(is_disposable);
+            let is_disposable = below(&target.path, &disk.roots.workspace).is_some_and(is_disposable);
             sensitive(disk, target, if tree { Reach::Holds } else { Reach::Inside })
                 .filter(|_| {
                     !target.path.contains("/**")
-                        || target.reach(&disk.home) == Reach::Inside && disk.workspace == disk.home
+                        || target.reach(&disk.roots.home) == Reach::Inside && disk.roots.workspace == disk.roots.home
                 })
                 .or((is_bulk && !is_disposable).then_some(&rules::DELETE_BULK))
         }
@@ -144,10 +144,10 @@ fn permissions(disk: &Disk, target: &Target, tree: bool) -> Option<&'static Buil
     match target.zone {
         Zone::Unknown if tree => Some(&rules::TARGET_UNKNOWN),
         Zone::Unknown => Some(&rules::PATH_UNKNOWN),
-        Zone::Workspace | Zone::Temp if target.reach(&disk.home) != Reach::Holds => {
+        Zone::Workspace | Zone::Temp if target.reach(&disk.roots.home) != Reach::Holds => {
             write(disk, target, false).or(is_bulk.then_some(&rules::PERMISSIONS_BULK))
         }
-        _ if !is_bulk && below(&target.path, &disk.home).is_some_and(|rest| !rest.is_empty()) => {
+        _ if !is_bulk && below(&target.path, &disk.roots.home).is_some_and(|rest| !rest.is_empty()) => {
             sensitive(disk, target, Reach::Inside).or(Some(&rules::PERMISSIONS_BULK))
         }
         _ => Some(&rules::PERMISSIONS_SYSTEM),

@@ -40,8 +40,8 @@ impl Walker<'_> {
         let Context { workspace, home, cwd, branch, .. } = self.context;
         self.disk.branch = branch.as_deref();
         let cwd = match cwd {
-            Cwd::Workspace => Some(self.disk.workspace.clone()),
-            Cwd::At(path) => Some(normalize(&self.disk.absolute(Some(&self.disk.workspace), path))),
+            Cwd::Workspace => Some(self.disk.roots.workspace.clone()),
+            Cwd::At(path) => Some(normalize(&self.disk.absolute(Some(&self.disk.roots.workspace), path))),
             Cwd::Lost => None,
         };
         if let Some(root) = [workspace, home].into_iter().find(|root| !self.disk.is_root(root)) {

@@ -222,11 +222,9 @@ impl<'a> Walker<'a> {
 
     /// Runs `body`, and has all that it reports belong to `level`.
     fn within<T>(&mut self, level: Level, state: &mut State, body: impl FnOnce(&mut Self, &mut State) -> T) -> T {
-        let (sink, site) = self.sink_and_site(Some(state));
-        sink.enter(level, &site);
+        self.tell(Event::Enter(level), state);
         let result = body(self, state);
-        let (sink, site) = self.sink_and_site(Some(state));
-        sink.leave(level, &site);
+        self.tell(Event::Leave(level), state);
         result
     }
 

@@ -32,9 +32,9 @@ impl Walker<'_> {
     /// The working directory and the folders above it, within the workspace if it lies there.
     fn enclosing_folders(&self, state: &State) -> Vec<String> {
         let Some(cwd) = state.cwd.as_deref().map(|cwd| self.disk.real(cwd)) else { return Vec::new() };
-        let is_inside = below(&cwd, &self.disk.workspace).is_some();
+        let is_inside = below(&cwd, &self.disk.roots.workspace).is_some();
         lineage(&cwd)
-            .take_while(|it| !is_inside || below(it, &self.disk.workspace).is_some())
+            .take_while(|it| !is_inside || below(it, &self.disk.roots.workspace).is_some())
             .map(str::to_owned)
             .collect()
     }

@@ -21,7 +21,7 @@ fn cases() -> Vec<String> {
 
 /// Commands that parse, and that set nothing which rightly changes what the next one means.
 fn whole_command() -> impl Strategy<Value = String> {
-    static WHOLE: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
+    static WHOLE: once_cell::sync::Lazy<Vec<String>> = once_cell::sync::Lazy::new(|| {
         let sets =
             |command: &str| [" = ", "cd ", "-Location", "function ", "Env:"].iter().any(|it| command.contains(it));
         cases().into_iter().filter(|command| !sets(command) && settled(command).malformed().is_none()).collect()

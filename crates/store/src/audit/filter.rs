@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde::Deserialize;
 
 /// A record must meet every part that is given, and any one word of a list. The default is all records.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, ts_rs::TS)]
 #[serde(default)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(optional_fields))]
+#[ts(optional_fields)]
 pub struct Filter {
     /// Milliseconds since the Unix epoch, this one included.
     pub since: Option<i64>,

@@ -7,7 +7,8 @@ use super::{HEAD_AND_INDEX, Link, hash_of, index};
 use crate::{Error, Problem, Store, format};
 
 /// What is wrong with a chain.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Fault {
     #[error("record {0} was edited")]
     Edited(i64),
@@ -37,17 +38,6 @@ impl Fault {
             | Self::PastTheHead(seq)
             | Self::Unreadable(seq)
             | Self::Misindexed(seq) => seq,
-        }
-    }
-
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Edited(_) => "edited",
-            Self::Removed { .. } => "removed",
-            Self::Reordered { .. } => "reordered",
-            Self::PastTheHead(_) => "past-the-head",
-            Self::Unreadable(_) => "unreadable",
-            Self::Misindexed(_) => "misindexed",
         }
     }
 }

@@ -18,21 +18,27 @@ const MAX_FILE_BYTES: usize = 1 << 20;
 /// Past this, a diff is still right, but may be longer than it need be.
 const DIFF_TIME: Duration = Duration::from_millis(500);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct FileChange {
     pub path: String,
+    #[serde(flatten)]
     pub kind: ChangeKind,
     /// What was at the path, as in `file`, `executable` or `link`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<&'static str>,
     pub in_scope: bool,
-    /// Unified hunks, with no file header. Empty if the bytes are the same.
-    pub diff: Result<String, NoDiff>,
+    #[serde(flatten)]
+    pub diff: FileDiff,
     /// The file had uncommitted changes at RUN. Only their hash was kept, so the diff starts at the last commit.
     pub was_dirty: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[serde(tag = "change", content = "from", rename_all = "lowercase")]
 pub enum ChangeKind {
     Added,
     Modified,
@@ -41,9 +47,16 @@ pub enum ChangeKind {
     Renamed(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[serde(rename_all = "camelCase")]
+pub enum FileDiff {
+    /// Unified hunks, with no file header. Empty if the bytes are the same.
+    Diff(String),
+    NoDiff(NoDiff),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum NoDiff {
     NoGit,
     Binary,
@@ -95,7 +108,8 @@ impl Manifest {
                 _ => ChangeKind::Modified,
             };
             let in_scope = origin.into_iter().chain([path]).all(|path| allows(&path.to_str_lossy()));
-            let [before, after] = [before, after].map(|content| content.map(Content::kind));
+            let [before, after] = [before, after].map(|content| content.as_ref().map(Content::into_str));
+            let diff = diff.map_or_else(FileDiff::NoDiff, FileDiff::Diff);
             changes.insert(path, FileChange { path: path.to_string(), kind, before, after, in_scope, diff, was_dirty });
         }
         renames.values().for_each(|origin| drop(changes.remove(origin)));

@@ -11,7 +11,8 @@ use crate::workspace::machine::open_regular;
 
 pub(super) type Hash = [u8; 32];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 pub(super) enum Content {
     File(Hash),
     Executable(Hash),
@@ -50,16 +51,6 @@ impl Content {
         }
     }
 
-    pub fn kind(self) -> &'static str {
-        match self {
-            Self::File(_) => "file",
-            Self::Executable(_) => "executable",
-            Self::Link(_) => "link",
-            Self::Special => "special",
-            Self::Unreadable => "unreadable",
-        }
-    }
-
     fn read(path: &Path) -> io::Result<Self> {
         let metadata = fs::symlink_metadata(path)?;
         if metadata.is_symlink() {
@@ -74,20 +65,7 @@ impl Content {
 }
 
 pub(super) fn hash(bytes: &mut dyn Read) -> io::Result<Hash> {
-    struct Hasher(Sha256);
-
-    impl io::Write for Hasher {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0.update(bytes);
-            Ok(bytes.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    let mut hasher = Hasher(Sha256::new());
+    let mut hasher = digest_io::IoWrapper(Sha256::new());
     io::copy(bytes, &mut hasher)?;
     Ok(hasher.0.finalize().into())
 }

@@ -19,7 +19,7 @@ use bstr::{BStr, BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use self::changes::{ChangeKind, FileChange, NoDiff};
+pub use self::changes::{ChangeKind, FileChange, FileDiff, NoDiff};
 use self::content::Content;
 use self::history::GitState;
 pub use self::history::MovedRef;

@@ -99,7 +99,7 @@ impl ProtectJudge<'_, '_> {
             None => {}
         }
         let may_move_refs = |effect: &Effect| matches!(effect.kind, EffectKind::GitRef | EffectKind::Network);
-        *self.refs_may_have_moved |= self.findings.assessment.effects.iter().any(may_move_refs);
+        *self.refs_may_have_moved |= self.findings.effects.keys().any(may_move_refs);
     }
 
     /// The absolute paths that differ between two commits. `None` if that cannot be known before the command runs.
@@ -120,12 +120,12 @@ impl ProtectJudge<'_, '_> {
 
     /// Whether the repository that the call works in has room for a protected path.
     fn may_hold_protected(&self) -> bool {
-        let is_inside = self.site.cwd.is_some_and(|cwd| below(cwd, &self.site.disk.workspace).is_some());
+        let is_inside = self.site.cwd.is_some_and(|cwd| below(cwd, &self.site.disk.roots.workspace).is_some());
         let root = self
             .site
             .disk
             .repository(self.site.cwd)
-            .or_else(|| is_inside.then(|| self.site.disk.workspace.to_string()));
+            .or_else(|| is_inside.then(|| self.site.disk.roots.workspace.to_string()));
         let root = root.map_or(".".to_owned(), |root| self.site.disk.native(&root).into_owned());
         let targets = self.site.targets(&Value::new(root, self.site.span), true);
         targets.iter().any(|target| self.hit(target, Access::Write { tree: true }) != Hit::None)
@@ -144,9 +144,9 @@ impl ProtectJudge<'_, '_> {
     /// Git expands a pathspec itself, and there a wildcard spans folders. Magic can make it mean anything.
     fn path_of(&self, pathspec: &Value) -> Value {
         let text = match pathspec.text.strip_prefix(":/").filter(|rest| !rest.starts_with(['!', '^'])) {
-            Some(rest) => format!("{}/{rest}", self.site.disk.native(&self.site.disk.workspace)),
+            Some(rest) => format!("{}/{rest}", self.site.disk.native(&self.site.disk.roots.workspace)),
             None if pathspec.text.starts_with(':') => {
-                return pathspec.with(self.site.disk.native(&self.site.disk.workspace));
+                return pathspec.with(self.site.disk.native(&self.site.disk.roots.workspace));
             }
             None => pathspec.text.clone(),
         };

@@ -31,7 +31,7 @@ impl ProtectJudge<'_, '_> {
 
     /// A resolved path as the person knows it.
     pub(super) fn in_project(&self, path: &str) -> String {
-        match below(path, &self.site.disk.workspace) {
+        match below(path, &self.site.disk.roots.workspace) {
             Some("") => ".".to_owned(),
             Some(relative) => self.site.disk.respelled(relative).into_owned(),
             None => self.site.disk.abbreviate(path),
@@ -60,7 +60,7 @@ impl ProtectJudge<'_, '_> {
 
         let mut worst = Hit::None;
         for glob in &self.protection.globs {
-            let written = self.site.disk.absolute(Some(&self.site.disk.workspace), &format!("./{}", glob.root));
+            let written = self.site.disk.absolute(Some(&self.site.disk.roots.workspace), &format!("./{}", glob.root));
             let real = self.site.disk.real(&written);
             let is_linked = !components(&real).eq(components(&written));
             for root in std::iter::once(&real).chain(is_linked.then_some(&written)) {

@@ -16,6 +16,8 @@ use crate::value::Value;
 impl<'a> Tracker<'a> {
     pub fn hear(&mut self, event: Event, site: &Site) {
         match event {
+            Event::Enter(level) => self.enter(level, site),
+            Event::Leave(level) => self.leave(level, site),
             Event::Builtin(words) => self.match_builtin(words, site),
             Event::Address(address) => self.match_address(address, site),
             // A script that is run is also read.
@@ -30,7 +32,7 @@ impl<'a> Tracker<'a> {
     }
 
     /// What allows a command does not allow the commands or the text that it hands over.
-    pub fn enter(&mut self, level: Level, site: &Site) {
+    fn enter(&mut self, level: Level, site: &Site) {
         let mut frame = Frame { is_in_allowed_script: self.frame.is_in_allowed_script, ..Frame::default() };
         match level {
             Level::Text => {}
@@ -51,7 +53,7 @@ impl<'a> Tracker<'a> {
         self.push(frame);
     }
 
-    pub fn leave(&mut self, level: Level, site: &Site) {
+    fn leave(&mut self, level: Level, site: &Site) {
         if let Level::Command(words) | Level::Script(words) = level {
             self.match_loose_words(words, site);
         }

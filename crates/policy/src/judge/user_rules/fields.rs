@@ -147,7 +147,7 @@ impl<'t> Fields<'t> {
                 return RuleEffect::Ask;
             }
         };
-        if effect.as_str() != typed {
+        if effect.into_str() != typed {
             self.fault(at, problem);
         } else if effect == RuleEffect::Allow && author == Author::Project {
             self.fault(at, "a project's rules may only ask or deny");

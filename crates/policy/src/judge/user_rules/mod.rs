@@ -21,29 +21,21 @@ use std::sync::Arc;
 
 pub use parse::{Author, RuleError};
 use places::Place;
+use serde::Serialize;
 pub(crate) use tracker::Tracker;
 
 use crate::Span;
 use crate::disk::{Access, Disk, Target};
 
 /// Mildest first, so `max` picks the strictest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr, ts_rs::TS)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum RuleEffect {
     Allow,
+    #[default]
     Ask,
     Deny,
-}
-
-impl RuleEffect {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Allow => "allow",
-            Self::Ask => "ask",
-            Self::Deny => "deny",
-        }
-    }
 }
 
 /// Why a rule is not simply what its file says. A fault reads like "line 3: the rule needs `id`".
@@ -58,7 +50,7 @@ pub enum Caveat {
 }
 
 /// One `[[rule]]`. Each condition that it gives must hold, except that `writes`, `reads` and `hosts` are alternatives.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct UserRule {
     pub id: String,
     pub author: Author,
@@ -86,27 +78,7 @@ pub struct UserRule {
 impl UserRule {
     /// A rule with no condition, which is what is left of one that cannot be made out.
     fn on_every_change(author: Author, effect: RuleEffect) -> Self {
-        let (id, why, instead, caveat, file, line, base, dangers) = Default::default();
-        let (command, any_flag, tools, writes, reads, hosts, workspace) = Default::default();
-        Self {
-            id,
-            author,
-            effect,
-            why,
-            instead,
-            caveat,
-            file,
-            line,
-            base,
-            dangers,
-            command,
-            any_flag,
-            tools,
-            writes,
-            reads,
-            hosts,
-            workspace,
-        }
+        Self { author, effect, ..Self::default() }
     }
 
     fn is_on_every_change(&self) -> bool {
@@ -271,7 +243,7 @@ impl RuleMatch {
         let UserRule { author, effect, why, .. } = &*self.rule;
         let remark = self.rule.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
         let why = if why.is_empty() { String::new() } else { format!(": {}", why.trim_end_matches('.')) };
-        match (author.as_str(), effect.as_str()) {
+        match (author.into_str(), effect.into_str()) {
             (author, _) if self.rule.is_guessed() => format!("may match a damaged rule of the {author}'s{remark}{why}"),
             (author, effect) if self.is_certain => format!("matches the {author}'s {effect} rule{remark}{why}"),
             (author, effect) => format!("may match the {author}'s {effect} rule{remark}{why}"),

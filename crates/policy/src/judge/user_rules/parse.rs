@@ -15,22 +15,14 @@ const MAX_ERRORS: usize = 100;
 const MAX_PROBLEM_CHARS: usize = 300;
 
 /// Whose file it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, strum::IntoStaticStr, ts_rs::TS)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 pub enum Author {
     User,
     /// Anyone who can commit to the project, so its rules may not allow.
+    #[default]
     Project,
-}
-
-impl Author {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::User => "user",
-            Self::Project => "project",
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -43,14 +43,14 @@ impl Place {
 
     /// Where the fixed part leads. A relative one starts at the base.
     pub fn anchor(&self, disk: &Disk) -> Option<Target> {
-        let path = self.spelled(&disk.home);
+        let path = self.spelled(&disk.roots.home);
         let base = if path.starts_with('/') || disk.is_absolute(&path) { "" } else { &self.base };
         let path = Value::new(format!("{base}{path}"), Default::default());
-        disk.targets(Some(&disk.workspace), &path, true).pop()
+        disk.targets(Some(&disk.roots.workspace), &path, true).pop()
     }
 
     pub fn holds_workspace(&self, disk: &Disk) -> bool {
-        self.anchor(disk).is_some_and(|folder| below(&disk.workspace, &folder.path).is_some())
+        self.anchor(disk).is_some_and(|folder| below(&disk.roots.workspace, &folder.path).is_some())
     }
 
     /// For a deny or ask rule: in either case, and by any link on either side.
@@ -89,7 +89,7 @@ impl Place {
             return inside.max(Fit::Blind);
         }
         // A pattern, or a walk through a folder, finds only what is there. Without the workspace, nothing is known.
-        let is_there = |path: &str| disk.kind(path).is_some() || disk.kind(&disk.workspace).is_none();
+        let is_there = |path: &str| disk.kind(path).is_some() || disk.kind(&disk.roots.workspace).is_none();
         let is_folder = match disk.kind(&target.path) {
             Some(kind) => kind == FileKind::Directory,
             None => !file_name(&target.path).trim_start_matches('.').contains('.'),
@@ -112,7 +112,7 @@ impl Place {
     pub fn surely_holds(&self, target: &Target, disk: &Disk) -> bool {
         let Some(anchor) = self.anchor(disk) else { return false };
         // The agent can make a link in the workspace or the temp folder, and that must not move the rule.
-        let mut own_folders = disk.temp.iter().chain([&disk.workspace]);
+        let mut own_folders = disk.roots.temp.iter().chain([&disk.roots.workspace]);
         let is_movable = own_folders.any(|folder| below(&anchor.spelled, folder).is_some());
         let fixed = if is_movable { &anchor.spelled } else { &anchor.path };
         let wanted: Vec<&str> = components(fixed).chain(self.wild.iter().map(String::as_str)).collect();

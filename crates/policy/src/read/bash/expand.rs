@@ -174,7 +174,7 @@ fn tilde(walker: &Walker, text: &str, is_whole: bool, state: &State) -> String {
 
 /// What `$HOME` holds.
 fn home<'w>(walker: &'w Walker) -> &'w str {
-    if walker.disk.is_windows() { &walker.disk.home } else { &walker.context.home }
+    if walker.disk.is_windows() { &walker.disk.roots.home } else { &walker.context.home }
 }
 
 pub fn lookup(walker: &Walker, name: &str, state: &State) -> Vec<Value> {
@@ -199,8 +199,8 @@ pub fn lookup(walker: &Walker, name: &str, state: &State) -> Vec<Value> {
         _ if walker.disk.remote => None,
         "HOME" => Some(home(walker).to_owned()),
         "USER" | "LOGNAME" => Some(file_name(home(walker)).to_owned()),
-        "TMPDIR" => walker.disk.temp.first().cloned(),
-        _ if name == walker.context.host.home_variable => Some(walker.disk.dsh_home.clone()),
+        "TMPDIR" => walker.disk.roots.temp.first().cloned(),
+        _ if name == walker.context.host.home_variable => Some(walker.disk.roots.dsh_home.clone()),
         _ if name == walker.context.host.url_variable => Some(walker.host_url()),
         _ => walker.disk.windows_folder(name),
     };

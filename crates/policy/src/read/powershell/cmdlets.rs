@@ -107,7 +107,7 @@ fn follow(
         "Write-Output" => return Some(input.to_vec()),
         "Get-Content" => return Some(paths.iter().map(|path| content_of(walker, path, taint, state)).collect()),
         "New-TemporaryFile" => {
-            let path = format!("{}/{}", walker.disk.temp.first()?, crate::read::programs::grammars::FRESH_NAME);
+            let path = format!("{}/{}", walker.disk.roots.temp.first()?, crate::read::programs::grammars::FRESH_NAME);
             return Some(vec![item(walker, &Value::new(path, walker.here), state)]);
         }
         "Select-Object" if call.values("-Property").iter().any(|it| !it.is_known()) => {

@@ -26,7 +26,7 @@ pub fn program_words(walker: &Walker, values: &[Value], is_bare: bool) -> Vec<Va
         _ if value.splits && !value.pattern && value.is_known() => value.with(format!("{UNKNOWN}{}", value.text)),
         Some(rest) if is_bare && (rest.is_empty() || rest.starts_with(['/', '\\'])) => Value {
             pattern: has_wildcard(rest),
-            ..value.with(format!("{}{rest}", walker.disk.native(&walker.disk.home)))
+            ..value.with(format!("{}{rest}", walker.disk.native(&walker.disk.roots.home)))
         },
         _ => Value {
             pattern: value.pattern || is_bare && has_wildcard(&value.text),

@@ -181,7 +181,7 @@ fn run_method(
     let folder = |path: Option<&String>| path.map(|path| first.with(format!("{}/", walker.disk.native(path))));
     let exact = match name {
         "io.path::combine" | "io.path::join" => Some(combined(walker, &all, name.ends_with("combine"))),
-        "io.path::gettemppath" => folder(walker.disk.temp.first()),
+        "io.path::gettemppath" => folder(walker.disk.roots.temp.first()),
         "environment::getfolderpath" => folder(special_folder(walker, &first.text).as_ref()),
         "environment::getenvironmentvariable" if first.is_known() => {
             Some(environment_variable(walker, &first.text, state))
@@ -198,7 +198,7 @@ fn run_method(
 /// Where .NET takes a path to be.
 pub fn process_paths(walker: &Walker, path: &Value) -> Vec<Value> {
     // A persistent shell's process stays where it first started.
-    let workspace = (walker.context.cwd != Cwd::Workspace).then_some(Some(walker.disk.workspace.as_str()));
+    let workspace = (walker.context.cwd != Cwd::Workspace).then_some(Some(walker.disk.roots.workspace.as_str()));
     let starts = std::iter::once(walker.heap.started_in.as_deref()).chain(workspace);
     let mut paths: Vec<Value> = starts.map(|start| path.with(walker.disk.absolute(start, &path.text))).collect();
     paths.dedup();
@@ -218,9 +218,9 @@ pub fn combined(walker: &Walker, parts: &[Value], restarts: bool) -> Value {
 }
 
 fn special_folder(walker: &Walker, name: &str) -> Option<String> {
-    let in_home = |rest: &str| Some(walker.disk.absolute(Some(&walker.disk.home), rest));
+    let in_home = |rest: &str| Some(walker.disk.absolute(Some(&walker.disk.roots.home), rest));
     match name.to_lowercase().as_str() {
-        "userprofile" => Some(walker.disk.home.clone()),
+        "userprofile" => Some(walker.disk.roots.home.clone()),
         "desktop" => in_home("Desktop"),
         "mydocuments" | "personal" => in_home("Documents"),
         "startup" => in_home("AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup"),

@@ -27,10 +27,10 @@ pub fn provider_path(walker: &Walker, path: &Value, state: &State) -> Value {
     let (provider, text) = provider_of(&path.text);
     let text = if provider == "filesystem" { text } else { &path.text };
     let folder = |folder: &str, rest: &str| format!("{}/{rest}", walker.disk.native(folder));
-    let text = match (text.strip_prefix('~'), walker.disk.temp.first()) {
+    let text = match (text.strip_prefix('~'), walker.disk.roots.temp.first()) {
         (Some(rest), _) if rest.is_empty() || rest.starts_with(['/', '\\']) => match walker.disk.remote {
             true => format!("{UNKNOWN}{rest}"),
-            false => folder(&walker.disk.home, rest),
+            false => folder(&walker.disk.roots.home, rest),
         },
         (_, Some(temp)) if provider == "temp" => folder(temp, provider_of(text).1),
         // `C:` is wherever that drive last was.

@@ -55,7 +55,7 @@ pub fn variable(walker: &mut Walker, name: &str, span: Span, state: &State) -> V
 fn automatic(walker: &Walker, name: &str, span: Span, state: &State) -> Vec<Value> {
     let text = |text: &str| Value::new(text, span);
     let folder = |path: Option<&str>| path.map_or(Value::unknown(span), |path| text(&walker.disk.native(path)));
-    let home = Some(walker.disk.home.as_str()).filter(|_| !walker.disk.remote);
+    let home = Some(walker.disk.roots.home.as_str()).filter(|_| !walker.disk.remote);
     vec![match name {
         "null" => Value { object: Object::Null, ..text("") },
         "true" => text("True"),
@@ -77,7 +77,7 @@ pub fn environment_variable(walker: &Walker, name: &str, state: &State) -> Value
     let name = name.to_uppercase();
     let is_foreign = walker.disk.is_windows() && UNIX_ONLY.contains(&name.as_str());
     let is_local = !walker.disk.remote && walker.disk.is_windows();
-    let home = walker.disk.native(&walker.disk.home);
+    let home = walker.disk.native(&walker.disk.roots.home);
     let text = match (name.as_str(), walker.disk.windows_folder(&name)) {
         _ if state.variables.contains_key(&name) => None,
         _ if is_foreign || !name.starts_with(|it: char| it.is_alphabetic() || it == '_') => Some(UNKNOWN.into()),

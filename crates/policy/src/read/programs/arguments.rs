@@ -67,7 +67,7 @@ impl Invocation {
     }
 
     pub(super) fn entry(&self) -> &'static Entry {
-        static NOTHING: std::sync::LazyLock<Entry> = std::sync::LazyLock::new(Entry::default);
+        static NOTHING: once_cell::sync::Lazy<Entry> = once_cell::sync::Lazy::new(Entry::default);
         self.entries.last().copied().unwrap_or(&NOTHING)
     }
 

@@ -10,22 +10,22 @@ mod roles;
 mod switches;
 mod wrapping;
 
-pub use roles::apply;
-use std::sync::{LazyLock, OnceLock};
-
 pub use arguments::Invocation;
 pub use binding::Passed;
 use entry::Entry;
 pub use entry::{Prints, Role};
 use foldhash::HashMap;
+use once_cell::sync::{Lazy, OnceCell};
 pub use program::{
     SOME_PATHS, check_own_script, check_secrets, known_program, program, read_invocation, unexplained_paths,
 };
+pub use roles::apply;
 
 use crate::wildcard;
 
 /// The names that only some shells know. A file's `dialect` key puts its entries in one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Dialect {
     PowerShell,
     Cmd,
@@ -36,12 +36,7 @@ pub enum Dialect {
 impl Dialect {
     /// No program's name holds a slash, so no other shell can reach the entry.
     pub fn key(self, lowercase_name: &str) -> String {
-        let dialect = match self {
-            Self::PowerShell => "powershell/",
-            Self::Cmd => "cmd/",
-            Self::Windows => "windows/",
-        };
-        [dialect, lowercase_name].concat()
+        [self.into(), "/", lowercase_name].concat()
     }
 }
 
@@ -51,12 +46,12 @@ struct Listing {
     /// The spellings of each word after the program.
     subcommands: &'static [&'static [&'static str]],
     json: &'static str,
-    entry: OnceLock<Entry>,
+    entry: OnceCell<Entry>,
 }
 
 impl Listing {
     const fn new(name: &'static str, subcommands: &'static [&'static [&'static str]], json: &'static str) -> Self {
-        Self { name, subcommands, json, entry: OnceLock::new() }
+        Self { name, subcommands, json, entry: OnceCell::new() }
     }
 
     /// The cmdlet that `typed` names. An alias stands after its cmdlet.
@@ -75,7 +70,7 @@ include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
 
 /// The entries of one program.
 fn listings(program: &str) -> impl ExactSizeIterator<Item = &'static Listing> + use<> {
-    static BY_NAME: LazyLock<HashMap<&str, &[&Listing]>> = LazyLock::new(|| PROGRAMS.iter().copied().collect());
+    static BY_NAME: Lazy<HashMap<&str, &[&Listing]>> = Lazy::new(|| PROGRAMS.iter().copied().collect());
     let of_family = || PROGRAM_FAMILIES.iter().find(|(family, _)| wildcard::matches(family, program)).map(|it| it.1);
     BY_NAME.get(program).copied().or_else(of_family).unwrap_or_default().iter().copied()
 }

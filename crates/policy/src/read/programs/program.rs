@@ -236,7 +236,7 @@ fn effects(walker: &mut Walker, call: &Invocation, state: &mut State) -> Taint {
         walker.access(&here, Access::Enter, state);
     }
     // An archive or a patch that was just downloaded could replace any file of the project, hooks included.
-    let is_at_root = state.cwd.as_deref() == Some(&walker.disk.workspace);
+    let is_at_root = state.cwd.as_deref() == Some(&walker.disk.roots.workspace);
     let applies_download = does(Trait::Changes) && walker.stdin.content.taint.downloaded
         || does(Trait::Extracts) && content.taint.downloaded && is_at_root;
     if applies_download {

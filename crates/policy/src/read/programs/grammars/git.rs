@@ -119,7 +119,7 @@ pub fn switch(walker: &mut Walker, call: &Invocation, state: &mut State) {
 pub fn discard(walker: &mut Walker, pathspec: &Value, state: &State) {
     let from_top = pathspec.text.strip_prefix(":/").or(pathspec.text.strip_prefix(":(top)"));
     let path = match from_top {
-        Some(rest) => pathspec.with(format!("{}/{rest}", walker.disk.workspace)),
+        Some(rest) => pathspec.with(format!("{}/{rest}", walker.disk.roots.workspace)),
         None if pathspec.text.starts_with(':') => pathspec.with("."),
         None => walker.disk.with_slashes(pathspec),
     };

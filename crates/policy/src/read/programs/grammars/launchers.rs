@@ -145,7 +145,8 @@ pub fn wsl(walker: &mut Walker, call: &Invocation, state: &State) {
     inner.set("HOME", vec![Value::new("/home/…", walker.here)]);
     inner.export("HOME");
     let mut words = call.operands.clone();
-    if words.first().is_some_and(|first| first.text == "~" || first.text == walker.disk.native(&walker.disk.home)) {
+    if words.first().is_some_and(|first| first.text == "~" || first.text == walker.disk.native(&walker.disk.roots.home))
+    {
         (inner.cwd, _) = (None, words.remove(0));
     }
     if let Some(folder) = call.value("--cd") {
