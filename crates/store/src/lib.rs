@@ -1,26 +1,33 @@
 //! The one SQLite file that all DSH processes and the command line share. `docs/audit.md` defines its format.
 
-mod audit;
 mod bindings;
+mod chain;
 mod connection;
 mod copies;
 mod database;
+mod filter;
 mod folder;
 mod format;
+mod index;
 mod locks;
 mod mask;
+mod prune;
 mod record;
+mod search;
 mod stamp;
 mod tasks;
+mod verify;
 
 use std::path::PathBuf;
 
-pub use audit::{Fault, Filter, Pruned, Verification};
 pub use bindings::Bindings;
 pub use database::Store;
+pub use filter::Filter;
 pub use mask::{mask, secrets_in};
+pub use prune::Pruned;
 pub use record::{AuditEntry, Record};
 pub use tasks::{EvidenceRecord, TaskKey, Tasks};
+pub use verify::{Fault, Verification};
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use the audit store {}: {problem}", path.display())]

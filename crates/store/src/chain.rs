@@ -1,32 +1,23 @@
 //! The audit: a chain of records, each of which holds the hash of the one before.
 
-mod filter;
-mod index;
-mod prune;
-mod search;
-mod verify;
-
 use rusqlite::{Connection, OptionalExtension};
 use sha2::{Digest, Sha256};
 
-pub use self::filter::Filter;
-pub use self::prune::Pruned;
-pub use self::verify::{Fault, Verification};
-use crate::{AuditEntry, Error, Problem, Record, Store};
+use crate::{AuditEntry, Error, Problem, Record, Store, index};
 
 /// The format that brought the tables `audit_head` and `audit_index`.
-const HEAD_AND_INDEX: i32 = 2;
+pub(crate) const HEAD_AND_INDEX: i32 = 2;
 
 /// A record, as the next one refers to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Link {
-    seq: i64,
-    hash: String,
+pub(crate) struct Link {
+    pub seq: i64,
+    pub hash: String,
 }
 
 impl Link {
     /// What the first record refers to.
-    fn origin() -> Self {
+    pub fn origin() -> Self {
         Self { seq: 0, hash: "0".repeat(64) }
     }
 
@@ -37,7 +28,7 @@ impl Link {
     }
 
     /// The newest record that was ever written, whether or not it is still there.
-    fn head(connection: &Connection) -> Result<Self, Problem> {
+    pub fn head(connection: &Connection) -> Result<Self, Problem> {
         Self::select(connection, "SELECT seq, hash FROM audit_head")
     }
 }
@@ -50,7 +41,7 @@ impl Store {
     }
 }
 
-fn append(connection: &Connection, entry: AuditEntry) -> Result<i64, Problem> {
+pub(crate) fn append(connection: &Connection, entry: AuditEntry) -> Result<i64, Problem> {
     let newest = Link::select(connection, "SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1")?;
     // If the newest records were deleted, going on from the stored head leaves a gap that `verify` finds.
     let last = std::cmp::max_by_key(newest, Link::head(connection)?, |link| link.seq);
@@ -64,6 +55,6 @@ fn append(connection: &Connection, entry: AuditEntry) -> Result<i64, Problem> {
     Ok(seq)
 }
 
-fn hash_of(body: &[u8]) -> String {
+pub(crate) fn hash_of(body: &[u8]) -> String {
     hex::encode(Sha256::digest(body))
 }

@@ -26,17 +26,17 @@ pub struct Filter {
 }
 
 /// The columns that hold words to search by. Their order is part of the index's format.
-pub(super) const COLUMNS: [&str; 6] = ["session", "root_session", "workspace", "risk", "outcome", "decided_by"];
+pub(crate) const COLUMNS: [&str; 6] = ["session", "root_session", "workspace", "risk", "outcome", "decided_by"];
 
 /// One of the words must stand in one of the columns.
-pub(super) struct Condition<'a> {
+pub(crate) struct Condition<'a> {
     /// Places in [`COLUMNS`].
     pub columns: Range<usize>,
     pub words: &'a [String],
 }
 
 impl Filter {
-    pub(super) fn conditions(&self) -> Vec<Condition<'_>> {
+    pub(crate) fn conditions(&self) -> Vec<Condition<'_>> {
         let lists = [
             (0..2, self.session.as_slice()),
             (2..3, &self.workspaces),
@@ -48,11 +48,11 @@ impl Filter {
         given.map(|(columns, words)| Condition { columns, words }).collect()
     }
 
-    pub(super) fn times(&self) -> Range<i64> {
+    pub(crate) fn times(&self) -> Range<i64> {
         self.since.unwrap_or(i64::MIN)..self.until.unwrap_or(i64::MAX)
     }
 
-    pub(super) fn is_by_session_alone(&self) -> bool {
+    pub(crate) fn is_by_session_alone(&self) -> bool {
         self.session.is_some() && self.conditions().len() == 1 && self.since.or(self.until).is_none()
     }
 }

@@ -2,8 +2,8 @@
 
 use rusqlite::Connection;
 
-use super::{Fault, append};
-use crate::{AuditEntry, Error, Problem, Store};
+use crate::chain::append;
+use crate::{AuditEntry, Error, Fault, Problem, Store};
 
 /// Few enough that a step holds the write lock for milliseconds.
 const RECORDS_PER_STEP: i64 = 256;

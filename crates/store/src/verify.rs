@@ -3,8 +3,8 @@
 use rusqlite::{Connection, ErrorCode, Row};
 use serde::Deserialize;
 
-use super::{HEAD_AND_INDEX, Link, hash_of, index};
-use crate::{Error, Problem, Store, format};
+use crate::chain::{HEAD_AND_INDEX, Link, hash_of};
+use crate::{Error, Problem, Store, format, index};
 
 /// What is wrong with a chain.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]

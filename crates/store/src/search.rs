@@ -2,9 +2,9 @@
 
 use rusqlite::{Connection, OptionalExtension, ToSql};
 
-use super::filter::{COLUMNS, Filter};
-use super::{HEAD_AND_INDEX, index};
-use crate::{Error, Problem, Record, Store, format};
+use crate::chain::HEAD_AND_INDEX;
+use crate::filter::{COLUMNS, Filter};
+use crate::{Error, Problem, Record, Store, format, index};
 
 impl Store {
     /// The matching records, oldest first. A store that does not exist has none.

@@ -10,10 +10,10 @@ use std::thread;
 use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 
-use super::filter::{COLUMNS, Filter};
+use crate::filter::{COLUMNS, Filter};
 use crate::{Error, Problem, Store};
 
-pub(super) const BLOCK_RECORDS: i64 = 256;
+pub(crate) const BLOCK_RECORDS: i64 = 256;
 
 /// It is stored with postcard, so the order of its fields is part of the format.
 #[derive(Default, Serialize, Deserialize)]
@@ -67,13 +67,13 @@ impl<Word: AsRef<str>> Block<Word> {
 }
 
 /// The `seq` up to which records are indexed.
-pub(super) fn end(connection: &Connection) -> Result<i64, Problem> {
+pub(crate) fn end(connection: &Connection) -> Result<i64, Problem> {
     let mut statement = connection.prepare_cached("SELECT coalesce(max(last), 0) FROM audit_index")?;
     Ok(statement.query_row([], |row| row.get(0))?)
 }
 
 /// Adds the next block. False if too few records are left to fill one.
-pub(super) fn extend(connection: &Connection) -> Result<bool, Problem> {
+pub(crate) fn extend(connection: &Connection) -> Result<bool, Problem> {
     let block = Block::following(connection, end(connection)?)?;
     let Some(last) = block.keys.get(BLOCK_RECORDS as usize - 1) else { return Ok(false) };
     let insert = "INSERT INTO audit_index (last, keys) VALUES (?1, ?2)";
@@ -82,7 +82,7 @@ pub(super) fn extend(connection: &Connection) -> Result<bool, Problem> {
 }
 
 /// The `seq` of up to `limit` indexed records that match and follow `after`, newest first.
-pub(super) fn search(connection: &Connection, filter: &Filter, after: i64, limit: usize) -> Result<Vec<i64>, Problem> {
+pub(crate) fn search(connection: &Connection, filter: &Filter, after: i64, limit: usize) -> Result<Vec<i64>, Problem> {
     let (conditions, times) = (filter.conditions(), filter.times());
     let mut statement = connection.prepare("SELECT keys FROM audit_index WHERE last > ?1 ORDER BY last DESC")?;
     let mut rows = statement.query([after])?;
@@ -103,7 +103,7 @@ pub(super) fn search(connection: &Connection, filter: &Filter, after: i64, limit
 }
 
 /// The first record that the index leaves out or misstates, so that a search could miss it.
-pub(super) fn first_misstated(connection: &Connection, mut after: i64) -> Result<Option<i64>, Problem> {
+pub(crate) fn first_misstated(connection: &Connection, mut after: i64) -> Result<Option<i64>, Problem> {
     let mut statement = connection.prepare("SELECT last, keys FROM audit_index WHERE last > ?1 ORDER BY last")?;
     let mut rows = statement.query([after])?;
     while let Some(row) = rows.next()? {
