@@ -24,7 +24,8 @@ pub struct AuditRecord {
 #[napi]
 #[derive(Debug)]
 pub struct AuditSearch {
-    store: Store,
+    /// The store is opened for each page, since nothing says when JavaScript will drop this.
+    dsh_home: String,
     unread: std::vec::IntoIter<i64>,
 }
 
@@ -32,8 +33,7 @@ pub struct AuditSearch {
 impl AuditSearch {
     #[napi(constructor, catch_unwind, ts_args_type = "dshHome: string, filter: Partial<Filter>")]
     pub fn new(dsh_home: String, filter: Json<Filter>) -> napi::Result<Self> {
-        let store = Store::at(Path::new(&dsh_home));
-        Ok(Self { unread: store.search(&filter.0).map_err(js_error)?.into_iter(), store })
+        Ok(Self { unread: Store::at(Path::new(&dsh_home)).search(&filter.0).map_err(js_error)?.into_iter(), dsh_home })
     }
 
     /// How many records are still to be read.
@@ -46,7 +46,7 @@ impl AuditSearch {
     #[napi(catch_unwind)]
     pub fn read(&mut self, count: u32) -> napi::Result<Json<Vec<AuditRecord>>> {
         let page: Vec<i64> = self.unread.by_ref().take(count as usize).collect();
-        self.store.records_at(&page).map(listed).map_err(js_error)
+        Store::at(Path::new(&self.dsh_home)).records_at(&page).map(listed).map_err(js_error)
     }
 }
 
