@@ -54,7 +54,7 @@ test.each([[[]], [['--json']]])('no escape or invisible character reaches the te
 })
 
 test('--json gives the command back exactly, with its assessment', () => {
-  const command = "echo '\u202e\u{e0041}'; git reset --hard"
+  const command = "echo '\u202e\u{e0041}'; rm -r ~/Documents"
 
   expect(jsonLines(cli(['check', '--json', command]))).toMatchObject([
     { command, risk: 'dangerous', effects: expect.any(Array), reasons: [{ span: expect.any(Object) }] },
@@ -93,7 +93,7 @@ describe('standard input', () => {
   })
 
   test('gets the status of its riskiest line', () => {
-    expect(cli(['check', '--lines'], 'ls\ngit reset --hard\nfrobnicate\n').status).toBe(30)
+    expect(cli(['check', '--lines'], 'ls\ngit push --force\nfrobnicate\n').status).toBe(30)
   })
 
   const notepad = `\ufeff${SCRIPT.replaceAll('\n', '\r\n')}`
@@ -130,7 +130,7 @@ test.each([
 test('a closed pipe is quiet, and the status still gives the risk', async () => {
   const child = spawn(usersNode, [BIN, 'check', '--lines'], options)
   child.stdout.destroy()
-  child.stdin.end(`${'ls\n'.repeat(1000)}git reset --hard\n`)
+  child.stdin.end(`${'ls\n'.repeat(1000)}git push --force\n`)
   const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'exit')])
 
   expect({ status, stderr }).toEqual({ status: 30, stderr: '' })

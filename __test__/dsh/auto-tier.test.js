@@ -198,7 +198,7 @@ describe('session memory', () => {
   })
 
   test('never covers danger', async () => {
-    const call = escalated(hardReset(session.project).call)
+    const call = escalated(forcePush(session.project).call)
     const turn = await session.play([call, call], { person: allows })
 
     expect(turn.cards).toHaveLength(2)

@@ -59,7 +59,7 @@ describe('the classifier and the patterns', () => {
     ['dangerPatterns match the arguments, with lookaround', bash('touch other.txt')],
     ['extraDangerPatterns match the arguments, in any case', bash('echo PRODUCTION')],
     ['extraDangerPatterns match the justification', escalated(bash('pwd'), 'Look at production.')],
-    ["dangerPatterns leave the engine's own rules on", bash('git reset --hard')],
+    ["dangerPatterns leave the engine's own rules on", bash('git push --force origin main')],
   ])('%s', async (_, call) => {
     const turn = await (await host.web.session()).play([call])
 
@@ -85,7 +85,7 @@ describe('the rules', () => {
     const [push, reset] = [forcePush(session.project), hardReset(session.project)]
     const turn = await session.play([escalated(reset.call), escalated(push.call)])
 
-    expect(decisions(host.dsh, turn.steps)).toEqual(['allowed by classifier', 'asked by rule', 'rejected by person'])
+    expect(decisions(host.dsh, turn.steps)).toEqual(['allowed by classifier', 'destroyed', 'asked by rule', 'rejected by person'])
     expect([reset.ran(), push.ran()]).toEqual([true, false])
   })
 

@@ -35,7 +35,8 @@ test('agents wait for the Issue, are held to its block, and never see the token'
   expect(github.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${TOKEN}`])
   expect(turn.steps.at(-1).result).toContain('STAND_IN_GITHUB=')
   const store = join(dsh.scratch.dshHome, 'warrant')
-  const stored = readdirSync(store).map((file) => readFileSync(join(store, file), 'latin1'))
+  const files = readdirSync(store, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+  const stored = files.map((file) => readFileSync(join(file.parentPath, file.name), 'latin1'))
   expect([web.output, JSON.stringify(turn), ...stored].filter((text) => text.includes(TOKEN))).toEqual([])
 })
 

@@ -59,8 +59,11 @@ function withoutAccidents(text, { path, remote }) {
     .replace(/\b[0-9a-f]{7,}\b/g, '<commit>')
 }
 
-const expectAsWithoutPlugin = async ({ web }, preset, cases) =>
-  expect(await observe(web, preset, cases)).toEqual(await observe(stock.web, preset, cases))
+/** The note on lost work is given in every preset. */
+async function expectAsWithoutPlugin({ web }, preset, cases) {
+  const withoutNote = (seen) => ({ ...seen, result: seen.result.replace(/dsh-warrant: this call deleted or replaced .*$/, '').trimEnd() })
+  expect((await observe(web, preset, cases)).map(withoutNote)).toEqual((await observe(stock.web, preset, cases)).map(withoutNote))
+}
 
 describe.each(['read-only', 'workspace-write'])('%s', (preset) => {
   test('stops danger, with one card, or none for a child', async () => {

@@ -39,6 +39,7 @@ function laterContext(ctx, lacks) {
   const firstArguments = {
     'approval/request': withAgent,
     'session/event': session,
+    'tools/execute': execution,
     'tools/post-execute': execution,
     'tools/pre-execute': execution,
     'tools/result': execution,

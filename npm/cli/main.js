@@ -6,12 +6,13 @@ import * as replay from './commands/replay.js'
 import * as rules from './commands/rules.js'
 import * as setup from './commands/setup.js'
 import * as task from './commands/task.js'
+import * as undo from './commands/undo.js'
 import { Status } from './status.js'
 import { visible } from './text/visible.js'
 import { HelpRequest, listed, parse, UsageError } from './usage.js'
 
 /** @type {Map<string, import('./usage.js').Command>} */
-const COMMANDS = new Map(Object.entries({ check, rules, replay, audit, task, setup, doctor }))
+const COMMANDS = new Map(Object.entries({ undo, check, rules, replay, audit, task, setup, doctor }))
 
 const HELP = `Usage: dsh-warrant <command> [options]
 

@@ -1,6 +1,7 @@
 // Connects gate 2 to DSH's approval requests.
 import { contained, messageOf, warn } from './process.js'
 import { latestUserMessage, sessionFacts } from './sessions.js'
+import { snapshot } from './snapshots.js'
 
 /** @import { ApprovalRequest, Context, Gates } from './types.js' */
 
@@ -31,6 +32,11 @@ export function answerApprovals(ctx, gates) {
       if (step.kind === 'allow') return 'allowed-once'
 
       const answer = await questions.ask(step.ticket, request, next)
+      const waited = engine.executionOf(step.ticket)
+      if (waited !== null) {
+        const saving = snapshot(engine, waited, 'answered', () => sessionFacts(ctx, request.agent.session))
+        await saving.catch(error => warn(ctx, `a snapshot was not taken: ${messageOf(error)}`))
+      }
       const outcome = contained(ctx, 'an answer was dropped', () =>
         engine.answered(step.ticket, answer, sessionFacts(ctx, request.agent.session)),
       )

@@ -1,6 +1,7 @@
 // Connects gate 1 to the life of a tool call. A call whose shape cannot be read is denied.
-import { contained, listen } from './process.js'
+import { contained, listen, messageOf, warn } from './process.js'
 import { sessionFacts, textOf } from './sessions.js'
+import { snapshot, snapshotCalls } from './snapshots.js'
 
 /** @import { Context, Execution, Session } from './types.js' */
 /** @import { Engine, SessionFacts } from '../native/index.js' */
@@ -30,6 +31,14 @@ export function watchCalls(ctx, engine, readSession = session => sessionFacts(ct
     return /** @type {const} */ ([call, readSession(agent?.session)])
   }
 
+  /** @param {Execution} execution */
+  const screen = async execution => {
+    const [call, session] = factsOf(execution)
+    const screening = engine.screen(call, session)
+    const isLookedAt = (await snapshot(engine, call.execution, 'screened', () => session)) !== undefined
+    return isLookedAt ? engine.screenAgain(call.execution, readSession(execution.agent?.session)) : screening
+  }
+
   ctx.tools.guard(execution => {
     const refusal = contained(ctx, 'a call was denied', () => engine.guard(...factsOf(execution)))
     // Only `undefined` lets a call pass.
@@ -43,7 +52,7 @@ export function watchCalls(ctx, engine, readSession = session => sessionFacts(ct
       const theirs = await next()
       // An answer of an unknown kind is passed on. If DSH then runs the call, the guard above still checks it.
       if (theirs?.kind !== 'allow' && theirs?.kind !== 'ask') return theirs
-      const ours = contained(ctx, 'a call was denied', () => engine.screen(...factsOf(execution)))
+      const ours = await screen(execution).catch(error => warn(ctx, `a call was denied: ${messageOf(error)}`))
       if (ours === undefined) return { kind: 'deny', reason: UNREADABLE }
       if (ours.kind === 'pass') return theirs
       // If another plugin asks too, one card shows both questions.
@@ -81,6 +90,8 @@ export function watchCalls(ctx, engine, readSession = session => sessionFacts(ct
     },
     { prepend: true },
   )
+
+  snapshotCalls(ctx, engine, idOf, readSession)
 
   listen(ctx, 'tools/result', (execution, result) => {
     // A result that cannot be read counts as a failure, after which a persistent shell may be anywhere.

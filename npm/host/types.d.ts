@@ -99,6 +99,8 @@ export interface Execution {
   callId: string
   arguments: unknown
   agent?: Agent
+  /** Set for a call that a Code Mode program makes. */
+  parent?: unknown
   /** Later hosts have one or both. */
   schema?: ToolSchema
   definition?: ToolSchema
@@ -222,6 +224,7 @@ export interface Events {
   'loader/volatile-update'(): void
   'session/disposed'(session: Session): void
   'session/event'(session: Session, event: SessionEvent): void
+  'tools/execute'(execution: Execution, next: () => Promise<ToolResult>): Promise<ToolResult>
   'tools/post-execute'(execution: Execution, result: ToolResult, next: () => Promise<PostDecision>): Promise<PostDecision>
   'tools/pre-execute'(execution: Execution, next: () => Promise<PreDecision>): Promise<PreDecision>
   'tools/result'(execution: Execution, result: ToolResult): void

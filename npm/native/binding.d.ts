@@ -30,6 +30,13 @@ export declare class Engine {
   followRows(loaded: Json<Array<Row>>, enabled: Json<Array<Row>>): Json<Readiness>
   switchOff(row: Json<Row>): void
   screen(call: CallFacts, session: SessionFacts): Json<Screening>
+  screenAgain(execution: number, session: SessionFacts): Json<Screening>
+  /** Throws on bad config, naming the key, and then changes nothing. */
+  configureSnapshots(config: Partial<SnapshotSettings>): void
+  /** Null if there is nothing to do. Otherwise await it, and then call `snapshotDone`. */
+  snapshot(execution: number, at: Json<Moment>, session: SessionFacts): Promise<void> | null
+  snapshotDone(execution: number, at: Json<Moment>, session: SessionFacts): string | null
+  executionOf(ticket: number): number | null
   guard(call: CallFacts, session: SessionFacts): string | null
   protectWith(approvals?: ExactApprovals | undefined | null): void
   beforeWrite(execution: number, path: string, session: SessionFacts): string | null
@@ -134,6 +141,15 @@ export declare class TaskBook {
   close(): TaskStatus | null
   /** Ends the tasks that the store has lost or cannot show, and returns them. Throws for one in an agent's shell. */
   giveUpLost(): Array<OpenTask>
+}
+
+/** `warrant_engine::UndoBook` documents each call. Not part of the package's public API. */
+export declare class UndoBook {
+  constructor(home: string, dshHome: string, folder: string)
+  history(limit: number): ChangeHistory | null
+  /** This and `undo` throw in an agent's shell. */
+  preview(request: UndoRequest, withDiffs: boolean): Json<UndoPreview>
+  undo(request: UndoRequest, digest: string, command: string): Json<Undone>
 }
 
 /** The rules that hold in one workspace. Not part of the package's public API. */
@@ -373,6 +389,16 @@ export interface TransitionRefused {
 
 export type TransitionResult = TransitionMade | TransitionRefused
 
+/** With neither `change` nor `since`, it is for the last turn. */
+export interface UndoRequest {
+  change?: number
+  /** Milliseconds since the Unix epoch. */
+  since?: number
+  /** Absolute. */
+  paths: Array<string>
+  force: boolean
+}
+
 export declare function validateAuthority(input?: unknown): AuthorityResult
 
 /** Checks the whole chain, and that it holds `keptHash`. Throws if the store cannot be opened. */
@@ -435,6 +461,7 @@ sha256: string,
 escalation: string | null,
 /**
  * `call` is the gate that sees every tool call, and `approval` the one that sees approval requests.
+ * `snapshot` is for what a call turned out to destroy, and for an undo.
  */
 gate: string, risk: string, rules: Array<string>, outcome: string,
 /**
@@ -452,7 +479,15 @@ why: string,
 /**
  * For an answer, the `seq` of its question.
  */
-answers: number | null, };
+answers: number | null,
+/**
+ * For the outcomes `destroyed` and `undone`: the first 1,000 paths.
+ */
+paths?: Array<string>,
+/**
+ * For the same outcomes: the number that `dsh-warrant undo` takes.
+ */
+change?: number, };
 
 /**
  * Whose file it is.
@@ -530,6 +565,36 @@ remark?: string, offersGrant: boolean,
  * The task is allowed already, and that does not cover this request.
  */
 despiteGrant: boolean, };
+
+export type ChangeHistory = { workspace: string,
+/**
+ * Newest first.
+ */
+changes: Array<ChangeSummary>,
+/**
+ * The files and folders of which there is no copy.
+ */
+notCovered: Array<string>, };
+
+export type ChangeOrigin = "call" | "undo" | "between-calls";
+
+export type ChangeSummary = { number: number,
+/**
+ * Milliseconds since the Unix epoch.
+ */
+time: number, origin: ChangeOrigin, command: string,
+/**
+ * The files that it made, changed or deleted, and what it took from a repository, such as `branch main`.
+ */
+files: Array<string>,
+/**
+ * Those that held unsaved work.
+ */
+lost: Array<string>,
+/**
+ * Those of the lost of which there is no copy.
+ */
+lostForGood: Array<string>, };
 
 /**
  * What came back from the model, reasoning left out.
@@ -647,9 +712,15 @@ export type FileChange = { path: string,
  */
 before?: string, after?: string, inScope: boolean,
 /**
- * The file had uncommitted changes at RUN. Only their hash was kept, so the diff starts at the last commit.
+ * The file had uncommitted changes at RUN that no snapshot holds, so the diff starts at the last commit.
  */
-wasDirty: boolean, } & ({ "change": "added" } | { "change": "modified" } | { "change": "deleted" } | { "change": "renamed", "from": string }) & ({ "diff": string } | { "noDiff": NoDiff });
+wasDirty: boolean,
+/**
+ * It held the user's own uncommitted work at RUN, and the change with this number destroyed that.
+ */
+lostBy?: number, } & ({ "change": "added" } | { "change": "modified" } | { "change": "deleted" } | { "change": "renamed", "from": string }) & ({ "diff": string } | { "noDiff": NoDiff });
+
+export type FileDiff = { "diff": string } | { "noDiff": NoDiff };
 
 /**
  * A record must meet every part that is given, and any one word of a list. The default is all records.
@@ -686,6 +757,8 @@ export type Finding = { risk: Risk, words: Words, };
  */
 export type GrantRefusal = "stale" | "not-offered" | "changed" | "unrecorded" | "fault";
 
+export type Hindrance = "changed-since" | "shared" | "no-copy" | "not-saved" | "not-empty" | "blocked";
+
 /**
  * What the rows found when they looked at DSH.
  */
@@ -703,11 +776,18 @@ model?: string,
  */
 hasPage: boolean, };
 
+/**
+ * A path that is not put back.
+ */
+export type LeftFile = { path: string, why: Hindrance, };
+
 export type LifecycleAction = "OBSERVE_AUTHORITY" | "ADMIT_TASK" | "RUN" | "BLOCK" | "COMPLETE" | "SUBMIT_REVIEW";
 
 export type LifecycleState = "UNINITIALIZED" | "AUTHORITY_OBSERVED" | "TASK_ADMITTED" | "RUNNING" | "BLOCKED" | "COMPLETED" | "REVIEW_PENDING";
 
 export type LineKind = "added" | "removed" | "kept" | "gap";
+
+export type Moment = "screened" | "before" | "answered" | "after";
 
 export type NoDiff = "no-git" | "binary" | "too-large" | "unavailable";
 
@@ -715,6 +795,8 @@ export type NoDiff = "no-git" | "binary" | "too-large" | "unavailable";
  * What a write or a delete does to the content that is there.
  */
 export type PathChange = "create" | "overwrite" | "append" | "delete" | "discard";
+
+export type PlannedFile = { path: string, action: 'restore' | 'revert' | 'remove', };
 
 /**
  * What `Policy.assess` returns.
@@ -914,6 +996,12 @@ tornTails: number, damagedLines: number, oversizedLines: number,
  */
 unknownEvents: { [key in string]: number }, };
 
+export type SnapshotSettings = { snapshots: boolean,
+/**
+ * A file is held in memory while it is saved.
+ */
+snapshotMaxFileMb: number, snapshotMaxTotalMb: number, snapshotMaxDays: number, };
+
 /**
  * A range of the command. An [`Assessment`] counts UTF-16 code units, as JavaScript does.
  */
@@ -942,6 +1030,51 @@ constraints: Array<string>,
 time: number, };
 
 export type TaskOrigin = "cli" | "profile";
+
+/**
+ * What an undo would do. Paths are relative to the workspace where they lie in it.
+ */
+export type UndoPlan = { workspace: string,
+/**
+ * The numbers of the changes that it takes back.
+ */
+changes: Array<number>,
+/**
+ * A `.git` folder stands for all that is put back in it.
+ */
+files: Array<PlannedFile>,
+/**
+ * The branches, tags and stashes that it brings back.
+ */
+refs: Array<string>, left: Array<LeftFile>,
+/**
+ * Changes in the same time that no call made, and that deleted files. They are not taken back.
+ */
+betweenCalls: Array<number>,
+/**
+ * Differs if any of this does.
+ */
+digest: string, };
+
+export type UndoPreview = { plan: UndoPlan,
+/**
+ * From now to afterwards, for each of the plan's files in turn. Empty unless it was asked for.
+ */
+diffs: Array<FileDiff>, };
+
+export type Undone = {
+/**
+ * The number of the undo as a change of its own. Null if it changed no file.
+ */
+number: number | null,
+/**
+ * What became of each branch, tag and stash.
+ */
+refs: Array<string>,
+/**
+ * Why one could not be brought back.
+ */
+failures: Array<string>, };
 
 export type UnreadLog = { path: string, problem: string, };
 

@@ -9,6 +9,7 @@ export const {
   Governance,
   Issue,
   TaskBook,
+  UndoBook,
   WorkspaceRules,
   backUpAudit,
   decodeText,

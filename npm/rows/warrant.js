@@ -1,4 +1,4 @@
-// The root row: one engine, both gates, the audit, `/auto-report`, `/warrant` and what the card shows.
+// The root row: one engine, both gates, the audit, snapshots, `/auto-report`, `/warrant` and what the card shows.
 import { homedir } from 'node:os'
 import z from '@deepseek-ai/schemastery'
 import { answerApprovals } from '../host/approvals.js'
@@ -28,6 +28,10 @@ const Config = z.object({
     .max(MAX_TIMER_MS)
     .default(0)
     .description('Refuse a request that nobody answers within this time. 0 waits for ever.'),
+  snapshots: z.boolean().default(true).description('Save the workspace before each call that may change it.'),
+  snapshotMaxFileMb: z.natural().min(1).max(900).default(50).description('A larger file is not saved.'),
+  snapshotMaxTotalMb: z.natural().min(1).default(2048).description('Past this, the oldest snapshots go.'),
+  snapshotMaxDays: z.natural().min(1).default(14).description('How long a change can be undone.'),
 })
 
 /** @type {Classify} */
@@ -36,14 +40,12 @@ const noClassifier = async () => ({ text: '', calledTool: false, failure: 'the a
 /**
  * Synchronous, so that the guard is in place before anything that waits for this row.
  * @param {Context} ctx
- * @param {{ askTimeoutMs?: number }} [config]
+ * @param {{ askTimeoutMs?: number } & Partial<import('../native/index.js').SnapshotSettings>} [config]
  */
 function apply(ctx, config) {
   const { askTimeoutMs = 0, ...others } = config ?? {}
-  const [unknownKey] = Object.keys(others)
-  if (unknownKey !== undefined) throw new Error(`${unknownKey}: is not a known key of the warrant row`)
-
   const engine = new Engine(homedir(), dshHome(ctx), warnerOf(ctx))
+  engine.configureSnapshots(others)
   /** @type {Gates} */
   const gates = { engine, questions: new Questions(askTimeoutMs), classify: noClassifier, modelChoice: {} }
 

@@ -40,6 +40,8 @@ pub fn call_gate(assessment: &Assessment, permissions: SessionPermissions, rules
     } else if assessment.rules.effect() == Some(RuleEffect::Ask) {
         let is_guess = assessment.rules.objections().all(|found| found.rule.is_guessed());
         ask(if is_guess { Cause::RulesBroken } else { Cause::AskRule })
+    } else if watched && assessment.destroys_uncopied().is_some() {
+        ask(Cause::Uncopied)
     } else if watched && rules.check_sandboxed && assessment.risk() == Risk::Dangerous {
         ask(Cause::Dangerous)
     } else {

@@ -32,6 +32,12 @@ pub enum Cause {
     Protected,
     /// The person allowed a protected edit, and the store or the log did not take that.
     ApprovalUnrecorded,
+    /// It destroys unsaved work that no snapshot can hold.
+    Uncopied,
+    /// It did destroy unsaved work.
+    WorkLost,
+    /// The person took a change back.
+    Undone,
     Dangerous,
     Malformed,
     Fault,
@@ -80,6 +86,9 @@ impl Cause {
             Self::WarrantFiles => (Rule, "it changes dsh-warrant's own files"),
             Self::Protected => (Rule, "it changes a protected path"),
             Self::ApprovalUnrecorded => (Rule, "the user's approval of a protected edit could not be recorded"),
+            Self::Uncopied => (Rule, "it could not be undone"),
+            Self::WorkLost => (Rule, "it destroyed unsaved work"),
+            Self::Undone => (Person, "the user took changes back"),
             Self::Dangerous => (Rule, "dangerous"),
             Self::Malformed => (Rule, "the call cannot be read"),
             Self::Fault => (Rule, "the check failed"),

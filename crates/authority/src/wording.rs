@@ -1,6 +1,6 @@
 //! What the person and the model are told.
 
-use warrant_policy::{Assessment, Reason, Risk, RuleMatch};
+use warrant_policy::{Assessment, Reason, Risk, RuleMatch, listed};
 
 use crate::{Cause, Escalation, SessionPermissions};
 
@@ -56,6 +56,20 @@ pub fn after_refusal(assessment: &Assessment) -> Option<String> {
 pub const AFTER_TIMEOUT: &str = "Nobody answered in time, so dsh-warrant refused this call in the user's place. Do not \
     repeat it, or try to get the same effect another way. Go on with other work that does not depend on it, and tell \
     the user what is left when you finish.";
+
+/// For the model, after a call that destroyed unsaved work. `for_good` are the paths of which there is no copy.
+pub fn after_loss(change: i64, paths: &[String], for_good: &[String]) -> String {
+    let shown = |paths| visible(&listed(paths), MAX_RULE_CHARS);
+    let remedy = match for_good.len() {
+        0 => format!("The user can bring it back with `dsh-warrant undo {change}`"),
+        count if count == paths.len() => "No snapshot holds it".to_owned(),
+        _ => format!("The user can bring back all but {} with `dsh-warrant undo {change}`", shown(for_good)),
+    };
+    format!(
+        "dsh-warrant: this call deleted or replaced uncommitted work ({}). {remedy}; tell them unless it was meant.",
+        shown(paths)
+    )
+}
 
 /// One bounded line on which control, invisible and direction-changing characters show as escapes.
 pub fn visible(text: &str, max_chars: usize) -> String {

@@ -10,6 +10,7 @@ pub enum PersonOnly {
     ReviewTask,
     GiveUpLostTask,
     AcceptRules,
+    Undo,
 }
 
 impl PersonOnly {
@@ -21,6 +22,7 @@ impl PersonOnly {
         let who_may = match self {
             Self::ReviewTask => "the reviewer accepts or returns a task",
             Self::GiveUpLostTask => "the reviewer gives up a task that the store has lost",
+            Self::Undo => "the user takes changes back, or sees what they were",
             Self::AcceptRules => "the user accepts looser rules",
         };
         Err(format!("only {who_may}, and this is an agent's shell"))

@@ -8,8 +8,10 @@
 //!    While the person is asked, [`Card::of`] says what to show, and [`Engine::grant`] may answer instead.
 //! 4. [`Engine::finish`] when it has a result.
 //!
-//! A folder uses only those that come after it here: `view`, `services`, `gate`, `protect`, `tasks`, `rules`, `audit`,
-//! `workspace`.
+//! Between these, [`Engine::snapshot_job`] says at each [`Moment`] what to save.
+//!
+//! A folder uses only those that come after it here: `view`, `services`, `gate`, `protect`, `tasks`, `undo`, `rules`,
+//! `audit`, `workspace`.
 
 mod audit;
 mod facts;
@@ -19,6 +21,7 @@ mod protect;
 mod rules;
 mod services;
 mod tasks;
+mod undo;
 mod view;
 mod workspace;
 
@@ -32,6 +35,7 @@ pub use gate::grants::GrantRefusal;
 pub use gate::rows::{Readiness, Row};
 pub use gate::settings::{DEFAULT_PRESET, Settings};
 pub use gate::shells::Shells;
+pub use gate::snapshots::{Moment, SnapshotJob};
 pub use log::Log;
 pub use protect::{AnsweredEdit, ProtectedPaths};
 pub use rules::{RuleBook, RuleFile};
@@ -39,6 +43,7 @@ pub use services::{ExactApprovals, ExactConfig, SharedApprovals};
 pub use tasks::{
     Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskLookup, TaskOrigin, open_tasks,
 };
+pub use undo::{SnapshotSettings, UndoBook, UndoPreview};
 pub use view::card::Card;
 pub use view::diff::{Basis, Diff, DiffLine, LineKind};
 pub use view::report::session_report;
@@ -49,6 +54,7 @@ pub use warrant_authority::exact as bindings;
 pub use warrant_authority::task;
 pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Risk, Scope, Span};
 pub use warrant_policy::{Author, Protection, RuleEffect, RuleMatch, RuleOutcome, Rules};
+pub use warrant_snapshots as snapshots;
 pub use warrant_store::{EvidenceRecord, Fault, Filter, Pruned, Record, Store, Verification};
 pub use workspace::machine::{Machine, ThisMachine};
 pub use workspace::manifest::{ChangeKind, Drift, FileChange, FileDiff, Manifest, ManifestError, MovedRef, NoDiff};

@@ -1,18 +1,19 @@
 //! `Engine`, which the rows drive. `warrant_engine::Engine` documents each step.
 
 use napi::Env;
-use napi::bindgen_prelude::{FunctionRef, Unknown};
+use napi::bindgen_prelude::{AsyncTask, FunctionRef, Unknown};
 use napi_derive::napi;
 use warrant_dsh::RUNTIME;
 use warrant_dsh::status::{self, HostFacts, Seam};
 use warrant_engine::{
-    Answer, Card, Folders, GrantRefusal, Readiness, Reply as ClassifierReply, Request, Row, Screening, SharedApprovals,
-    Step, Storage, ThisMachine, usual_temp_folders,
+    Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Screening,
+    SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
 };
 
 use crate::governance::Governance;
 use crate::host::{CallFacts, SessionFacts};
 use crate::json::{self, Json};
+use crate::undo::Saving;
 use crate::{js_error, log};
 
 /// What came of "Allow this task".
@@ -76,6 +77,33 @@ impl Engine {
     #[napi(catch_unwind)]
     pub fn screen(&mut self, env: Env, call: CallFacts, session: SessionFacts) -> Json<Screening> {
         Json(self.0.screen(call.copy(&env), &session.into()))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn screen_again(&mut self, execution: i64, session: SessionFacts) -> Json<Screening> {
+        Json(self.0.screen_again(execution, &session.into()))
+    }
+
+    /// Throws on bad config, naming the key, and then changes nothing.
+    #[napi(catch_unwind, ts_args_type = "config: Partial<SnapshotSettings>")]
+    pub fn configure_snapshots(&mut self, env: Env, config: Unknown) -> napi::Result<()> {
+        self.0.configure_snapshots(&json::copy_config(&env, Some(config))?).map_err(js_error)
+    }
+
+    /// Null if there is nothing to do. Otherwise await it, and then call `snapshotDone`.
+    #[napi(catch_unwind, ts_return_type = "Promise<void> | null")]
+    pub fn snapshot(&mut self, execution: i64, at: Json<Moment>, session: SessionFacts) -> Option<AsyncTask<Saving>> {
+        self.0.snapshot_job(execution, at.0, &session.into()).map(|job| AsyncTask::new(Saving(job)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn snapshot_done(&mut self, execution: i64, at: Json<Moment>, session: SessionFacts) -> Option<String> {
+        self.0.snapshot_done(execution, at.0, &session.into())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn execution_of(&self, ticket: i64) -> Option<i64> {
+        self.0.execution_of(ticket)
     }
 
     #[napi(catch_unwind)]

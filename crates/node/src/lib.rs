@@ -23,6 +23,7 @@ pub mod rules;
 pub mod task_book;
 pub mod text;
 pub mod types;
+pub mod undo;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -43,6 +43,16 @@ pub struct Reason {
 }
 
 impl Reason {
+    /// For a call that destroys these files, of which no copy can be made.
+    pub fn uncopied(paths: &[String]) -> Self {
+        Self::of(&crate::rules::DELETE_UNCOPIED, crate::listed(paths))
+    }
+
+    pub(crate) fn of(rule: &'static crate::rules::BuiltinRule, subject: String) -> Self {
+        let message = crate::judge::findings::worded(rule.why, &subject);
+        Self { rule: rule.id, risk: rule.risk, message, subject, instead: rule.instead, span: None }
+    }
+
     /// The reading stopped at a bound on size, nesting or time.
     pub fn is_limit(&self) -> bool {
         self.rule == crate::rules::LIMIT_EXCEEDED.id
@@ -109,6 +119,11 @@ impl Assessment {
     /// The call changes, or may change, a path that `protect` lists.
     pub fn changes_protected_path(&self) -> Option<&Reason> {
         self.reason(&["protect.path"]).or(self.reason(&["protect.possible"]))
+    }
+
+    /// The call destroys unsaved work that no snapshot can hold.
+    pub fn destroys_uncopied(&self) -> Option<&Reason> {
+        self.reason(&["delete.uncopied"])
     }
 
     fn reason(&self, rules: &[&str]) -> Option<&Reason> {

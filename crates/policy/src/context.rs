@@ -75,6 +75,25 @@ pub trait Files {
     fn differing(&self, _repository: &str, _from: &str, _to: &str) -> Option<Vec<String>> {
         None
     }
+
+    /// What the repository around `folder` has that is in no commit. `None` if that is not known.
+    fn unsaved_work(&self, _folder: &str) -> Option<UnsavedWork> {
+        None
+    }
+
+    /// How many commits of the checked-out branch are neither in `revision` nor on a remote or a tag.
+    fn commits_left_behind(&self, _folder: &str, _revision: &str) -> Option<usize> {
+        None
+    }
+}
+
+/// Paths are from the repository's root.
+#[derive(Clone, Debug, Default)]
+pub struct UnsavedWork {
+    pub changed: Vec<String>,
+    pub untracked: Vec<String>,
+    pub ignored: Vec<String>,
+    pub stashes: usize,
 }
 
 /// A disk with nothing on it.

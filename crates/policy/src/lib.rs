@@ -20,14 +20,15 @@ mod wildcard;
 
 pub use action::{Action, FileOperation, FileUse, Flaw, Folder, Shell, ShellCommand, ToolCall};
 pub use assessment::{Assessment, Reason, Risk, Script, Span};
-pub use context::{Context, Cwd, FileKind, Files, NoFiles};
+pub use context::{Context, Cwd, FileKind, Files, NoFiles, UnsavedWork};
+pub use disk::{is_cache, is_disposable};
 pub use effect::{Effect, EffectKind, Extent, PathChange, Zone};
 pub use host::Host;
 pub use judge::globs::Globs;
 pub use judge::protect::Protection;
 pub use judge::scope::Scope;
 pub use judge::user_rules::{Author, Caveat, Parsed, RuleEffect, RuleError, RuleMatch, RuleOutcome, Rules, UserRule};
-pub use value::shortened;
+pub use value::{listed, shortened};
 
 use crate::budget::Budget;
 use crate::disk::{Disk, RecentRoots};
@@ -92,7 +93,7 @@ impl Policy {
             let texts = strings.map(str::to_owned).chain([call.arguments.to_string()]).collect();
             self.match_patterns(texts, &mut judges.findings, &budget);
         }
-        judges.conclude();
+        judges.conclude(files);
         Assessment { scripts, ends_in, ..judges.findings.finish(call.command().unwrap_or_default()) }
     }
 

@@ -133,6 +133,13 @@ pub fn unmarked(text: &str) -> String {
     cut(text, MAX_CHARS).replace([UNKNOWN, NAME], "…")
 }
 
+/// The first few, as in `a, b, c, d, e, f, +12`. It has no words, so it reads the same in each language.
+pub fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 6;
+    let more = (names.len() > SHOWN).then(|| format!("+{}", names.len() - SHOWN));
+    names.iter().take(SHOWN).cloned().chain(more).collect::<Vec<_>>().join(", ")
+}
+
 /// A target or a subject, for a sentence that a person reads.
 pub fn shortened(text: &str) -> String {
     cut(text, 200)

@@ -7,6 +7,7 @@ use crate::mask::{clip, mask, secrets_in};
 const MAX_NAME_BYTES: usize = 256;
 const MAX_TEXT_BYTES: usize = 4096;
 const MAX_RULES: usize = 32;
+const MAX_PATHS: usize = 1000;
 
 /// One decision, as it is handed to the store.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
@@ -28,6 +29,7 @@ pub struct AuditEntry {
     /// The sandbox mode that the call asks for.
     pub escalation: Option<String>,
     /// `call` is the gate that sees every tool call, and `approval` the one that sees approval requests.
+    /// `snapshot` is for what a call turned out to destroy, and for an undo.
     pub gate: String,
     pub risk: String,
     pub rules: Vec<String>,
@@ -40,6 +42,14 @@ pub struct AuditEntry {
     pub why: String,
     /// For an answer, the `seq` of its question.
     pub answers: Option<i64>,
+    /// For the outcomes `destroyed` and `undone`: the first 1,000 paths.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub paths: Option<Vec<String>>,
+    /// For the same outcomes: the number that `dsh-warrant undo` takes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub change: Option<i64>,
     /// Only in the record of a prune: the `seq` up to which it removes records.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(skip)]
@@ -50,6 +60,7 @@ impl AuditEntry {
     /// Masks secrets, and bounds all text that a model can choose.
     pub(crate) fn fit_to_keep(mut self) -> Self {
         self.rules.truncate(MAX_RULES);
+        self.paths.iter_mut().for_each(|paths| paths.truncate(MAX_PATHS));
         Self {
             session: clip(&self.session, MAX_NAME_BYTES),
             root_session: clip(&self.root_session, MAX_NAME_BYTES),

@@ -16,7 +16,7 @@ const PAGE_RECORDS = 500
 
 const WORDS = {
   risk: ['routine', 'unknown', 'dangerous'],
-  outcome: ['allowed', 'denied', 'asked', 'rejected', 'cancelled', 'unavailable', 'timed-out', 'warned', 'pruned'],
+  outcome: ['allowed', 'denied', 'asked', 'rejected', 'cancelled', 'unavailable', 'timed-out', 'destroyed', 'undone', 'warned', 'pruned'],
   'decided-by': ['rule', 'classifier', 'memory', 'task-grant', 'person', 'governance'],
 }
 

@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline'
 import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { printLines } from '../output.js'
+import { agrees, hasTerminal } from '../question.js'
 import { Status } from '../status.js'
 import { parse } from '../usage.js'
 import * as doctor from './doctor.js'
@@ -38,7 +38,7 @@ export async function run(args) {
   const { plan } = await import('../setup/plan.js')
   const steps = plan(dshHome(), values.remove)
   const hasChanges = steps.some(({ changes }) => changes.length > 0)
-  if (hasChanges && !values.yes && !(process.stdin.isTTY && process.stdout.isTTY)) {
+  if (hasChanges && !values.yes && !hasTerminal()) {
     printLines(steps.flatMap(describe))
     throw new Error('nothing was changed, as there is no terminal to ask on. To make these changes, add --yes.')
   }
@@ -65,15 +65,4 @@ function describe({ title, changes, notes, failures }) {
     ...failures.map((failure) => `Not done: ${failure.replace(/\.?$/, '.')}`),
   ]
   return lines.length === 0 ? [] : [`${title}:`, ...lines.map((line) => `  ${line}`), '']
-}
-
-/** @returns {Promise<boolean>} false too if the input ends */
-async function agrees() {
-  if (process.stdin.readableEnded) return false
-  process.stdout.write('Go ahead? [y/N] ')
-  // The terminal edits the line itself, and Ctrl-C ends the command as usual.
-  const answers = createInterface({ input: process.stdin, terminal: false })
-  const { value = '' } = await answers[Symbol.asyncIterator]().next()
-  answers.close()
-  return /^y(es)?$/i.test(value.normalize('NFKC').trim())
 }

@@ -46,6 +46,9 @@ function listsOf({ files, changedSince, miscommitted, movedRefs, denials, eviden
     'Changed since the submission, so it cannot be accepted': changedSince,
     'Committed with other content than the workspace has': miscommitted,
     'Protected refs that moved': movedRefs,
+    'Your own uncommitted work that was destroyed': files.flatMap(({ path, lostBy }) =>
+      lostBy === undefined ? [] : [`${path}: \`dsh-warrant undo ${lostBy}\` brings it back`],
+    ),
   }
   const lists = {
     'Files changed': files.map(describeFile),

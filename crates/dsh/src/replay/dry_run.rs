@@ -6,7 +6,7 @@ use warrant_authority::{
     call_gate, classifier,
 };
 use warrant_engine::{Assessor, Folders, Session, Settings, Shells, ThisMachine};
-use warrant_policy::{Assessment, ConfigError, Context, Cwd, Rules, ToolCall};
+use warrant_policy::{Assessment, ConfigError, Context, Cwd, FileKind, Files, Rules, ToolCall};
 
 use super::past::{PastCall, Prompt};
 use crate::logs::Ending;
@@ -52,7 +52,7 @@ impl DryRun {
     pub fn judge<'a>(&mut self, past: &'a PastCall) -> Replayed<'a> {
         let Some(call) = &past.call else { return Replayed { fate: Fate::Ask, read: None } };
         let context = self.context(&past.session, self.shells.cwd(&past.session, call.start));
-        let mut assessment = self.assessor.assess_call(&ThisMachine, call, &context);
+        let mut assessment = self.assessor.assess_call(&PastDisk, call, &context);
         let fate = match call_gate(&assessment, permissions(&past.session), TierRules::default()) {
             CallRuling::Deny(_) => Fate::Deny,
             CallRuling::Ask(_) => Fate::Ask,
@@ -85,7 +85,7 @@ impl DryRun {
         };
         let mut fate = if past.prompts.iter().all(is_own) { Fate::Rule } else { Fate::Ask };
         if let Some(escalation) = call.escalation.as_ref().filter(|_| past.prompts.iter().any(is_own)) {
-            assessment.reasons.splice(..0, self.assessor.assess_reason(&ThisMachine, &escalation.reason, context));
+            assessment.reasons.splice(..0, self.assessor.assess_reason(&PastDisk, &escalation.reason, context));
             let user_message = past.user_message.as_deref();
             let facts = ApprovalFacts {
                 permissions: permissions(&past.session),
@@ -111,4 +111,29 @@ impl DryRun {
 
 fn permissions(session: &Session) -> SessionPermissions {
     SessionPermissions { tier: Tier::Auto, full_access: false, can_ask: session.can_ask, child: session.child }
+}
+
+/// Today's disk stands for the session's, except in what is uncommitted: a tree may be clean because of the very call.
+struct PastDisk;
+
+impl Files for PastDisk {
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        ThisMachine.kind(path)
+    }
+
+    fn text(&self, path: &str, max_bytes: usize) -> Option<String> {
+        ThisMachine.text(path, max_bytes)
+    }
+
+    fn names(&self, directory: &str, limit: usize) -> Vec<String> {
+        ThisMachine.names(directory, limit)
+    }
+
+    fn is_ignored(&self, workspace: &str, path: &str) -> bool {
+        ThisMachine.is_ignored(workspace, path)
+    }
+
+    fn differing(&self, repository: &str, from: &str, to: &str) -> Option<Vec<String>> {
+        ThisMachine.differing(repository, from, to)
+    }
 }

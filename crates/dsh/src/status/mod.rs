@@ -83,6 +83,7 @@ pub fn text(engine: &Engine, approvals: Option<&SharedApprovals>, session: &Sess
     let tier = tier_health(status, session, host, halted.clone());
     let features = [
         ("Dangerous calls", &danger_health(status, session)),
+        ("Undo", &undo_health(status)),
         ("Auto tier", &tier),
         ("Classifier", &tier.passed_on("Auto tier").unwrap_or_else(|| classifier_health(host))),
         ("Approval card", &card),
@@ -147,6 +148,19 @@ fn grants_health(status: &Status, card: &Health, halted: Option<Health>) -> Heal
             .passed_on("approval card")
             .or(halted)
             .unwrap_or_else(|| Health::working(if is_given { "This turn has one." } else { "This turn has none." })),
+    }
+}
+
+fn undo_health(status: &Status) -> Health {
+    match status.snapshot_failure {
+        _ if !status.has_snapshots => {
+            Health::off("No snapshots are taken.", "Remove `snapshots: false` from the `warrant` row.")
+        }
+        None => Health::working("`dsh-warrant undo` lists what calls changed, and takes it back."),
+        Some(failure) => Health::unavailable(
+            format!("The last snapshot failed: {}.", code(failure)),
+            "Mend that cause. To start afresh, delete the folder `warrant/snapshots` in DSH's home.",
+        ),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use warrant_authority::{AgentCall, Cause, Decider};
-use warrant_policy::{Assessment, Risk};
+use warrant_policy::{Assessment, Risk, listed};
 use warrant_store::AuditEntry;
 
 use crate::{Answer, Request, Session};
@@ -12,6 +12,7 @@ use crate::{Answer, Request, Session};
 pub(crate) enum Gate {
     Call,
     Approval,
+    Snapshot,
 }
 
 #[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
@@ -25,6 +26,9 @@ pub enum Outcome {
     Unavailable,
     TimedOut,
     Warned,
+    /// The call ran, and unsaved work went.
+    Destroyed,
+    Undone,
 }
 
 /// The fields that all the records about one request share. Each record adds its outcome and its cause.
@@ -64,6 +68,23 @@ impl RecordDraft {
     /// For a fault that is about no one call.
     pub fn of_fault(session: &Session, fault: &str) -> Self {
         Self { entry: entry(Gate::Call, session, "", ""), findings: vec![fault.to_owned()] }
+    }
+
+    /// For an undo, which is of no session.
+    pub fn of_undo(workspace: &str, command: &str) -> Self {
+        let [workspace, command, tool, gate, risk] =
+            [workspace, command, "undo", Gate::Snapshot.into_str(), Risk::Routine.into_str()].map(str::to_owned);
+        Self {
+            entry: AuditEntry { workspace, command, tool, gate, risk, ..AuditEntry::default() },
+            findings: Vec::new(),
+        }
+    }
+
+    /// Tells of these paths in place of the call's reasons. `change` is the number by which it can be undone.
+    pub fn about_paths(self, paths: Vec<String>, change: Option<i64>) -> Self {
+        let remedy = change.map(|number| format!("`dsh-warrant undo {number}` takes it back"));
+        let findings = std::iter::once(listed(&paths)).chain(remedy).collect();
+        Self { entry: AuditEntry { paths: Some(paths), change, ..self.entry }, findings }
     }
 
     pub fn noting(mut self, note: Option<&str>) -> Self {

@@ -24,13 +24,13 @@ pub enum Screening {
 impl Engine {
     /// Gate 1, at the point where the host can still ask the person.
     pub fn screen(&mut self, call: impl HostCall, session: &Session) -> Screening {
-        self.contain(|engine| engine.try_screen(call, session)).unwrap_or_else(|| {
-            if session.can_ask {
-                Screening::Ask(wording::FAULT_QUESTION.to_owned())
-            } else {
-                Screening::Deny(wording::FAULT_DENIAL.to_owned())
-            }
-        })
+        self.contain(|engine| engine.try_screen(call, session)).unwrap_or_else(|| after_fault(session))
+    }
+
+    /// The same, with what has been learnt of the call since.
+    pub fn screen_again(&mut self, id: ExecutionId, session: &Session) -> Screening {
+        let screening = self.contain(|engine| engine.executions.remove(&id).map(|it| engine.admit(id, it, session)));
+        screening.flatten().unwrap_or_else(|| after_fault(session))
     }
 
     /// Gate 1 again, at the point that no other plugin can skip or overrule. Returns the refusal, if there is one.
@@ -72,8 +72,12 @@ impl Engine {
     fn try_screen(&mut self, call: impl HostCall, session: &Session) -> Screening {
         let id = call.execution();
         self.note_running_calls();
-        let mut execution = Execution::new(call.decode(), session, &self.reader);
+        let execution = Execution::new(call.decode(), session, &self.reader);
         self.tell_of_rules(&execution.reading.context.rules, session);
+        self.admit(id, execution, session)
+    }
+
+    fn admit(&mut self, id: ExecutionId, mut execution: Execution, session: &Session) -> Screening {
         let screening = match self.rule_on(&execution, session) {
             CallRuling::Pass => {
                 execution.stage = Stage::Passed;
@@ -143,5 +147,13 @@ impl Engine {
         execution.stage = Stage::Denied(refusal.clone());
         execution.feedback = None;
         refusal
+    }
+}
+
+fn after_fault(session: &Session) -> Screening {
+    if session.can_ask {
+        Screening::Ask(wording::FAULT_QUESTION.to_owned())
+    } else {
+        Screening::Deny(wording::FAULT_DENIAL.to_owned())
     }
 }

@@ -14,6 +14,7 @@ use super::execution::Execution;
 use super::reader::CallReader;
 use super::settings::Settings;
 use super::shells::Shells;
+use super::snapshots::Snapshotting;
 use crate::audit::Audit;
 use crate::protect::ProtectedPaths;
 use crate::{ExecutionId, Folders, Governance, Log, Machine, RuleBook, Runtime};
@@ -38,6 +39,7 @@ pub struct Engine {
     pub(crate) memories: HashMap<String, Memory>,
     /// `None` while "Allow this task" is switched off.
     pub(crate) grants: Option<Grants>,
+    pub(crate) snapshotting: Snapshotting,
 }
 
 impl Engine {
@@ -74,6 +76,7 @@ impl Engine {
             last_ticket: 0,
             memories: HashMap::new(),
             grants: None,
+            snapshotting: Snapshotting::default(),
         })
     }
 
@@ -105,6 +108,7 @@ impl Engine {
     pub fn end_session(&mut self, session: &str) {
         self.executions.retain(|_, execution| execution.session != session);
         self.memories.remove(session);
+        self.snapshotting.turns.remove(session);
         self.end_turn(session);
         self.reader.shells.forget(session);
     }

@@ -4,6 +4,7 @@ use warrant_authority::{AgentCall, CallHash};
 use warrant_policy::{Assessment, Reason};
 
 use super::reader::{CallReader, Reading};
+use super::snapshots::Slot;
 use crate::Session;
 use crate::protect::ProtectedEdit;
 
@@ -41,6 +42,9 @@ pub(crate) struct Execution {
     pub feedback: Option<String>,
     /// Empty unless the person was asked about an edit of a protected file.
     pub protected_edit: ProtectedEdit,
+    /// What it is seen to destroy that no snapshot can hold.
+    pub uncopied: Vec<String>,
+    pub snapshot: Slot,
 }
 
 impl Execution {
@@ -53,12 +57,17 @@ impl Execution {
             reason_dangers: Vec::new(),
             feedback: None,
             protected_edit: ProtectedEdit::default(),
+            uncopied: Vec::new(),
+            snapshot: Slot::default(),
         }
     }
 
     /// Scripts, links and the branch can change while a call waits.
     pub fn reread(&mut self, session: &Session, reader: &CallReader) {
         self.reading = reader.read(&self.call, session);
+        if !self.uncopied.is_empty() {
+            self.reading.assessment.reasons.insert(0, Reason::uncopied(&self.uncopied));
+        }
     }
 
     /// The assessment of the call and of its reason together.

@@ -11,3 +11,4 @@ pub(crate) mod rows;
 mod rule_notices;
 pub(crate) mod settings;
 pub(crate) mod shells;
+pub(crate) mod snapshots;

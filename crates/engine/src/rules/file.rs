@@ -5,8 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use warrant_policy::{Author, Host, Parsed, Rules};
-
-use crate::workspace::machine::open_regular;
+use warrant_workspace::open_regular;
 
 const MAX_BYTES: u64 = 256 << 10;
 

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use warrant_policy::{Rules, UserRule};
+use warrant_workspace::git::Repository;
 
 use super::file::FileText;
-use crate::workspace::git::Repository;
 
 /// The host's event loop waits for git, but only when the file has changed.
 const PATIENCE: Duration = Duration::from_secs(2);

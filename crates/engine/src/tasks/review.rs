@@ -1,11 +1,16 @@
 //! What a reviewer is shown of a task.
 
+use std::path::{MAIN_SEPARATOR, Path};
+
 use warrant_authority::task::{Evidence, Review, State};
+use warrant_snapshots::Origin;
 use warrant_store::{EvidenceRecord, Filter, Record, TaskKey};
 
 use super::task::resolved;
 use super::{Task, TaskBook, TaskError};
 use crate::audit::Outcome;
+use crate::undo::snapshots_in;
+use crate::workspace::manifest::Recollection;
 use crate::{FileChange, Machine, Manifest, MovedRef, ThisMachine};
 
 #[derive(Debug)]
@@ -50,7 +55,9 @@ impl TaskBook {
         let scope = report.task.authority.scope().ok();
         let allows = |path: &str| scope.as_ref().is_some_and(|scope| scope.allows(path));
 
-        report.files = baseline.changes(submitted.as_ref().unwrap_or(&now), &self.workspace, allows)?;
+        let shown = submitted.as_ref().unwrap_or(&now);
+        let recollection = self.recollect(baseline, &baseline.differences(shown), report.task.started_at);
+        report.files = baseline.changes(shown, &self.workspace, allows, &recollection)?;
         report.moved_refs = baseline.moved_refs(&now, &self.workspace)?;
         report.miscommitted = baseline.miscommitted(&now, &self.workspace)?;
         match submitted {
@@ -59,6 +66,24 @@ impl TaskBook {
             None => {}
         }
         Ok(())
+    }
+
+    /// Without snapshots it is empty, and the review shows what git knows.
+    fn recollect(&self, baseline: &Manifest, paths: &[String], since: i64) -> Recollection {
+        let (mut found, workspace) = (Recollection::default(), Path::new(&self.workspace));
+        let Some((home, dsh_home)) = std::env::home_dir().zip(self.store.dsh_home()) else { return found };
+        let snapshots = snapshots_in(&home, dsh_home, None);
+        let Ok(history) = snapshots.history(workspace, since, usize::MAX) else { return found };
+        for change in history.changes.into_iter().filter(|change| change.origin == Origin::Call) {
+            found
+                .lost_by
+                .extend(change.lost.into_iter().map(|path| (path.replace(MAIN_SEPARATOR, "/"), change.number)));
+        }
+        let places: Vec<_> = paths.iter().map(|path| workspace.join(path)).collect();
+        _ = snapshots.versions(workspace, &places, |index, bytes| {
+            found.at_run.extend(paths.get(index).filter(|path| baseline.held(path, &bytes)).cloned().zip(Some(bytes)));
+        });
+        found
     }
 
     fn bind(&mut self, key: TaskKey, task: &Task, shown: &Manifest) -> Result<Task, TaskError> {

@@ -18,6 +18,7 @@ const MAX_WHY_CHARS: usize = 300;
 /// In the order shown: what may still need the reader comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Group {
+    Destroyed,
     TimedOut,
     Denied,
     Rejected,
@@ -37,6 +38,7 @@ impl Group {
         let allowed_by =
             |decider: Decider| is(Outcome::Allowed) && entry.decided_by.as_deref() == Some(decider.into_str());
         let groups = [
+            (is(Outcome::Destroyed), Self::Destroyed),
             (is(Outcome::TimedOut), Self::TimedOut),
             (is(Outcome::Denied), Self::Denied),
             (is(Outcome::Rejected), Self::Rejected),
@@ -52,6 +54,7 @@ impl Group {
 
     fn title(self) -> &'static str {
         match self {
+            Self::Destroyed => "Destroyed unsaved work",
             Self::TimedOut => "Refused, as nobody answered in time",
             Self::Denied => "Denied",
             Self::Rejected => "Rejected by you",

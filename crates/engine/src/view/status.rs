@@ -19,6 +19,8 @@ pub struct Status<'a> {
     /// The allow rules that can never apply, each as a sentence.
     pub idle_rules: Vec<String>,
     pub audit_failure: Option<&'a str>,
+    pub has_snapshots: bool,
+    pub snapshot_failure: Option<&'a str>,
 }
 
 impl<'a> Status<'a> {
@@ -34,6 +36,8 @@ impl<'a> Status<'a> {
             idle_rules: engine.never_applying(&rules),
             rules,
             audit_failure: engine.audit.failure(),
+            has_snapshots: engine.snapshotting.snapshots.is_some(),
+            snapshot_failure: engine.snapshotting.failure.as_deref(),
         }
     }
 }

@@ -1,13 +1,15 @@
 //! The file system and the clock.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, Read};
+use std::fs;
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use warrant_policy::{FileKind, Files};
+use warrant_policy::{FileKind, Files, UnsavedWork};
+use warrant_workspace::git::{BRIEF_PATIENCE, Repository};
+use warrant_workspace::{STASH_PREFIX, Status, read_regular};
 
-use crate::workspace::git::{BRIEF_PATIENCE, Repository};
+/// A discard is rare, and `git status` takes a while in a large repository. Past this, the discard stays dangerous.
+const STATUS_PATIENCE: Duration = Duration::from_millis(500);
 
 /// All that the engine reads of the machine. Tests put their own in its place.
 pub trait Machine: Files + std::fmt::Debug {
@@ -75,31 +77,28 @@ impl Files for ThisMachine {
     }
 
     fn is_ignored(&self, workspace: &str, path: &str) -> bool {
-        crate::workspace::ignores::is_ignored(Path::new(workspace), Path::new(path))
+        warrant_workspace::ignores::is_ignored(Path::new(workspace), Path::new(path))
     }
 
     fn differing(&self, repository: &str, from: &str, to: &str) -> Option<Vec<String>> {
         let root = Path::new(repository);
         Repository::at(root, root).within(BRIEF_PATIENCE).differing(from, to).ok()
     }
+
+    fn unsaved_work(&self, folder: &str) -> Option<UnsavedWork> {
+        let repository = repository_at(folder)?;
+        let Status { changed, untracked, ignored } = repository.status()?;
+        let stashes = repository.refs().ok()?.keys().filter(|name| name.starts_with(STASH_PREFIX)).count();
+        Some(UnsavedWork { changed, untracked, ignored, stashes })
+    }
+
+    fn commits_left_behind(&self, folder: &str, revision: &str) -> Option<usize> {
+        repository_at(folder)?.commits_only_in("HEAD", &[revision, "--remotes", "--tags"]).ok()
+    }
 }
 
-/// The content of a regular file of at most `max_bytes`.
-pub(crate) fn read_regular(path: &Path, max_bytes: usize) -> Option<Vec<u8>> {
-    let limit = u64::try_from(max_bytes).ok()?;
-    let size = fs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= limit)?.len();
-    let mut bytes = Vec::with_capacity(size.try_into().ok()?);
-    // The size on record is no bound: a file can grow, and those under /proc report none.
-    open_regular(path).ok()?.take(limit.saturating_add(1)).read_to_end(&mut bytes).ok()?;
-    (bytes.len() <= max_bytes).then_some(bytes)
-}
-
-/// Opening a pipe waits for a writer, and opening a device can act on it, so the caller checks the kind first. It is
-/// checked again on the handle, in case the path was swapped in between.
-pub(crate) fn open_regular(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
-    let file = options.read(true).open(path)?;
-    if file.metadata()?.is_file() { Ok(file) } else { Err(io::ErrorKind::InvalidInput.into()) }
+/// The one around a folder that exists, as seen from its root.
+fn repository_at(folder: &str) -> Option<Repository> {
+    let found = Repository::around(&Path::new(folder).canonicalize().ok()?)?;
+    Some(Repository::at(found.root(), found.root()).within(STATUS_PATIENCE))
 }

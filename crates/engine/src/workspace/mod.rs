@@ -1,6 +1,4 @@
 //! The disk, git and the clock.
 
-pub(crate) mod git;
-pub(crate) mod ignores;
 pub(crate) mod machine;
 pub(crate) mod manifest;

@@ -95,7 +95,7 @@ fn only_what_was_submitted_can_be_accepted_with_no_git_too() {
     host.write("sub/a", "2");
     host.write("late", "");
     let report = host.book().review().unwrap();
-    assert_eq!((report.files.len(), diff_of(&report.files[0])), (1, Err(NoDiff::NoGit)));
+    assert_eq!((report.files.len(), diff_of(&report.files[0])), (1, Err(NoDiff::Unavailable)));
     assert_eq!(report.changed_since, ["late", "sub/a"]);
     assert!(host.book().accept("reviewer").unwrap_err().to_string().ends_with("submitted: late, sub/a"));
 

@@ -5,6 +5,7 @@
 mod acceptance;
 mod bindings;
 mod card;
+mod discards;
 mod escalations;
 mod failures;
 mod features;

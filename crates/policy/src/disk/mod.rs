@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 pub use access::Access;
 use foldhash::HashMap;
-pub use places::{Reach, is_disposable, reach};
+pub use places::{Reach, is_cache, is_disposable, reach};
 pub use roots::RecentRoots;
 use roots::Roots;
 pub use windows::fold;

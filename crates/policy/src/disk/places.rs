@@ -136,7 +136,7 @@ impl Disk<'_> {
         };
         let system = target.spellings().map(|path| closest(Disk::past_drive(path), target.pattern, SYSTEM_CREDENTIALS));
         let reach = system.chain([self.reach_in_home(target, HOME_CREDENTIALS)]).max().unwrap_or(Reach::Apart);
-        let reach = reach.max(target.reach(&self.roots.dsh_credentials));
+        let reach = self.roots.dsh_secrets.iter().map(|place| target.reach(place)).fold(reach, Reach::max);
         if reach == Reach::Apart || target.spellings().all(is_public) { Reach::Apart } else { reach }
     }
 
@@ -168,6 +168,11 @@ impl Disk<'_> {
         !is_own && target.reach(&self.roots.dsh_home) == Reach::Inside
             || target.reach(&self.roots.project_settings) == Reach::Inside
     }
+}
+
+/// Whether a name is that of a folder which a tool can make again, wherever it stands.
+pub fn is_cache(name: &str) -> bool {
+    matches_any(CACHES, &name.to_ascii_lowercase())
 }
 
 /// Whether a path, relative to the workspace, is build output or a cache.

@@ -16,7 +16,8 @@ pub struct Roots {
     pub home: String,
     pub dsh_home: String,
     pub temp: Vec<String>,
-    pub(super) dsh_credentials: String,
+    /// The host's credentials, and the snapshots, which hold copies of every `.env`.
+    pub(super) dsh_secrets: [String; 2],
     /// This plugin's rules and store, and its notes of open tasks.
     pub own_files: [String; 2],
     pub(super) project_settings: String,
@@ -43,7 +44,7 @@ impl Roots {
         let found = disk.looked_up.into_inner().into_iter().filter(|(_, kind)| *kind == Some(FileKind::Directory));
         let folders = found.map(|(path, _)| path).collect();
         Self {
-            dsh_credentials: format!("{dsh_home}/{}", context.host.credentials),
+            dsh_secrets: [format!("{dsh_home}/{}", context.host.credentials), format!("{dsh_home}/warrant/snapshots")],
             own_files: [format!("{dsh_home}/warrant"), format!("{dsh_home}/warrant-tasks")],
             project_settings: format!("{workspace}/{}", context.host.folder),
             project_rules: format!("{workspace}/{}", context.host.project_rules),

@@ -3,10 +3,12 @@
 //! | Judge | Holds a call to |
 //! |---|---|
 //! | `paths` | The built-in rules on paths |
+//! | `discards` | What a repository has to lose |
 //! | `scope` | A governed task's paths and branches |
 //! | `protect` | The paths that change only with the user's consent |
 //! | `user_rules` | The user's and the project's rules files |
 
+mod discards;
 pub mod findings;
 pub mod globs;
 mod paths;
@@ -16,6 +18,7 @@ pub mod scope;
 mod typing;
 pub mod user_rules;
 
+use discards::Discards;
 use findings::Findings;
 use protect::ProtectJudge;
 use scope::ScopeJudge;
@@ -23,11 +26,12 @@ use warrant_shell::Span;
 
 use crate::disk::{Access, Target};
 use crate::sink::{Event, Sink, Site};
-use crate::{Context, Effect, EffectKind, Zone, rules};
+use crate::{Context, Effect, EffectKind, Files, Zone, rules};
 
 pub struct Judges<'a> {
     context: &'a Context,
     pub findings: Findings<'a>,
+    discards: Discards,
     /// An earlier command may have moved a ref, so the disk no longer says where it points.
     refs_may_have_moved: bool,
 }
@@ -37,6 +41,7 @@ impl Sink for Judges<'_> {
         let findings = &mut self.findings;
         findings.only_danger = site.only_danger;
         findings.tracker.iter_mut().for_each(|tracker| tracker.hear(event, site));
+        self.discards.hear(event, site);
         match event {
             Event::Path { target, access, appends, span } => {
                 findings.effect(Effect::on_path(site.disk, target, access, appends), span);
@@ -68,17 +73,18 @@ impl Sink for Judges<'_> {
 
 impl<'a> Judges<'a> {
     pub fn new(context: &'a Context, findings: Findings<'a>) -> Self {
-        Self { context, findings, refs_may_have_moved: false }
+        Self { context, findings, discards: Discards::default(), refs_may_have_moved: false }
     }
 
     /// For what can be told only once the whole call has been read.
-    pub fn conclude(&mut self) {
+    pub fn conclude(&mut self, files: &dyn Files) {
         if let Some(protection) = &self.context.protection {
             protect::conclude(protection, &mut self.findings);
         }
         if self.context.scope.is_some() {
             scope::conclude(&mut self.findings);
         }
+        self.discards.conclude(&mut self.findings.assessment, files);
     }
 
     fn judge_path(&mut self, target: &Target, access: Access, span: Span, site: &Site) {

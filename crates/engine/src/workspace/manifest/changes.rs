@@ -9,10 +9,10 @@ use std::time::Duration;
 use bstr::{BString, ByteSlice};
 use serde::Serialize;
 use similar::TextDiff;
+use warrant_workspace::read_regular;
 
 use super::content::{Content, Hash, hash};
 use super::{Manifest, ManifestError};
-use crate::workspace::machine::read_regular;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// Past this, a diff is still right, but may be longer than it need be.
@@ -33,8 +33,11 @@ pub struct FileChange {
     pub in_scope: bool,
     #[serde(flatten)]
     pub diff: FileDiff,
-    /// The file had uncommitted changes at RUN. Only their hash was kept, so the diff starts at the last commit.
+    /// The file had uncommitted changes at RUN that no snapshot holds, so the diff starts at the last commit.
     pub was_dirty: bool,
+    /// It held the user's own uncommitted work at RUN, and the change with this number destroyed that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lost_by: Option<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
@@ -65,15 +68,32 @@ pub enum NoDiff {
     Unavailable,
 }
 
+impl FileDiff {
+    pub(crate) fn between(old: &[u8], new: &[u8]) -> Self {
+        hunks(old, new).map_or_else(Self::NoDiff, Self::Diff)
+    }
+}
+
+/// What snapshots know of the files that differ, by path.
+#[derive(Debug, Default)]
+pub struct Recollection {
+    /// Each file as it was at RUN.
+    pub at_run: HashMap<String, Vec<u8>>,
+    /// The first change that destroyed unsaved work in it.
+    pub lost_by: HashMap<String, i64>,
+}
+
 type Bytes = Result<Vec<u8>, NoDiff>;
 
 impl Manifest {
-    /// In the order of the paths. Old text comes from the commit that HEAD was at, and new text from the workspace.
+    /// In the order of the paths. Old text comes from the snapshots or else from the commit that HEAD was at, and new
+    /// text from the workspace.
     pub fn changes(
         &self,
         later: &Self,
         workspace: impl AsRef<Path>,
         allows: impl Fn(&str) -> bool,
+        recollection: &Recollection,
     ) -> Result<Vec<FileChange>, ManifestError> {
         let workspace = workspace.as_ref();
         let paths: Vec<&BString> = self.differing(&later.contents).collect();
@@ -86,21 +106,21 @@ impl Manifest {
             let [before, after] =
                 [self.contents.get(origin.unwrap_or(path)), later.contents.get(path)].map(|it| it.copied());
             let [old_hash, new_hash] = [before, after].map(|content| content.and_then(Content::hash));
-            let mut was_dirty = false;
-            let diff = match &mut committed {
-                _ if old_hash.is_some() && old_hash == new_hash => Ok(String::new()),
-                None => Err(NoDiff::NoGit),
-                Some(committed) => {
-                    let old = committed.remove(path).filter(|_| before.is_some()).unwrap_or(Ok(Vec::new()));
-                    let new = after.map_or(Ok(Vec::new()), |content| present(workspace, path, content));
-                    let old = old.map(|old| {
-                        let as_it_was = in_line_endings_of(old_hash, &old);
-                        was_dirty = before.is_some() && as_it_was.is_none();
-                        as_it_was.unwrap_or(old)
-                    });
-                    old.and_then(|old| hunks(&old, &new?))
-                }
-            };
+            let in_commit =
+                committed.as_mut().map(|all| all.remove(path).filter(|_| before.is_some()).unwrap_or(Ok(Vec::new())));
+            let clean = in_commit.as_ref().and_then(|old| in_line_endings_of(old_hash, old.as_ref().ok()?));
+            let is_own_work = before.is_some() && clean.is_none() && in_commit.as_ref().is_none_or(Result::is_ok);
+            let saved = clean.or_else(|| recollection.at_run.get(&path.to_string()).cloned());
+            let is_same = old_hash.is_some() && old_hash == new_hash;
+            let was_dirty = is_own_work && !is_same && saved.is_none() && in_commit.is_some();
+            let lost_by = recollection.lost_by.get(&path.to_string()).copied().filter(|_| is_own_work);
+            let old = saved.map(Ok).or(in_commit).unwrap_or(if before.is_none() {
+                Ok(Vec::new())
+            } else {
+                Err(NoDiff::NoGit)
+            });
+            let new = || after.map_or(Ok(Vec::new()), |content| present(workspace, path, content));
+            let diff = if is_same { Ok(String::new()) } else { old.and_then(|old| hunks(&old, &new()?)) };
             let kind = match (origin, before, after) {
                 (Some(origin), ..) => ChangeKind::Renamed(origin.to_string()),
                 (_, None, _) => ChangeKind::Added,
@@ -110,10 +130,19 @@ impl Manifest {
             let in_scope = origin.into_iter().chain([path]).all(|path| allows(&path.to_str_lossy()));
             let [before, after] = [before, after].map(|content| content.as_ref().map(Content::into_str));
             let diff = diff.map_or_else(FileDiff::NoDiff, FileDiff::Diff);
-            changes.insert(path, FileChange { path: path.to_string(), kind, before, after, in_scope, diff, was_dirty });
+            changes.insert(
+                path,
+                FileChange { path: path.to_string(), kind, before, after, in_scope, diff, was_dirty, lost_by },
+            );
         }
         renames.values().for_each(|origin| drop(changes.remove(origin)));
         Ok(changes.into_values().collect())
+    }
+
+    /// Whether the path held these bytes, and they are few enough to compare.
+    pub fn held(&self, path: &str, mut bytes: &[u8]) -> bool {
+        let held = self.contents.get(path.as_bytes()).and_then(|content| content.hash());
+        bytes.len() <= MAX_FILE_BYTES && held.is_some() && hash(&mut bytes).ok() == held
     }
 
     /// For an added path, a deleted one with the same bytes.

@@ -5,12 +5,12 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use bstr::{BString, ByteSlice};
+use warrant_workspace::git::GitError;
+use warrant_workspace::read_regular;
 
 use super::content::{Content, Hash, hash};
 use super::history::GitState;
 use super::scan::Contents;
-use crate::workspace::git::GitError;
-use crate::workspace::machine::read_regular;
 
 const SUBMODULE_MODE: &str = "160000";
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:";

@@ -6,8 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-
-use crate::workspace::machine::open_regular;
+use warrant_workspace::open_regular;
 
 pub(super) type Hash = [u8; 32];
 

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use bstr::{BStr, BString, ByteSlice};
 use serde::{Deserialize, Serialize};
+use warrant_workspace::git::{Blob, GitError, Repository, Tree};
 
 use super::content::{Content, hash};
 use super::scan::Contents;
-use crate::workspace::git::{Blob, GitError, Repository, Tree};
 
 /// A protected ref that is not where it was. `None` stands for a ref that does not exist.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -13,20 +13,21 @@ mod scan;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 use std::{fmt, io};
 
 use bstr::{BStr, BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use warrant_workspace::git::{GitError, Repository};
+use warrant_workspace::ignores::{self, IgnoreRules, OuterFile};
 
-pub use self::changes::{ChangeKind, FileChange, FileDiff, NoDiff};
+pub use self::changes::{ChangeKind, FileChange, FileDiff, NoDiff, Recollection};
 use self::content::Content;
 use self::history::GitState;
 pub use self::history::MovedRef;
 use self::scan::{Contents, Scan};
 use crate::Runtime;
-use crate::workspace::git::{GitError, Repository};
-use crate::workspace::ignores::{self, IgnoreRules, OuterFile};
 
 /// The first byte of a stored manifest.
 const FORMAT: u8 = 1;
@@ -79,15 +80,17 @@ impl Manifest {
         let outer_ignore_files = ignores::outer_files(workspace, repository.as_ref());
 
         let of_host = host_home.map(|(runtime, home)| host_files::ignore_rules(runtime, home, workspace));
-        let mut ignore_files = BTreeMap::new();
+        let ignore_files = Mutex::new(BTreeMap::new());
         let rules = IgnoreRules::outside(workspace, &outer_ignore_files);
         let scan = Scan { workspace, rules, tracked: tracked_by(repository)?, skips: &|_| false };
         let contents = scan.run(|folder, prefix| {
             let added =
                 of_host.iter().flatten().filter(|(place, _)| place == folder).map(|(_, text)| (*text).to_owned());
             let text = ignores::file_in(folder).into_iter().chain(added).reduce(|first, second| first + &second);
-            text.inspect(|text| drop(ignore_files.insert(prefix.to_owned(), text.clone())))
+            let mut kept = ignore_files.lock().unwrap_or_else(PoisonError::into_inner);
+            text.inspect(|text| drop(kept.insert(prefix.to_owned(), text.clone())))
         })?;
+        let ignore_files = ignore_files.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(Self { contents, outer_ignore_files, ignore_files, history })
     }
 

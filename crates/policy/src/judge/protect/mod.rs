@@ -7,7 +7,7 @@ mod paths;
 use super::findings::{Findings, note, says_unread};
 use crate::disk::{components, fold};
 use crate::judge::typing;
-use crate::rules::{self, BuiltinRule};
+use crate::rules;
 use crate::sink::{Event, Site};
 use crate::wildcard::has_wildcard;
 use crate::{ConfigError, Globs, Reason};
@@ -80,8 +80,7 @@ impl Protection {
 
     /// The reason to add for a call that the policy could not be asked about.
     pub fn against_unread(tool: &str) -> Reason {
-        let BuiltinRule { id, risk, why, instead, .. } = rules::PROTECT_POSSIBLE;
-        Reason { rule: id, risk, message: why.replace("{}", tool), subject: tool.to_owned(), instead, span: None }
+        Reason::of(&rules::PROTECT_POSSIBLE, tool.to_owned())
     }
 }
 

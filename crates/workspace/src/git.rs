@@ -1,7 +1,7 @@
 //! Reads a repository through the `git` program.
 //!
 //! The agent may have written the repository's config, so nothing in it may name a program that runs: no command
-//! used here applies a filter or a diff driver, and [`Repository::command`] turns off the rest.
+//! used here applies a filter or a diff driver (`status.rs` turns them off), and [`Repository::command`] turns off the rest.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -13,12 +13,12 @@ use std::{env, thread};
 
 use bstr::{BString, ByteSlice};
 
-use crate::workspace::machine::read_regular;
+use crate::read_regular;
 
 /// Git waits for ever if one of its files has been replaced by a pipe.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// While the host's event loop is waiting.
-pub(crate) const BRIEF_PATIENCE: Duration = Duration::from_millis(90);
+pub const BRIEF_PATIENCE: Duration = Duration::from_millis(90);
 const MAX_POINTER_BYTES: usize = 8 << 10;
 const MAX_REFLOG_ENTRIES: &str = "--max-count=1000";
 
@@ -31,20 +31,22 @@ pub struct GitError {
 
 /// One file of a commit.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Blob {
+pub struct Blob {
     pub mode: String,
     pub id: String,
 }
 
 /// A commit's files, by their path in the workspace.
-pub(crate) type Tree = BTreeMap<BString, Blob>;
+pub type Tree = BTreeMap<BString, Blob>;
 
 /// A repository as seen from a workspace at or below its root.
-#[derive(Debug)]
-pub(crate) struct Repository {
+#[derive(Clone, Debug)]
+pub struct Repository {
     root: PathBuf,
     workspace: PathBuf,
     patience: Duration,
+    /// Each as `name=value`, over the repository's own.
+    settings: Vec<String>,
 }
 
 impl Repository {
@@ -55,11 +57,15 @@ impl Repository {
     }
 
     pub fn at(root: &Path, workspace: &Path) -> Self {
-        Self { root: root.to_owned(), workspace: workspace.to_owned(), patience: PATIENCE }
+        Self { root: root.to_owned(), workspace: workspace.to_owned(), patience: PATIENCE, settings: Vec::new() }
     }
 
     pub fn within(self, patience: Duration) -> Self {
         Self { patience, ..self }
+    }
+
+    pub(crate) fn overriding(&self, settings: Vec<String>) -> Self {
+        Self { settings, ..self.clone() }
     }
 
     pub fn root(&self) -> &Path {
@@ -68,12 +74,17 @@ impl Repository {
 
     /// `info/exclude`, which all worktrees of a repository share.
     pub fn exclude_file(&self) -> PathBuf {
+        self.common_folder().join("info/exclude")
+    }
+
+    /// The folder that holds the objects and the refs. It is `.git`, except in a linked worktree or a submodule.
+    pub fn common_folder(&self) -> PathBuf {
         let pointer = |file: PathBuf, prefix: &str| {
             let text = read_regular(&file, MAX_POINTER_BYTES)?;
             Some(file.parent()?.join(text.strip_prefix(prefix.as_bytes())?.trim_ascii().to_path().ok()?))
         };
         let own = pointer(self.root.join(".git"), "gitdir:").unwrap_or_else(|| self.root.join(".git"));
-        pointer(own.join("commondir"), "").unwrap_or(own).join("info/exclude")
+        pointer(own.join("commondir"), "").unwrap_or(own)
     }
 
     /// The paths in the index that are at or below `path`.
@@ -143,7 +154,7 @@ impl Repository {
         })
     }
 
-    fn output(&self, name: &'static str, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
+    pub(crate) fn output(&self, name: &'static str, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
         self.run(name, arguments, &[], |output| {
             let mut bytes = Vec::new();
             output.read_to_end(&mut bytes).map(|_| bytes)
@@ -213,6 +224,7 @@ impl Repository {
             .env("GIT_WORK_TREE", &self.root)
             .args(["--no-pager", "--no-replace-objects", "--literal-pathspecs"])
             .args(["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"])
+            .args(self.settings.iter().flat_map(|setting| ["-c", setting]))
             .current_dir(&self.workspace)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

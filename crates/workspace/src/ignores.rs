@@ -1,22 +1,23 @@
 //! Git's ignore rules, read from text so that a manifest can keep the ones it was taken with.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 use serde::{Deserialize, Serialize};
 
-use crate::workspace::git::{BRIEF_PATIENCE, Repository};
-use crate::workspace::machine::read_regular;
+use crate::git::{BRIEF_PATIENCE, Repository};
+use crate::read_regular;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// An ignore file that applies to the whole workspace from outside it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct OuterFile {
+pub struct OuterFile {
     /// How many folders above the workspace its patterns start.
     height: usize,
     text: String,
@@ -24,7 +25,7 @@ pub(crate) struct OuterFile {
 
 /// The rules in force in one folder, weakest first.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct IgnoreRules(Vec<Rc<(PathBuf, Gitignore)>>);
+pub struct IgnoreRules(Vec<Arc<(PathBuf, Gitignore)>>);
 
 impl IgnoreRules {
     pub fn outside(workspace: &Path, files: &[OuterFile]) -> Self {
@@ -42,7 +43,7 @@ impl IgnoreRules {
         for line in text.lines() {
             patterns.add_line(None, line).ok();
         }
-        self.0.extend(patterns.build().map(|patterns| Rc::new((folder.to_owned(), patterns))));
+        self.0.extend(patterns.build().map(|patterns| Arc::new((folder.to_owned(), patterns))));
         self
     }
 
@@ -59,8 +60,43 @@ impl IgnoreRules {
     }
 }
 
+/// Today's rules for all that lies under one folder. A `.gitignore` is read when a path first needs it.
+#[derive(Debug)]
+pub struct Ignores {
+    top: PathBuf,
+    repository: Option<Repository>,
+    /// `None` for a folder that is itself ignored.
+    by_folder: Mutex<HashMap<PathBuf, Option<IgnoreRules>>>,
+}
+
+impl Ignores {
+    pub fn under(top: &Path, repository: Option<Repository>) -> Self {
+        Self { top: top.to_owned(), repository, by_folder: Mutex::default() }
+    }
+
+    /// Whether they ignore the path, or a folder on the way to it.
+    pub fn ignore(&self, path: &Path, is_folder: bool) -> bool {
+        path.parent().and_then(|folder| self.rules_in(folder)).is_none_or(|rules| rules.ignore(path, is_folder))
+    }
+
+    fn rules_in(&self, folder: &Path) -> Option<IgnoreRules> {
+        let mut known = self.by_folder.lock().unwrap_or_else(PoisonError::into_inner);
+        let way: Vec<_> = folder.ancestors().take_while(|above| above.starts_with(&self.top)).collect();
+        way.into_iter().rev().try_fold(IgnoreRules::default(), |above, folder| {
+            let read = || {
+                let inherited = match folder == self.top {
+                    true => IgnoreRules::outside(folder, &outer_files(folder, self.repository.as_ref())),
+                    false => Some(above).filter(|rules| !rules.ignore(folder, true))?,
+                };
+                Some(file_in(folder).iter().fold(inherited, |rules, text| rules.with(folder, text)))
+            };
+            known.entry(folder.to_owned()).or_insert_with(read).clone()
+        })
+    }
+}
+
 /// A folder's `.gitignore`. Git does not follow a link of that name.
-pub(crate) fn file_in(folder: &Path) -> Option<String> {
+pub fn file_in(folder: &Path) -> Option<String> {
     let file = folder.join(".gitignore");
     fs::symlink_metadata(&file).ok().filter(fs::Metadata::is_file).and_then(|_| text_of(&file))
 }
@@ -72,7 +108,7 @@ fn text_of(file: &Path) -> Option<String> {
 /// The user's and the repository's exclude files, and each `.gitignore` from the root to just above the workspace.
 ///
 /// There are none if they ignore the workspace itself, as a repository of dotfiles does: it would hide everything.
-pub(crate) fn outer_files(workspace: &Path, repository: Option<&Repository>) -> Vec<OuterFile> {
+pub fn outer_files(workspace: &Path, repository: Option<&Repository>) -> Vec<OuterFile> {
     let Some(repository) = repository else { return Vec::new() };
     let folders: Vec<&Path> = workspace.ancestors().take_while(|above| above.starts_with(repository.root())).collect();
     let top = folders.len().saturating_sub(1);
@@ -94,7 +130,7 @@ pub(crate) fn outer_files(workspace: &Path, repository: Option<&Repository>) -> 
 /// Whether today's rules ignore `path` and git tracks nothing at or below it. When in doubt, they do not.
 ///
 /// A path that does not exist may be about to become a folder, so `dist/` covers a missing `dist`.
-pub(crate) fn is_ignored(workspace: &Path, path: &Path) -> bool {
+pub fn is_ignored(workspace: &Path, path: &Path) -> bool {
     let (Ok(relative), Ok(workspace)) = (path.strip_prefix(workspace), workspace.canonicalize()) else { return false };
     let repository = Repository::around(&workspace).map(|repository| repository.within(BRIEF_PATIENCE));
     let is_plain = |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
@@ -102,15 +138,9 @@ pub(crate) fn is_ignored(workspace: &Path, path: &Path) -> bool {
         return false;
     }
 
-    let mut rules = IgnoreRules::outside(&workspace, &outer_files(&workspace, repository.as_ref()));
-    let mut reached = workspace;
-    let matches = relative.components().any(|name| {
-        if let Some(text) = file_in(&reached) {
-            rules = std::mem::take(&mut rules).with(&reached, &text);
-        }
-        reached.push(name);
-        rules.ignore(&reached, fs::symlink_metadata(&reached).map_or(true, |found| found.is_dir()))
-    });
+    let path = workspace.join(relative);
+    let is_folder = fs::symlink_metadata(&path).map_or(true, |found| found.is_dir());
+    let matches = path != workspace && Ignores::under(&workspace, repository.clone()).ignore(&path, is_folder);
     let is_untracked = |repository: Repository| {
         relative.to_str().is_some_and(|path| repository.tracked(path).is_ok_and(|tracked| tracked.is_empty()))
     };
