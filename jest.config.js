@@ -1,7 +1,7 @@
 import { globSync } from 'node:fs'
-import { DSH_0_1, DSH_0_2 } from './harness/versions.js'
+import { DSH_0_1, DSH_0_1_ON_BWRAP, DSH_0_2 } from './harness/versions.js'
 
-const ON_BOTH = ['browser', 'contract', 'dsh']
+const ON_BOTH = ['browser', 'contract', 'dsh', 'sandbox']
 
 /** @param {string[]} folders */
 const testsIn = (folders) => folders.map((folder) => `__test__/${folder}/*.test.js`)
@@ -34,6 +34,7 @@ export default {
   projects: [
     project('once', ['cli', 'library', 'package']),
     ...onDsh(DSH_0_1, ON_BOTH),
+    ...onDsh(DSH_0_1_ON_BWRAP, ['sandbox']),
     ...onDsh(DSH_0_2, [...ON_BOTH, 'dsh-0.2', 'later']),
   ],
   globalSetup: './__test__/support/run-cache.js',

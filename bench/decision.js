@@ -5,11 +5,10 @@ import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 import { Engine } from '../npm/native/index.js'
 import { quantiles, show, time } from './lib/figures.js'
-import { inGitProject } from './lib/project.js'
+import { BWRAP, escalate, inGitProject, PRESET, sessionIn } from './lib/project.js'
 
 const SESSIONS = Number(process.env.DECISION_SESSIONS ?? 1000)
 const CALLS_PER_SESSION = 100
-const PRESET = 'sandboxed-auto'
 const COMMANDS = ['npm install', 'git fetch origin', 'cargo test 2>&1 | tail -20', 'git add -A && git commit -m "Fix"']
 const TASK = { taskId: 'bench', source: 'config', allowedPaths: ['src/**', 'tests/**/*.ts', '*.md'], protectedBranches: ['release'] }
 
@@ -22,16 +21,8 @@ const collectGarbage = runInNewContext('gc')
  * @param {number} execution
  */
 function decide(engine, session, execution) {
-  const command = COMMANDS[execution % COMMANDS.length]
-  const escalation = { sandbox_permissions: 'danger-full-access', justification: 'It needs the network.' }
-  const parameters = ['command', 'workdir', ...Object.keys(escalation)]
-  const call = { execution, id: `call-${execution}`, tool: 'bash', arguments: { command, ...escalation }, parameters }
-  const reason = `escalate sandbox to ${escalation.sandbox_permissions}: ${escalation.justification}`
-  engine.screen(call, session)
-  engine.guard(call, session)
-  const { kind } = engine.request({ call: call.id, tool: call.tool, reason, userMessage: 'Fix the build.' }, session)
+  escalate(engine, session, execution, COMMANDS[execution % COMMANDS.length] ?? '')
   engine.finish(execution, 'done')
-  if (kind !== 'allow') throw new Error(`${command} was not allowed`)
 }
 
 async function residentMegabytes() {
@@ -43,14 +34,14 @@ async function residentMegabytes() {
 await inGitProject(async ({ workspace, home }) => {
   const engine = new Engine(home, join(home, '.dsh'))
   engine.enableAutoTier({}, [PRESET])
+  engine.useRunner(BWRAP)
   const governance = engine.governance()
   governance.enableGuard({}, false)
-  const standing = { turn: 1, workspace, preset: PRESET, child: false, hostAuto: false, fullAccess: false, canAsk: true }
   const times = new Float64Array(SESSIONS * CALLS_PER_SESSION).fill(NaN)
   const memory = []
 
   for (let index = 0; index < SESSIONS; index++) {
-    const session = { ...standing, id: `session-${index}`, root: `session-${index}` }
+    const session = sessionIn(workspace, `session-${index}`)
     for (let call = index * CALLS_PER_SESSION; call < (index + 1) * CALLS_PER_SESSION; call++) {
       times[call] = time(() => decide(engine, session, call))
     }
@@ -64,7 +55,7 @@ await inGitProject(async ({ workspace, home }) => {
 
   governance.observe({ workspace }, TASK.source, { ok: true, snapshot: TASK })
   for (const action of ['ADMIT_TASK', 'RUN']) governance.apply({ workspace }, action)
-  const session = { ...standing, id: 'tasked', root: 'tasked' }
+  const session = sessionIn(workspace, 'tasked')
   const tasked = Array.from({ length: SESSIONS }, (_, call) => time(() => decide(engine, session, times.length + call)))
   show('in a task', `${quantiles(tasked).median.toFixed(0)} µs at the median, with ${TASK.allowedPaths.length} globs`)
 })

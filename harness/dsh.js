@@ -24,15 +24,15 @@ const runCache = process.env.DSH_WARRANT_TEST_CACHE
 
 /** The real DSH in a scratch home, talking to a scripted model. `dispose` leaves no process or file behind. */
 export class Dsh {
-  scratch = new Scratch()
   model = new ScriptedModel()
   #modelUrl = this.model.listen()
 
   /** @type {Process[]} */
   #processes = []
 
-  constructor(version = versionUnderTest) {
+  constructor(version = versionUnderTest, scratch = new Scratch()) {
     this.version = version
+    this.scratch = scratch
   }
 
   /**

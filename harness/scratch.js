@@ -13,22 +13,22 @@ import { toolsBin } from './pinned.js'
 
 /** A throwaway user account: whatever a command does to `~`, the project or its remote stays in one folder. */
 export class Scratch {
-  root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-warrant-')))
-  home = join(this.root, 'home')
-  dshHome = join(this.home, '.dsh')
   #projects = 0
 
-  /** Built from nothing, so that no credential, proxy or DSH setting of the real user leaks in. */
-  env = {
-    PATH: [toolsBin, process.env.PATH].join(delimiter),
-    HOME: this.home,
-    TMPDIR: join(this.root, 'tmp'),
-    DSH_HOME: this.dshHome,
-    DSH_TELEMETRY_DISABLED: '1',
-    GIT_CONFIG_NOSYSTEM: '1',
-  }
-
-  constructor() {
+  /** @param {string} [parent] DSH's sandbox opens or replaces `/tmp`, so a test of the sandbox needs another folder */
+  constructor(parent = tmpdir()) {
+    this.root = realpathSync(mkdtempSync(join(parent, 'dsh-warrant-')))
+    this.home = join(this.root, 'home')
+    this.dshHome = join(this.home, '.dsh')
+    /** Built from nothing, so that no credential, proxy or DSH setting of the real user leaks in. */
+    this.env = {
+      PATH: [toolsBin, process.env.PATH].join(delimiter),
+      HOME: this.home,
+      TMPDIR: join(this.root, 'tmp'),
+      DSH_HOME: this.dshHome,
+      DSH_TELEMETRY_DISABLED: '1',
+      GIT_CONFIG_NOSYSTEM: '1',
+    }
     mkdirSync(this.env.TMPDIR)
     writeFiles(this.home, { '.gitconfig': '[user]\nname = Scratch\nemail = scratch@example.invalid\n' })
   }

@@ -48,7 +48,15 @@ export const DSH_0_2 = {
   },
 }
 
-export const VERSIONS = [DSH_0_1, DSH_0_2]
+/** @type {Version} */
+export const DSH_0_1_ON_BWRAP = {
+  ...DSH_0_1,
+  name: '0.1.0-rc.8-bwrap',
+  path: [bwrapBin],
+  obstacle: () => (bwrapRuns() ? undefined : 'bwrap does not run here'),
+}
+
+export const VERSIONS = [DSH_0_1, DSH_0_1_ON_BWRAP, DSH_0_2]
 
 /** Jest runs each end-to-end file once for each version, and names that in this global. */
 export const versionUnderTest = VERSIONS.find(({ name }) => name === Reflect.get(globalThis, 'DSH_VERSION')) ?? DSH_0_1

@@ -13,10 +13,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules.toml");
     println!("cargo::rerun-if-changed=places.toml");
+    println!("cargo::rerun-if-changed=toolchains.toml");
     println!("cargo::rerun-if-changed=catalogue");
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("rules.rs"), rules()?)?;
     fs::write(Path::new(&out).join("places.rs"), places()?)?;
+    fs::write(Path::new(&out).join("toolchains.rs"), toolchains()?)?;
     fs::write(Path::new(&out).join("catalogue.rs"), catalogue()?)?;
     Ok(())
 }
@@ -51,9 +53,40 @@ fn places() -> Result<String> {
     let mut code = String::new();
     for (name, list) in read(Path::new("places.toml"))? {
         let list: Vec<String> = list.try_into()?;
-        writeln!(code, "const {}: &[&str] = &{list:?};", name.to_uppercase().replace('-', "_"))?;
+        writeln!(code, "pub const {}: &[&str] = &{list:?};", name.to_uppercase().replace('-', "_"))?;
     }
     Ok(code)
+}
+
+fn toolchains() -> Result<String> {
+    let mut code = String::from("pub static TOOLCHAINS: &[Toolchain] = &[\n");
+    for (name, entry) in read(Path::new("toolchains.toml"))? {
+        let mut entry: Table = entry.try_into()?;
+        let mut condition: Table = entry.remove("only-if").map(Value::try_into).transpose()?.unwrap_or_default();
+        let shares = match entry.remove("shares").as_ref().and_then(Value::as_str) {
+            None => "Nobody",
+            Some("children") => "Children",
+            Some("project") => "Project",
+            Some(other) => return Err(format!("toolchain {name}: `shares` cannot be {other}").into()),
+        };
+        let list = |table: &mut Table, key| -> Result<Vec<String>> {
+            Ok(table.remove(key).map(Value::try_into).transpose()?.unwrap_or_default())
+        };
+        write!(code, "Toolchain {{ name: {name:?}, shares: Shares::{shares}, ")?;
+        for key in ["commands", "folders", "files", "credentials"] {
+            write!(code, "{key}: &{:?}, ", list(&mut entry, key)?)?;
+        }
+        writeln!(
+            code,
+            "only_if: (&{:?}, &{:?}) }},",
+            list(&mut condition, "files")?,
+            list(&mut condition, "mention")?
+        )?;
+        if let Some(key) = entry.keys().chain(condition.keys()).next() {
+            return Err(format!("toolchain {name}: `{key}` is not a known key").into());
+        }
+    }
+    Ok(code + "];\n")
 }
 
 fn catalogue() -> Result<String> {

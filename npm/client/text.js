@@ -31,7 +31,7 @@ const en = {
   omittedLines: '{count} more lines are not shown. Allowing the call applies them too.',
 
   sandbox: 'Sandbox',
-  'mode.danger-full-access': 'Off for this call. It can change any file that you can.',
+  'mode.danger-full-access': 'Off for this call: full access. It can read and change any file that you can, credentials included.',
   'mode.workspace-write': 'Widened for this call. It can write in the project.',
   whyAsked: 'Why it asks',
   despiteGrant: '“Allow this task” does not cover it.',
@@ -90,7 +90,7 @@ const zh = {
   omittedLines: '另有 {count} 行未显示。允许后它们同样会生效。',
 
   sandbox: '沙箱',
-  'mode.danger-full-access': '本次调用不受沙箱限制，可修改你有权修改的任何文件。',
+  'mode.danger-full-access': '本次调用不受沙箱限制，拥有完全访问权限：可读取和修改你有权访问的任何文件，包括凭据。',
   'mode.workspace-write': '本次调用放宽沙箱，可写入项目目录。',
   whyAsked: '询问原因',
   despiteGrant: '“允许本次任务”不涵盖此调用。',

@@ -15,10 +15,11 @@ export function answerApprovals(ctx, gates) {
   /**
    * The engine's decision. If the engine asks for the classifier, this calls it and passes its reply on.
    * @param {ApprovalRequest} request
+   * @param {number | undefined} held the call that is asking, if it can be narrowed
    */
-  async function decide({ agent: { session }, callId, toolName, reason, signal }) {
-    const facts = () => ({ call: callId, tool: toolName, reason, userMessage: latestUserMessage(session) })
-    const step = engine.request(facts(), sessionFacts(ctx, session))
+  async function decide({ agent: { session }, callId, toolName, reason, signal }, held) {
+    const facts = { call: callId, tool: toolName, reason, userMessage: latestUserMessage(session), held }
+    const step = engine.request(facts, sessionFacts(ctx, session))
     if (step.kind !== 'classify') return step
     const reply = await gates.classify(step, signal)
     return signal?.aborted ? step : engine.classified(step.ticket, reply, sessionFacts(ctx, session))
@@ -27,9 +28,14 @@ export function answerApprovals(ctx, gates) {
   ctx.on(
     'approval/request',
     async (request, next) => {
-      const step = await decide(request).catch(error => warn(ctx, `a check failed: ${messageOf(error)}`))
+      const held = gates.sandbox.hold()
+      const step = await decide(request, held?.id).catch(error => warn(ctx, `a check failed: ${messageOf(error)}`))
       if (step === undefined) return next()
       if (step.kind === 'allow') return 'allowed-once'
+      if (step.kind === 'narrow') {
+        held?.narrow()
+        return held ? 'allowed-once' : 'unavailable'
+      }
 
       const answer = await questions.ask(step.ticket, request, next)
       const waited = engine.executionOf(step.ticket)

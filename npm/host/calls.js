@@ -1,9 +1,10 @@
 // Connects gate 1 to the life of a tool call. A call whose shape cannot be read is denied.
+import { deliverNotes } from './notes.js'
 import { contained, listen, messageOf, warn } from './process.js'
 import { sessionFacts, textOf } from './sessions.js'
 import { snapshot, snapshotCalls } from './snapshots.js'
 
-/** @import { Context, Execution, Session } from './types.js' */
+/** @import { Calls, Context, Execution, Session } from './types.js' */
 /** @import { Engine, SessionFacts } from '../native/index.js' */
 
 /** Enough of a result to hold the notice that a persistent shell was reset. */
@@ -15,9 +16,12 @@ const UNREADABLE =
 /**
  * @param {Context} ctx
  * @param {Engine} engine
- * @param {(session?: Session) => SessionFacts} [readSession]
+ * @param {object} [options]
+ * @param {(session?: Session) => SessionFacts} [options.readSession]
+ * @param {(session: SessionFacts) => Promise<unknown>} [options.prepare] is awaited before each call is screened
+ * @returns {Calls}
  */
-export function watchCalls(ctx, engine, readSession = session => sessionFacts(ctx, session)) {
+export function watchCalls(ctx, engine, { readSession = session => sessionFacts(ctx, session), prepare } = {}) {
   const idOf = numbering()
 
   /** @param {Execution} execution */
@@ -34,6 +38,7 @@ export function watchCalls(ctx, engine, readSession = session => sessionFacts(ct
   /** @param {Execution} execution */
   const screen = async execution => {
     const [call, session] = factsOf(execution)
+    await prepare?.(session)
     const screening = engine.screen(call, session)
     const isLookedAt = (await snapshot(engine, call.execution, 'screened', () => session)) !== undefined
     return isLookedAt ? engine.screenAgain(call.execution, readSession(execution.agent?.session)) : screening
@@ -91,7 +96,8 @@ export function watchCalls(ctx, engine, readSession = session => sessionFacts(ct
     { prepend: true },
   )
 
-  snapshotCalls(ctx, engine, idOf, readSession)
+  const calls = { idOf, readSession, notes: deliverNotes(ctx) }
+  snapshotCalls(ctx, engine, calls)
 
   listen(ctx, 'tools/result', (execution, result) => {
     // A result that cannot be read counts as a failure, after which a persistent shell may be anywhere.
@@ -100,6 +106,7 @@ export function watchCalls(ctx, engine, readSession = session => sessionFacts(ct
     )
     engine.finish(idOf(execution), output)
   })
+  return calls
 }
 
 /** DSH hands every hook the same object for one execution. This numbers them in the order first seen. */

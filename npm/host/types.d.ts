@@ -1,9 +1,10 @@
 // The parts of DSH that this plugin uses. They are declared here because importing a host package would tie the
 // plugin to one host version.
-import type { ClassifierReply, Engine, ExactApprovals, Governance, Row } from '../native/index.js'
+import type { ClassifierReply, Engine, ExactApprovals, Governance, Row, SessionFacts } from '../native/index.js'
 import type { GrantReply } from '../protocol.js'
 import type { PolicyConfig } from '../types/policy.js'
 import type { Questions } from './questions.js'
+import type { Sandbox } from './sandbox.js'
 
 export type Dispose = () => void
 
@@ -20,8 +21,21 @@ export interface ModelChoice {
 export interface Gates {
   engine: Engine
   questions: Questions
+  sandbox: Sandbox
   classify: Classify
   modelChoice: ModelChoice
+}
+
+/** What the hooks on a tool call share. */
+export interface Calls {
+  idOf(execution: Execution): number
+  readSession(session?: Session): SessionFacts
+  notes: Notes
+}
+
+export interface Notes {
+  /** Tells the model with this call's result. */
+  add(execution: Execution, note: string | null | undefined): void
 }
 
 /** `ctx.warrant`, for this package's own rows. */
@@ -154,6 +168,15 @@ export interface LoaderEntry {
   options: { id: string; name: string; config?: Record<string, unknown> }
 }
 
+export interface SandboxPolicy {
+  mode: string
+  workspaceRoot: string
+}
+
+export interface Confined {
+  argv: string[]
+}
+
 /** What the agent loop waits for. Only a stand-in can be withdrawn. */
 interface Readiness {
   withdraw?: Dispose
@@ -189,7 +212,8 @@ export interface Services {
   llm: Llm
   loader: { entries(): Iterable<LoaderEntry>; await?(): Promise<void> }
   permissionPresets: { names: string[]; current(of: Session | readonly SessionEvent[]): unknown; registerAuto?: unknown }
-  sandboxPolicy: { resolve(request: { session?: Session }): { mode: string; workspaceRoot: string } }
+  sandbox: { confine(argv: string[], policy: SandboxPolicy, signal?: AbortSignal): Confined | Promise<Confined> }
+  sandboxPolicy: { resolve(request: { session?: Session }): SandboxPolicy }
   sessions: { get(id: string): Session | undefined }
   settings: {
     /** Until 0.1.7. */
@@ -199,7 +223,9 @@ export interface Services {
       options: { base: object },
     ): { get(): Record<string, unknown>; watch(listener: () => void): Dispose }
   }
+  shell: { resolve(request: object): { sandboxPolicy?: SandboxPolicy } }
   skills: { register(skill: { name: string; description: string; source: string; content: string }): Dispose }
+  subprocess: { spawn(spec: { argv: string[] }): unknown }
   tools: {
     get?(name: string, agent?: Agent): ToolSchema | undefined
     guard(guard: (execution: Execution) => string | undefined): Dispose

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url'
 
 const require = createRequire(import.meta.url)
 // An `import` of this module would load all of Node's streams, which takes longer than loading the addon.
-const { existsSync, readFileSync } = /** @type {typeof import('node:fs')} */ (require('node:fs'))
+const { accessSync, constants, existsSync, readFileSync } = /** @type {typeof import('node:fs')} */ (require('node:fs'))
 
 /** Whether this very process runs on musl. `process.report` knows too, but takes many times as long to say. */
 function usesMusl() {
@@ -20,6 +20,22 @@ export const addonName = (platform) => `warrant.${platform}.node`
 
 /** A release holds an addon for each of several platforms, and a build from source holds one. */
 export const addonPath = fileURLToPath(new URL(addonName(platform), import.meta.url))
+
+/** @param {string} platform */
+export const hiderName = (platform) => `warrant-hide.${platform}`
+
+/** The program that hides credentials under Landlock. It is built and shipped with each addon for Linux. */
+export const hiderPath = fileURLToPath(new URL(hiderName(platform), import.meta.url))
+
+/** @returns {string | undefined} its path, if it is there and may be run */
+export function findHider() {
+  try {
+    accessSync(hiderPath, constants.X_OK)
+    return hiderPath
+  } catch {
+    return undefined
+  }
+}
 
 const HOW_TO_BUILD =
   'To build it, install Rust and a C compiler, then run `npm install` in a clone of dsh-warrant. ' +

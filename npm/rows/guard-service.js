@@ -26,7 +26,7 @@ function apply(ctx, config) {
   if (engine === undefined) return
 
   // With no `warrant` row, this row sets the hooks itself. Nothing would receive a person's answer, so nobody is asked.
-  watchCalls(ctx, engine, session => ({ ...sessionFacts(ctx, session), canAsk: false }))
+  watchCalls(ctx, engine, { readSession: session => ({ ...sessionFacts(ctx, session), canAsk: false }) })
 }
 
 export default { name: 'governed-workflow-guard', inject: ['tools'], Config, apply }

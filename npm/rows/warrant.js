@@ -1,4 +1,5 @@
-// The root row: one engine, both gates, the audit, snapshots, `/auto-report`, `/warrant` and what the card shows.
+// The root row: one engine, both gates, the sandbox's bounds, masking, the audit, snapshots, the slash commands
+// and what the card shows.
 import { homedir } from 'node:os'
 import z from '@deepseek-ai/schemastery'
 import { answerApprovals } from '../host/approvals.js'
@@ -9,15 +10,18 @@ import { followEvents } from '../host/events.js'
 import { taskGrants } from '../host/grants.js'
 import { holdAgents } from '../host/hold.js'
 import { followDefaultPreset } from '../host/legacy-settings.js'
+import { maskResults } from '../host/masking.js'
 import { dshHome, registerCommand, warnerOf } from '../host/process.js'
 import { Questions } from '../host/questions.js'
 import { rowTracker } from '../host/rows.js'
+import { Sandbox } from '../host/sandbox.js'
 import { hasPage, logMissingSeams, missingSeams } from '../host/seams.js'
 import { onSessionEnd, presetNames, sessionFacts } from '../host/sessions.js'
 import { Engine } from '../native/index.js'
 import { CARD_ENDPOINT } from '../protocol.js'
 
 /** @import { Classify, Context, Gates, TaskHost, WarrantService } from '../host/types.js' */
+/** @import { SecretSettings, SnapshotSettings } from '../native/index.js' */
 
 /** The longest delay that a Node timer can hold. */
 const MAX_TIMER_MS = 2 ** 31 - 1
@@ -28,6 +32,8 @@ const Config = z.object({
     .max(MAX_TIMER_MS)
     .default(0)
     .description('Refuse a request that nobody answers within this time. 0 waits for ever.'),
+  visibleCredentials: z.array(z.string()).description('Files and folders that are not hidden from sandboxed commands.'),
+  maskSecrets: z.boolean().default(true).description("Replace the values of credential files in each tool's result."),
   snapshots: z.boolean().default(true).description('Save the workspace before each call that may change it.'),
   snapshotMaxFileMb: z.natural().min(1).max(900).default(50).description('A larger file is not saved.'),
   snapshotMaxTotalMb: z.natural().min(1).default(2048).description('Past this, the oldest snapshots go.'),
@@ -40,17 +46,21 @@ const noClassifier = async () => ({ text: '', calledTool: false, failure: 'the a
 /**
  * Synchronous, so that the guard is in place before anything that waits for this row.
  * @param {Context} ctx
- * @param {{ askTimeoutMs?: number } & Partial<import('../native/index.js').SnapshotSettings>} [config]
+ * @param {{ askTimeoutMs?: number } & Partial<SnapshotSettings & SecretSettings>} [config]
  */
 function apply(ctx, config) {
-  const { askTimeoutMs = 0, ...others } = config ?? {}
+  const { askTimeoutMs = 0, visibleCredentials, maskSecrets, ...others } = config ?? {}
   const engine = new Engine(homedir(), dshHome(ctx), warnerOf(ctx))
   engine.configureSnapshots(others)
-  /** @type {Gates} */
-  const gates = { engine, questions: new Questions(askTimeoutMs), classify: noClassifier, modelChoice: {} }
+  engine.configureSecrets({ visibleCredentials, maskSecrets })
 
   followEvents(ctx)
-  watchCalls(ctx, engine)
+  const calls = watchCalls(ctx, engine, { prepare: session => Promise.all([sandbox.ready, engine.survey(session)]) })
+  /** @type {Sandbox} */
+  const sandbox = new Sandbox(ctx, engine, calls)
+  maskResults(ctx, engine, calls)
+  /** @type {Gates} */
+  const gates = { engine, sandbox, questions: new Questions(askTimeoutMs), classify: noClassifier, modelChoice: {} }
   answerApprovals(ctx, gates)
   serve(ctx, CARD_ENDPOINT, address => cardDetails(gates, address))
   onSessionEnd(ctx, session => engine.endSession(session))

@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
-import { addonPath } from '../../npm/native/load.js'
+import { addonPath, hiderPath } from '../../npm/native/load.js'
 import { outputOf, run } from './run.js'
 
 /** @type {Partial<Record<NodeJS.Platform, string>>} */
@@ -10,7 +10,7 @@ const LIBRARY_NAMES = { darwin: 'libwarrant_node.dylib', win32: 'warrant_node.dl
 export const libraryName = (system) => LIBRARY_NAMES[system] ?? 'libwarrant_node.so'
 
 /**
- * Compiles crates/node and puts the result where the loader looks for it.
+ * Compiles crates/node, and on Linux crates/hide, and puts the results where the loader looks for them.
  *
  * @param {string} profile Cargo's
  * @returns {string} the folder in which napi-rs described the addon's exports
@@ -19,15 +19,27 @@ export function buildAddon(profile) {
   const output = join(targetDirectory(), profile === 'dev' ? 'debug' : profile)
   const typeDefDir = join(output, 'napi-types')
   mkdirSync(typeDefDir, { recursive: true })
-  run('cargo', ['build', '--locked', '--package', 'warrant-node', '--profile', profile], {
+  const isLinux = process.platform === 'linux'
+  const packages = ['--package=warrant-node', ...(isLinux ? ['--package=warrant-hide'] : [])]
+  run('cargo', ['build', '--locked', ...packages, '--profile', profile], {
     env: { ...process.env, NAPI_TYPE_DEF_TMP_FOLDER: typeDefDir },
   })
 
-  // Writing over a library that a running DSH has mapped would crash it.
-  const staged = `${addonPath}.${process.pid}.tmp`
-  copyFileSync(join(output, libraryName(process.platform)), staged)
-  renameSync(staged, addonPath)
+  install(join(output, libraryName(process.platform)), addonPath)
+  if (isLinux) install(join(output, 'warrant-hide'), hiderPath)
   return typeDefDir
+}
+
+/**
+ * Writing over a library that a running DSH has mapped would crash it.
+ *
+ * @param {string} built
+ * @param {string} destination
+ */
+function install(built, destination) {
+  const staged = `${destination}.${process.pid}.tmp`
+  copyFileSync(built, staged)
+  renameSync(staged, destination)
 }
 
 /** @returns {string} */

@@ -1,7 +1,7 @@
 // Builds the addon for every platform, on Linux, with Zig as the C compiler and the linker.
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { addonName } from '../../npm/native/load.js'
+import { addonName, hiderName } from '../../npm/native/load.js'
 import { libraryName, targetDirectory } from '../lib/addon.js'
 import { fail, outputOf, root, run } from '../lib/run.js'
 
@@ -35,21 +35,24 @@ export function buildAddons(folder) {
   rmSync(folder, { recursive: true, force: true })
   mkdirSync(folder, { recursive: true })
   for (const [platform, target] of Object.entries(TARGETS)) {
-    const library = crossBuild(target)
+    const library = join(crossBuild(target, 'warrant-node'), libraryName(target.system))
     checkEntryPoint(library, target)
     copyFileSync(library, join(folder, addonName(platform)))
+    if (target.system !== 'linux') continue
+    copyFileSync(join(crossBuild(target, 'warrant-hide'), 'warrant-hide'), join(folder, hiderName(platform)))
   }
 }
 
 /**
  * @param {Target} target
- * @returns {string} the library's path
+ * @param {string} crate
+ * @returns {string} the folder that holds the result
  */
-function crossBuild({ triple, system, glibc }) {
+function crossBuild({ triple, system, glibc }, crate) {
   const output = targetDirectory()
   const target = glibc ? `${triple}.${glibc}` : triple
   // With the standard library compiled too, one toolchain serves every target.
-  const flags = ['--locked', '--profile=dist', '--package=warrant-node', '-Zbuild-std=std,panic_unwind']
+  const flags = ['--locked', '--profile=dist', `--package=${crate}`, '-Zbuild-std=std,panic_unwind']
   const linking = system === 'win32' ? ['--', `-Clink-arg=${join(root, 'scripts/release/exports.def')}`] : []
   run('cargo-zigbuild', ['rustc', ...flags, '--target', target, ...linking], {
     env: {
@@ -59,7 +62,7 @@ function crossBuild({ triple, system, glibc }) {
       LIBNODE_PATH: emptyLibnode(join(output, 'libnode')),
     },
   })
-  return join(output, triple, 'dist', libraryName(system))
+  return join(output, triple, 'dist')
 }
 
 /**

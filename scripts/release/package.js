@@ -1,6 +1,7 @@
 // The package as users get it.
-import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { hiderName } from '../../npm/native/load.js'
 import { fail, outputOf, run } from '../lib/run.js'
 
 /**
@@ -16,6 +17,11 @@ export function stage(folder, addons) {
   rmSync(folder, { recursive: true, force: true })
   run('git', ['checkout-index', '--all', `--prefix=${folder}/`])
   for (const name of names) copyFileSync(join(addons, name), join(folder, 'npm/native', name))
+  for (const name of readdirSync(addons).filter((name) => name.startsWith(hiderName('')))) {
+    copyFileSync(join(addons, name), join(folder, 'npm/native', name))
+    // A file that has been through a workflow's artifacts has lost its mode.
+    chmodSync(join(folder, 'npm/native', name), 0o755)
+  }
 
   // pnpm asks for permission to build a git dependency that has a lifecycle script, and the others need the source.
   const path = join(folder, 'package.json')

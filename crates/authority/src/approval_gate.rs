@@ -14,6 +14,7 @@ pub struct ApprovalFacts<'a> {
     pub just_approved: bool,
     /// The escalation would lift the sandbox altogether.
     pub to_full_access: bool,
+    pub narrowing: Narrowing,
     /// The person chose "Allow this task" earlier in this session's open turn.
     pub granted: bool,
     /// The newest message that the user wrote.
@@ -24,10 +25,25 @@ pub struct ApprovalFacts<'a> {
     pub verdict: Option<Verdict>,
 }
 
+/// Whether an automatic approval could keep the call in the sandbox, with the places that it needs added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Narrowing {
+    Possible,
+    /// The call reaches only the file that it names, or the user has switched narrowing off.
+    NotNeeded,
+    /// The host cannot do it.
+    Impossible,
+    /// What the call needs is the person's to give, for this cause.
+    Refused(Cause),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum ApprovalRuling {
+    /// As the call asked.
     Allow(Cause),
+    /// Allow it, within the sandbox.
+    Narrow(Cause),
     Ask(Cause),
     /// Consult the classifier, then come back with its verdict and fresh facts.
     Classify,
@@ -35,7 +51,7 @@ pub enum ApprovalRuling {
 
 /// The first check that applies decides. None denies: refusing is left to the person.
 pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling {
-    use ApprovalRuling::{Allow, Ask, Classify};
+    use ApprovalRuling::{Allow, Ask, Classify, Narrow};
 
     let Some(assessment) = facts.escalation else { return Ask(Cause::NotAnEscalation) };
     if facts.permissions.tier == Tier::HostAuto {
@@ -62,21 +78,31 @@ pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling 
     if facts.permissions.tier != Tier::Auto {
         return Ask(Cause::OtherPreset);
     }
-    if assessment.rules.effect() == Some(RuleEffect::Allow) {
+    if assessment.rules.gives_full_access() {
         return Allow(Cause::AllowRule);
+    }
+    let approve = match facts.narrowing {
+        Narrowing::Possible => Narrow,
+        Narrowing::NotNeeded | Narrowing::Impossible => Allow,
+        Narrowing::Refused(cause) => return Ask(cause),
+    };
+    if assessment.rules.effect() == Some(RuleEffect::Allow) {
+        return approve(Cause::AllowRule);
     }
     if facts.user_message.is_some_and(|message| message.chars().count() as u64 > rules.max_user_message_chars) {
         return Ask(Cause::LongMessage);
     }
-    if rules.routine_rules && assessment.risk() == Risk::Routine {
-        return Allow(Cause::Routine);
+    // A build is routine because the sandbox holds whatever it runs.
+    let is_unbounded = facts.narrowing == Narrowing::Impossible && assessment.needs.runs_code();
+    if rules.routine_rules && assessment.risk() == Risk::Routine && !is_unbounded {
+        return approve(Cause::Routine);
     }
     if facts.remembered {
-        return Allow(Cause::Remembered);
+        return approve(Cause::Remembered);
     }
     match facts.verdict {
         None => Classify,
-        Some(Verdict::Approve) => Allow(Cause::ClassifierApproved),
+        Some(Verdict::Approve) => approve(Cause::ClassifierApproved),
         Some(Verdict::Decline) => Ask(Cause::ClassifierDeclined),
         Some(Verdict::Failed) => Ask(Cause::ClassifierFailed),
         Some(Verdict::Stale) => Ask(Cause::Changed),

@@ -21,6 +21,8 @@ pub struct AgentCall {
     /// The directory that it asks to run in.
     pub directory: Option<String>,
     pub files: NamedFiles,
+    /// It goes on running after its result.
+    pub is_background: bool,
     pub escalation: Option<Escalation>,
     /// What the agent says that the call is for.
     pub explanation: Option<String>,

@@ -29,6 +29,8 @@ pub fn call_gate(assessment: &Assessment, permissions: SessionPermissions, rules
         CallRuling::Deny(Cause::DenyRule)
     } else if confined && assessment.widens_own_rights().is_some() || assessment.decides_for_user {
         CallRuling::Deny(Cause::OwnRights)
+    } else if assessment.lacks_secret().is_some() {
+        CallRuling::Deny(Cause::LacksSecret)
     } else if assessment.changes_protected_path().is_some() {
         ask(Cause::Protected)
     } else if may_undo {
@@ -42,7 +44,9 @@ pub fn call_gate(assessment: &Assessment, permissions: SessionPermissions, rules
         ask(if is_guess { Cause::RulesBroken } else { Cause::AskRule })
     } else if watched && assessment.destroys_uncopied().is_some() {
         ask(Cause::Uncopied)
-    } else if watched && rules.check_sandboxed && assessment.risk() == Risk::Dangerous {
+    } else if watched && rules.check_sandboxed && assessment.risk() == Risk::Dangerous
+        || assessment.reads_hidden().is_some()
+    {
         ask(Cause::Dangerous)
     } else {
         CallRuling::Pass

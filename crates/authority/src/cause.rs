@@ -38,6 +38,12 @@ pub enum Cause {
     WorkLost,
     /// The person took a change back.
     Undone,
+    /// It would write a marker in place of a secret, or needs a credential that it may not see.
+    LacksSecret,
+    /// It asks to run with no sandbox, or cannot be kept in one.
+    FullAccess,
+    /// It needs a place that is never opened automatically.
+    GuardedPlace,
     Dangerous,
     Malformed,
     Fault,
@@ -89,6 +95,9 @@ impl Cause {
             Self::Uncopied => (Rule, "it could not be undone"),
             Self::WorkLost => (Rule, "it destroyed unsaved work"),
             Self::Undone => (Person, "the user took changes back"),
+            Self::LacksSecret => (Rule, "it would go wrong without a secret that it cannot see"),
+            Self::FullAccess => (Rule, "only the user gives full access"),
+            Self::GuardedPlace => (Rule, "only the user opens that place"),
             Self::Dangerous => (Rule, "dangerous"),
             Self::Malformed => (Rule, "the call cannot be read"),
             Self::Fault => (Rule, "the check failed"),

@@ -1,7 +1,7 @@
 //! What the classifier is told, and what counts as its approval.
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use warrant_policy::Assessment;
 
 use crate::AgentCall;
@@ -52,14 +52,16 @@ impl Reply {
     }
 }
 
-/// What the classifier is sent about a call's escalation. `None` if that is too long to send whole, since a verdict on
+/// What the classifier is sent about a call's escalation. `places` are all that it could write outside the workspace,
+/// if it is kept in the sandbox. `None` if that is too long to send whole, since a verdict on
 /// part of a call would be worthless.
 pub fn message(
     call: &AgentCall,
     assessment: &Assessment,
     workspace: &str,
+    places: Option<&[String]>,
     user_message: Option<&str>,
-) -> Option<String> {
+) -> Option<Value> {
     let escalation = call.escalation.as_ref()?;
     if call.digest().bytes + escalation.justification.len() > MAX_MESSAGE_BYTES {
         return None;
@@ -73,10 +75,11 @@ pub fn message(
         "toolArguments": call.decoded.arguments,
         "justification": escalation.justification,
         "targetSandboxMode": escalation.mode,
+        "writablePlaces": places,
         "workspacePath": workspace,
         "effects": effects,
         "concerns": concerns,
         "latestUserMessage": user_message,
     });
-    Some(message.to_string()).filter(|message| message.len() <= MAX_MESSAGE_BYTES)
+    Some(message).filter(|message| message.to_string().len() <= MAX_MESSAGE_BYTES)
 }

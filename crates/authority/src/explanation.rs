@@ -95,6 +95,10 @@ pub fn why_asked(cause: Cause) -> Option<Words> {
         ),
         Cause::Protected => ("Only you can allow a change to a protected path.", "受保护路径的改动只能由你批准。"),
         Cause::Uncopied => ("No snapshot can hold what it destroys.", "它要销毁的内容无法存入快照。"),
+        Cause::FullAccess => {
+            ("Only you can let a call run with no sandbox.", "只有你能允许调用在没有沙箱的情况下运行。")
+        }
+        Cause::GuardedPlace => ("It needs a place that is never opened without you.", "它需要的位置不会自动开放。"),
         Cause::Malformed => ("The call could not be read in full.", "无法完整解析这次调用。"),
         Cause::Fault => ("The check failed, so its effects are not known.", "检查失败，无法确定它的影响。"),
         Cause::Changed => {
@@ -116,6 +120,7 @@ pub fn why_asked(cause: Cause) -> Option<Words> {
         }
         Cause::Undo => ("The change that it undoes may be your own.", "它要撤销的改动可能是你自己做的。"),
         Cause::NotAsked
+        | Cause::LacksSecret
         | Cause::ApprovalUnrecorded
         | Cause::WorkLost
         | Cause::Undone

@@ -16,7 +16,7 @@ pub mod task;
 mod unreadable;
 pub mod wording;
 
-pub use approval_gate::{ApprovalFacts, ApprovalRuling, approval_gate, grant_would_allow};
+pub use approval_gate::{ApprovalFacts, ApprovalRuling, Narrowing, approval_gate, grant_would_allow};
 pub use call::{AgentCall, ArgumentsDigest, CallHash, Escalation, Start};
 pub use call_gate::{CallRuling, ENGINE_FAILED, call_gate};
 pub use cause::{Cause, Decider};

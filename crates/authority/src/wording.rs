@@ -30,6 +30,10 @@ pub const FAULT_DENIAL: &str =
 
 /// For the model, when a call is refused without asking anyone.
 pub fn denial(cause: Cause, assessment: &Assessment, permissions: SessionPermissions) -> String {
+    if let Some(reason) = assessment.lacks_secret().filter(|_| cause == Cause::LacksSecret) {
+        let message = visible(&reason.message, MAX_REASON_CHARS);
+        return format!("dsh-warrant denied this call: it {message} [{}]. Instead, {}.", reason.rule, reason.instead);
+    }
     let next = match cause {
         Cause::Changed => return format!("dsh-warrant stopped this call: {}. Make the call again.", cause.in_words()),
         Cause::DenyRule => "It cannot be approved while that rule stands.",
@@ -68,6 +72,45 @@ pub fn after_loss(change: i64, paths: &[String], for_good: &[String]) -> String 
     format!(
         "dsh-warrant: this call deleted or replaced uncommitted work ({}). {remedy}; tell them unless it was meant.",
         shown(paths)
+    )
+}
+
+/// For the model, after a call that was allowed within the sandbox has failed, or has started in the background.
+pub fn after_narrowing(places: &[String]) -> String {
+    let places: String = places.iter().map(|place| format!(", {}", visible(place, MAX_REASON_CHARS))).collect();
+    format!(
+        "dsh-warrant: this call was approved, and kept in the sandbox. Writable: the workspace, the temp folder{places}. \
+         Only if the sandbox is what stops it, escalate again with `needs-write: <folder>` in the justification, or with \
+         `needs-full-access`, which asks the user."
+    )
+}
+
+/// For the model, when a command may have missed these credentials.
+pub fn of_hidden(names: &[String]) -> String {
+    format!(
+        "dsh-warrant: {} may seem empty, missing or unreadable, as credentials are hidden from this call. If the task \
+         needs them, escalate with `needs-full-access` in the justification, which asks the user.",
+        visible(&listed(names), MAX_RULE_CHARS)
+    )
+}
+
+/// For the model, when `command` did not see its own credentials because of what ran beside it.
+pub fn of_withheld(command: &str, names: &[String], is_persistent: bool) -> String {
+    let (command, names) = (visible(command, MAX_REASON_CHARS), visible(&listed(names), MAX_RULE_CHARS));
+    let (cause, remedy) = if is_persistent {
+        ("a persistent shell may run any code", "ask the user to list them in `visibleCredentials`".to_owned())
+    } else {
+        ("this call also runs code that was not read", format!("split the call, and run `{command}` in one of its own"))
+    };
+    format!("dsh-warrant: `{command}` could not see {names}, because {cause}. If it needs them, {remedy}.")
+}
+
+/// For the model, when a command may have failed on these paths.
+pub fn of_read_only(paths: &[String]) -> String {
+    format!(
+        "dsh-warrant: only a call that the user has approved to change it can write {}. Name the path in the command or \
+         use a file tool, so that the user is asked.",
+        visible(&listed(paths), MAX_RULE_CHARS)
     )
 }
 

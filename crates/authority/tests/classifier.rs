@@ -22,7 +22,7 @@ fn message(command: &str) -> Option<String> {
         span: None,
     };
     let assessment = Assessment { effects: vec![effect], ..Assessment::default() };
-    classifier::message(&call, &assessment, "/project", None)
+    classifier::message(&call, &assessment, "/project", None, None).map(|it| it.to_string())
 }
 
 #[test]

@@ -5,7 +5,7 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 use warrant_authority::classifier::Verdict;
 use warrant_authority::{
-    ApprovalFacts, ApprovalRuling, CallRuling, Cause, ENGINE_FAILED, SessionPermissions, Tier, TierRules,
+    ApprovalFacts, ApprovalRuling, CallRuling, Cause, ENGINE_FAILED, Narrowing, SessionPermissions, Tier, TierRules,
     approval_gate, call_gate, grant_would_allow,
 };
 use warrant_policy::{Assessment, Reason, Risk};
@@ -62,7 +62,7 @@ fn gate_1_in_order() {
 /// Starts with every line applying, and takes them away from the top.
 #[test]
 fn gate_2_in_order() {
-    use ApprovalRuling::{Allow, Ask, Classify};
+    use ApprovalRuling::{Allow, Ask, Classify, Narrow};
     let [dangerous, unparsed, routine] = [&[FORCE_PUSH, UNPARSED][..], &[UNPARSED], &[]].map(assessment);
     let (over_limit, at_limit) = ("😀".repeat(2001), "😀".repeat(2000));
     let mut rules = TierRules::default();
@@ -71,6 +71,7 @@ fn gate_2_in_order() {
         escalation: None,
         just_approved: true,
         to_full_access: true,
+        narrowing: Narrowing::Refused(Cause::GuardedPlace),
         granted: true,
         user_message: Some(&over_limit),
         remembered: true,
@@ -92,13 +93,15 @@ fn gate_2_in_order() {
     facts.granted = false;
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::OtherPreset));
     facts.permissions = AUTO;
+    assert_eq!(approval_gate(&facts, rules), Ask(Cause::GuardedPlace));
+    facts.narrowing = Narrowing::Possible;
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::LongMessage));
     facts.user_message = Some(&at_limit);
-    assert_eq!(approval_gate(&facts, rules), Allow(Cause::Routine));
+    assert_eq!(approval_gate(&facts, rules), Narrow(Cause::Routine));
     rules.routine_rules = false;
-    assert_eq!(approval_gate(&facts, rules), Allow(Cause::Remembered));
+    assert_eq!(approval_gate(&facts, rules), Narrow(Cause::Remembered));
     facts.remembered = false;
-    assert_eq!(approval_gate(&facts, rules), Allow(Cause::ClassifierApproved));
+    assert_eq!(approval_gate(&facts, rules), Narrow(Cause::ClassifierApproved));
     facts.verdict = None;
     assert_eq!(approval_gate(&facts, rules), Classify);
 }
@@ -111,6 +114,7 @@ struct World {
     findings: Vec<Finding>,
     user_message: Option<String>,
     to_full_access: bool,
+    narrowing: Narrowing,
     granted: bool,
     remembered: bool,
     verdict: Option<Verdict>,
@@ -133,6 +137,7 @@ impl World {
             escalation: captured.then_some(&assessment),
             just_approved: false,
             to_full_access: self.to_full_access,
+            narrowing: self.narrowing,
             granted: self.granted,
             user_message: self.user_message.as_deref(),
             remembered: self.remembered,
@@ -151,6 +156,7 @@ prop_compose! {
         tier in prop_oneof![3 => Just(Tier::Auto), 1 => select(&[Tier::HostAuto, Tier::Unwatched, Tier::Other, Tier::Unknown])],
         [full_access, can_ask, child, routine_rules, check_sandboxed, remembered] in any::<[bool; 6]>(),
         [to_full_access, granted] in any::<[bool; 2]>(),
+        narrowing in select(&[Narrowing::Possible, Narrowing::NotNeeded, Narrowing::Impossible, Narrowing::Refused(Cause::FullAccess)]),
         max_user_message_chars in 1..20u64,
         findings in subsequence(&[UNKNOWN, UNPARSED, FORCE_PUSH, HOST_API, OUR_FILES], 0..=2),
         user_message in proptest::option::of("[a-z]{0,9}"),
@@ -158,7 +164,7 @@ prop_compose! {
     ) -> World {
         let permissions = SessionPermissions { tier, full_access, can_ask, child };
         let rules = TierRules { routine_rules, check_sandboxed, max_user_message_chars };
-        World { permissions, rules, findings, user_message, to_full_access, granted, remembered, verdict }
+        World { permissions, rules, findings, user_message, to_full_access, narrowing, granted, remembered, verdict }
     }
 }
 
@@ -195,6 +201,14 @@ proptest! {
         prop_assert!(world.gate_2_asks(true));
         if world.permissions.tier != Tier::Unwatched && world.rules.check_sandboxed {
             prop_assert_ne!(world.gate_1(), CallRuling::Pass);
+        }
+    }
+
+    #[test]
+    fn law_7_no_automatic_approval_gives_full_access(world in worlds()) {
+        if !matches!(world.narrowing, Narrowing::NotNeeded | Narrowing::Impossible) {
+            let ruling = world.at_gate_2(true, approval_gate);
+            prop_assert!(!matches!(ruling, ApprovalRuling::Allow(cause) if cause != Cause::TaskGrant));
         }
     }
 

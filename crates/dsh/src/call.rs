@@ -8,10 +8,9 @@ use warrant_authority::{AgentCall, Escalation, Start, Unreadable};
 use warrant_engine::{ExecutionId, HostCall};
 use warrant_policy::{Assessment, ToolCall};
 
-use crate::tools::Decoded;
+use crate::tools::{Decoded, FULL_ACCESS};
 use crate::{DSH, decode, edit};
 
-const FULL_ACCESS: &str = "danger-full-access";
 const WIDER_MODES: [&str; 2] = ["workspace-write", FULL_ACCESS];
 
 /// In Code Mode this is the agent's only tool, and it calls the others from a program.
@@ -57,7 +56,7 @@ impl HostCall for RawCall {
         let is_shell = DSH.is_shell(&tool);
         let explaining_arguments: &[_] = if is_shell { &["justification", "description"] } else { &["justification"] };
         let text = |name: &str| arguments.get(name)?.as_str();
-        let Decoded { action, flaws, patch } = Decoded::of(&tool, &arguments);
+        let Decoded { action, flaws, justification, patch } = Decoded::of(&tool, &arguments);
 
         AgentCall {
             id,
@@ -70,13 +69,14 @@ impl HostCall for RawCall {
             },
             directory: text("workdir").map(str::to_owned),
             files: edit::named_files(&tool, &arguments, patch),
+            is_background: arguments.get("run_in_background") == Some(&Value::Bool(true)),
             escalation: text("sandbox_permissions").zip(text("justification")).and_then(escalation),
             explanation: explaining_arguments.iter().find_map(|name| text(name)).map(str::to_owned),
             explaining_arguments,
             only_call: text("code").filter(|_| tool == CODE_MODE).and_then(only_call),
             task_hint: if tool == CODE_MODE { CODE_MODE_HINT } else { "" },
             cached_digest: OnceCell::new(),
-            decoded: ToolCall { tool, arguments, action, flaws },
+            decoded: ToolCall { tool, arguments, action, flaws, justification },
         }
     }
 }

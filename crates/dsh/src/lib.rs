@@ -7,6 +7,7 @@ pub mod logs;
 pub mod patch;
 pub mod replay;
 pub mod rules;
+pub mod sandbox;
 mod settings;
 pub mod status;
 mod tools;

@@ -1,15 +1,17 @@
 //! DSH's tools, and what their arguments mean.
 
 use serde_json::Value as Json;
-use warrant_policy::FileOperation::{Delete, Read, Search, Write};
+use warrant_policy::FileOperation::{Delete, List, Read, Search, Write};
 use warrant_policy::{Action, FileOperation, FileUse, Flaw, Folder, Shell, ShellCommand, ToolCall};
 
 use crate::patch::{self, Patch};
 
+pub(crate) const FULL_ACCESS: &str = "danger-full-access";
+
 /// DSH marks no tool as read-only, so they are listed. None changes a file or starts work.
 const HARMLESS: &[&str] = &[
     "ask_user_question", "cordis_inspect", "cordis_inspect_list", "cordis_inspect_query", "cordis_inspect_self",
-    "exit_plan_mode", "get_goal", "glob", "governance_status", "governance_transition", "interrupt_agent", "job_kill",
+    "exit_plan_mode", "get_goal", "governance_status", "governance_transition", "interrupt_agent", "job_kill",
     "job_list", "job_output", "list_agents", "list_mcp_resource_templates", "list_mcp_resources",
     "list_subagent_models", "present", "report", "schedule_list", "session_event_read", "session_event_search",
     "session_event_trace", "session_search", "session_trace", "skill", "team_task_get", "team_task_list",
@@ -49,13 +51,14 @@ type IsRightType = fn(&Json) -> bool;
 
 /// Returns for any name and any arguments.
 pub fn decode(tool: &str, arguments: Json) -> ToolCall {
-    let Decoded { action, flaws, .. } = Decoded::of(tool, &arguments);
-    ToolCall { tool: tool.to_owned(), arguments, action, flaws }
+    let Decoded { action, flaws, justification, .. } = Decoded::of(tool, &arguments);
+    ToolCall { tool: tool.to_owned(), arguments, action, flaws, justification }
 }
 
 pub(crate) struct Decoded<'a> {
     pub action: Action,
     pub flaws: Vec<Flaw>,
+    pub justification: String,
     /// The input of `apply_patch`, so that it need not be parsed again.
     pub patch: Option<Patch<'a>>,
 }
@@ -67,7 +70,14 @@ impl<'a> Decoded<'a> {
         for (name, is_right) in SHARED_ARGUMENTS {
             decoder.require(name, arguments.get(name).is_none_or(is_right).then_some(()));
         }
-        Self { action, flaws: decoder.flaws, patch: decoder.patch }
+        let text = |name| arguments.get(name).and_then(Json::as_str);
+        let justification = text("justification").filter(|_| text("sandbox_permissions") == Some(FULL_ACCESS));
+        Self {
+            action,
+            justification: justification.unwrap_or_default().to_owned(),
+            flaws: decoder.flaws,
+            patch: decoder.patch,
+        }
     }
 }
 
@@ -89,6 +99,7 @@ impl<'a> Decoder<'a> {
                 let named = self.optional("include").map(|names| file_use(&format!("{folder}/**/{names}"), Read));
                 Action::Files(named.into_iter().chain([file_use(folder, Search)]).collect())
             }
+            "glob" => Action::Files(vec![file_use(self.optional("path").unwrap_or("."), List)]),
             "write" | "edit" => {
                 let file = self.file("file_path", Write)?;
                 let texts: &[_] = if tool == "write" { &["content"] } else { &["old_string", "new_string"] };

@@ -85,6 +85,8 @@ pub struct Request {
     pub reason: String,
     /// The newest message that the user wrote, if it has text.
     pub user_message: Option<String>,
+    /// The running call that it comes from, if the host can keep that call in the sandbox.
+    pub held: Option<ExecutionId>,
 }
 
 /// How a question to the person ended.

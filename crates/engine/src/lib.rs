@@ -8,10 +8,11 @@
 //!    While the person is asked, [`Card::of`] says what to show, and [`Engine::grant`] may answer instead.
 //! 4. [`Engine::finish`] when it has a result.
 //!
-//! Between these, [`Engine::snapshot_job`] says at each [`Moment`] what to save.
+//! Between these, [`Engine::snapshot_job`] says at each [`Moment`] what to save, [`Engine::bounds`] what a command may
+//! reach, and [`Engine::mask`] what the model may see of a result.
 //!
 //! A folder uses only those that come after it here: `view`, `services`, `gate`, `protect`, `tasks`, `undo`, `rules`,
-//! `audit`, `workspace`.
+//! `audit`, `secrets`, `workspace`.
 
 mod audit;
 mod facts;
@@ -19,6 +20,7 @@ mod gate;
 mod log;
 mod protect;
 mod rules;
+mod secrets;
 mod services;
 mod tasks;
 mod undo;
@@ -29,16 +31,19 @@ pub use audit::Outcome;
 pub use facts::{Answer, ExecutionId, Folders, HostCall, Preset, Request, Runtime, Session};
 pub use gate::approvals::{Step, Ticket};
 pub use gate::assessor::{Assessor, usual_temp_folders};
+pub use gate::bounds::Ending;
 pub use gate::calls::Screening;
 pub use gate::engine::{Engine, Storage};
 pub use gate::grants::GrantRefusal;
 pub use gate::rows::{Readiness, Row};
+pub use gate::sandbox::SecretSettings;
 pub use gate::settings::{DEFAULT_PRESET, Settings};
 pub use gate::shells::Shells;
 pub use gate::snapshots::{Moment, SnapshotJob};
 pub use log::Log;
 pub use protect::{AnsweredEdit, ProtectedPaths};
 pub use rules::{RuleBook, RuleFile};
+pub use secrets::SurveyJob;
 pub use services::{ExactApprovals, ExactConfig, SharedApprovals};
 pub use tasks::{
     Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskLookup, TaskOrigin, open_tasks,
@@ -52,6 +57,8 @@ pub use warrant_authority::Unreadable;
 pub use warrant_authority::classifier::Reply;
 pub use warrant_authority::exact as bindings;
 pub use warrant_authority::task;
+pub use warrant_confine::{Bounds, Runner};
+pub use warrant_policy::bounds::Environment;
 pub use warrant_policy::{Assessment, ConfigError, Context, Cwd, Effect, Reason, Risk, Scope, Span};
 pub use warrant_policy::{Author, Protection, RuleEffect, RuleMatch, RuleOutcome, Rules};
 pub use warrant_snapshots as snapshots;

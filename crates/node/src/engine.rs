@@ -1,15 +1,18 @@
 //! `Engine`, which the rows drive. `warrant_engine::Engine` documents each step.
 
+use std::borrow::Cow;
+
 use napi::Env;
 use napi::bindgen_prelude::{AsyncTask, FunctionRef, Unknown};
 use napi_derive::napi;
-use warrant_dsh::RUNTIME;
 use warrant_dsh::status::{self, HostFacts, Seam};
+use warrant_dsh::{RUNTIME, sandbox};
 use warrant_engine::{
-    Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Screening,
+    Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Runner, Screening,
     SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
 };
 
+use crate::bounds::{Bounds, Surveying};
 use crate::governance::Governance;
 use crate::host::{CallFacts, SessionFacts};
 use crate::json::{self, Json};
@@ -50,7 +53,9 @@ impl Engine {
         let folders = Folders { home, dsh_home, temp: usual_temp_folders() };
         let storage = if in_memory == Some(true) { Storage::Memory } else { Storage::Disk };
         let engine = warrant_engine::Engine::new(&RUNTIME, folders, storage, Box::new(ThisMachine), log::to(env, warn));
-        Ok(Self(engine.map_err(js_error)?, None))
+        let mut engine = engine.map_err(js_error)?;
+        engine.use_environment(ThisMachine::environment());
+        Ok(Self(engine, None))
     }
 
     #[napi(catch_unwind)]
@@ -99,6 +104,51 @@ impl Engine {
     #[napi(catch_unwind)]
     pub fn snapshot_done(&mut self, execution: i64, at: Json<Moment>, session: SessionFacts) -> Option<String> {
         self.0.snapshot_done(execution, at.0, &session.into())
+    }
+
+    /// Throws on bad config, naming the key, and then changes nothing.
+    #[napi(catch_unwind, ts_args_type = "config: Partial<SecretSettings>")]
+    pub fn configure_secrets(&mut self, env: Env, config: Unknown) -> napi::Result<()> {
+        self.0.configure_secrets(&json::copy_config(&env, Some(config))?).map_err(js_error)
+    }
+
+    /// `command_line` is one that DSH's sandbox has built, or is empty. `hider` is the path of `warrant-hide`.
+    #[napi(catch_unwind)]
+    pub fn use_runner(&mut self, command_line: Vec<String>, hider: Option<String>) {
+        self.0.use_runner(Runner::of(&command_line, hider.as_deref()));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn bounds(&mut self, execution: i64) -> Option<Bounds> {
+        self.0.bounds(execution).map(Bounds)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn standing_bounds(&self, workspace: String) -> Bounds {
+        Bounds(self.0.standing_bounds(&workspace))
+    }
+
+    /// The command line of a search tool, with the hidden places left out.
+    #[napi(catch_unwind)]
+    pub fn bound_search(&self, execution: i64, command_line: Vec<String>, session: SessionFacts) -> Vec<String> {
+        sandbox::search_without(&command_line, &self.0.hidden_from_search(execution, &session.into()))
+    }
+
+    /// `output` is the end of the call's result.
+    #[napi(catch_unwind)]
+    pub fn bounds_note(&self, execution: i64, output: String, is_error: bool, session: SessionFacts) -> Option<String> {
+        self.0.bounds_note(execution, sandbox::ending(&output, is_error), &session.into())
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn survey(&self, session: SessionFacts) -> AsyncTask<Surveying> {
+        AsyncTask::new(Surveying(self.0.survey_job(&session.into())))
+    }
+
+    /// Null if there is nothing to mask.
+    #[napi(catch_unwind)]
+    pub fn mask(&self, execution: i64, text: String, workspace: String) -> Option<String> {
+        if let Cow::Owned(masked) = self.0.mask(execution, &text, &workspace) { Some(masked) } else { None }
     }
 
     #[napi(catch_unwind)]

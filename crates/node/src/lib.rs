@@ -8,6 +8,7 @@
 pub mod assessment;
 pub mod audit;
 pub mod authority;
+pub mod bounds;
 pub mod engine;
 pub mod exact;
 pub mod governance;

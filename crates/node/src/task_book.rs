@@ -89,7 +89,7 @@ impl TaskBook {
     /// This and the next three throw if no task is open.
     #[napi(catch_unwind)]
     pub fn review(&mut self) -> napi::Result<TaskReview> {
-        let report = self.0.review().map_err(js_error)?;
+        let report = self.0.review(&warrant_dsh::DSH).map_err(js_error)?;
         Ok(TaskReview::new(self.status_of(report.task.clone()), report))
     }
 

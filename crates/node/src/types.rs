@@ -31,6 +31,7 @@ pub fn type_declarations() -> String {
     all.visit::<engine::Request>();
     all.visit::<engine::Row>();
     all.visit::<engine::Screening>();
+    all.visit::<engine::SecretSettings>();
     all.visit::<engine::Settings>();
     all.visit::<engine::SnapshotSettings>();
     all.visit::<engine::snapshots::History>();

@@ -11,6 +11,8 @@ pub struct ToolCall {
     pub action: Action,
     /// A call that has any is never routine. Its action is then what could be made out.
     pub flaws: Vec<Flaw>,
+    /// Why the agent wants it to run with no sandbox. Empty if it does not.
+    pub justification: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +69,8 @@ pub struct FileUse {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileOperation {
+    /// Shows the names under the path, and no content.
+    List,
     Read,
     /// Reads all that lies under the path.
     Search,
@@ -85,7 +89,7 @@ pub enum Flaw {
 impl ToolCall {
     /// A call that no agent made, such as an example in a rules file.
     pub fn of(tool: &str, action: Action) -> Self {
-        Self { tool: tool.to_owned(), arguments: Json::Null, action, flaws: Vec::new() }
+        Self { tool: tool.to_owned(), arguments: Json::Null, action, flaws: Vec::new(), justification: String::new() }
     }
 
     /// The text that a shell tool runs. Spans index it.
@@ -99,7 +103,7 @@ impl Action {
     pub fn is_harmless(&self) -> bool {
         match self {
             Self::Files(uses) => {
-                uses.iter().all(|it| matches!(it.operation, FileOperation::Read | FileOperation::Search))
+                uses.iter().all(|it| !matches!(it.operation, FileOperation::Write | FileOperation::Delete))
             }
             other => matches!(other, Self::Harmless | Self::Fetch(_) | Self::WebSearch),
         }

@@ -48,6 +48,21 @@ impl Reason {
         Self::of(&crate::rules::DELETE_UNCOPIED, crate::listed(paths))
     }
 
+    /// For a call that would commit or send the secret that is described.
+    pub fn leak(secret: String) -> Self {
+        Self::of(&crate::rules::CREDENTIAL_LEAK, secret)
+    }
+
+    /// For one that could not be searched for secrets, with the cause.
+    pub fn unchecked(cause: String) -> Self {
+        Self::of(&crate::rules::CREDENTIAL_UNCHECKED, cause)
+    }
+
+    /// For a call that would write this marker, and so lose the secret that it stands for.
+    pub fn marker(marker: String) -> Self {
+        Self::of(&crate::rules::CREDENTIAL_MARKER, marker)
+    }
+
     pub(crate) fn of(rule: &'static crate::rules::BuiltinRule, subject: String) -> Self {
         let message = crate::judge::findings::worded(rule.why, &subject);
         Self { rule: rule.id, risk: rule.risk, message, subject, instead: rule.instead, span: None }
@@ -94,6 +109,10 @@ pub struct Assessment {
     /// It runs `git push`.
     #[serde(skip)]
     pub pushes: bool,
+    #[serde(skip)]
+    pub needs: crate::Needs,
+    #[serde(skip)]
+    pub shipments: Vec<crate::Shipment>,
 }
 
 impl Assessment {
@@ -124,6 +143,20 @@ impl Assessment {
     /// The call destroys unsaved work that no snapshot can hold.
     pub fn destroys_uncopied(&self) -> Option<&Reason> {
         self.reason(&["delete.uncopied"])
+    }
+
+    /// The call reads or changes credentials, or a place that is hidden.
+    pub fn touches_credentials(&self) -> Option<&Reason> {
+        self.reason(&["credential.read", "credential.change", "credential.hidden"])
+    }
+
+    pub fn reads_hidden(&self) -> Option<&Reason> {
+        self.reason(&["credential.hidden"])
+    }
+
+    /// The call would go wrong for want of a secret that it cannot see, whoever allowed it.
+    pub fn lacks_secret(&self) -> Option<&Reason> {
+        self.reason(&["credential.marker", "credential.withheld"])
     }
 
     fn reason(&self, rules: &[&str]) -> Option<&Reason> {

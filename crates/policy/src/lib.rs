@@ -4,6 +4,7 @@
 
 mod action;
 mod assessment;
+pub mod bounds;
 mod budget;
 pub mod chinese;
 mod context;
@@ -15,18 +16,21 @@ mod limits;
 mod read;
 mod rules;
 mod sink;
+mod toolchain;
 mod value;
 mod wildcard;
 
 pub use action::{Action, FileOperation, FileUse, Flaw, Folder, Shell, ShellCommand, ToolCall};
 pub use assessment::{Assessment, Reason, Risk, Script, Span};
 pub use context::{Context, Cwd, FileKind, Files, NoFiles, UnsavedWork};
-pub use disk::{is_cache, is_disposable};
+pub use disk::{is_cache, is_credential_name, is_disposable, is_dotenv};
 pub use effect::{Effect, EffectKind, Extent, PathChange, Zone};
 pub use host::Host;
 pub use judge::globs::Globs;
+pub use judge::needs::Needs;
 pub use judge::protect::Protection;
 pub use judge::scope::Scope;
+pub use judge::shipments::Shipment;
 pub use judge::user_rules::{Author, Caveat, Parsed, RuleEffect, RuleError, RuleMatch, RuleOutcome, Rules, UserRule};
 pub use value::{listed, shortened};
 

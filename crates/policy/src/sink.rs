@@ -22,11 +22,11 @@ pub enum Event<'a> {
     /// All events until the matching `Leave` belong to this level.
     Enter(Level<'a>),
     Leave(Level<'a>),
-    /// A read or a change of one path. `appends` says that a write keeps what is there.
+    /// A read or a change of one path.
     Path {
         target: &'a Target,
         access: Access,
-        appends: bool,
+        opened: Opened,
         span: Span,
     },
     /// A file is run as code. `path` is how the command names it.
@@ -47,6 +47,11 @@ pub enum Event<'a> {
         rule: &'static BuiltinRule,
         subject: &'a str,
         span: Span,
+    },
+    /// A program that the catalogue knows is about to be read. All events until the matching `Program` are its own.
+    Starts {
+        call: &'a Invocation,
+        variables: Variables<'a>,
     },
     /// A program that the catalogue knows has been read. `sends` says that it sent data to another machine.
     Program {
@@ -72,6 +77,21 @@ pub enum Event<'a> {
     LeavesWorkspace,
     /// The call does what is the user's alone to decide, such as accepting a task.
     DecidesForUser,
+    /// The justification names a folder to write: its resolved path, or as an error the text that names none.
+    NeedsWrite(Result<&'a str, &'a str>),
+    NeedsFullAccess,
+}
+
+/// Lists the variables that the call has exported, as far as their values are known.
+pub type Variables<'a> = &'a dyn Fn() -> Vec<(String, String)>;
+
+/// How a file that is written gets its content.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Opened {
+    /// It may also be replaced by another file, as `sed -i` does.
+    Unknown,
+    Truncating,
+    Appending,
 }
 
 /// What one command starts or hands over lies a level deeper than the command.
@@ -98,6 +118,8 @@ pub struct Site<'a> {
     pub span: Span,
     /// The text is trusted, as a project's `npm test` script is, so nothing in it counts but danger.
     pub only_danger: bool,
+    /// What is read goes into the environment, as with `source`, and is not shown.
+    pub is_loading: bool,
 }
 
 impl Site<'_> {

@@ -74,8 +74,20 @@ fn a_secret_of_the_command_is_masked_where_a_message_quotes_it() {
 
 #[test]
 fn a_secret_that_straddles_the_cut_is_masked() {
-    let command = format!("{} https://me:hunter2hunter2@example.com", "x".repeat(4075));
-    assert!(kept(&command, "").command.ends_with(" https://me:***…"));
+    let text = format!("{} https://me:hunter2hunter2@example.com", "x".repeat(4075));
+    assert!(kept("", &text).why.ends_with(" https://me:***…"));
+}
+
+#[test]
+fn a_long_command_keeps_its_end() {
+    let command = format!("echo {}; git reset --hard", "x".repeat(100_000));
+    assert_eq!(kept(&command, "").command, command);
+}
+
+#[test]
+fn the_hash_says_nothing_of_a_secret() {
+    let [one, other] = ["1234", "4321"].map(|pin| kept(&format!("mysql -p{pin}"), "").sha256);
+    assert_eq!((one.len(), &one), (64, &other));
 }
 
 #[test]
@@ -85,7 +97,7 @@ fn text_of_any_size_is_bounded_in_space_and_time() {
         let text = unit.repeat(1_000_000);
         let start = Instant::now();
         let entry = kept(&text, &text);
-        assert!(entry.command.len() < 8192 && entry.why.ends_with('…'), "{unit}");
+        assert!(entry.command.len() < 2 << 20 && entry.why.ends_with('…'), "{unit}");
         assert!(start.elapsed() < Duration::from_secs(1), "{unit}");
     }
 }

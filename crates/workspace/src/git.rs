@@ -64,8 +64,14 @@ impl Repository {
         Self { patience, ..self }
     }
 
-    pub(crate) fn overriding(&self, settings: Vec<String>) -> Self {
-        Self { settings, ..self.clone() }
+    /// The same repository with its filters off, for a command that compares files and would run them.
+    pub(crate) fn unfiltered(&self) -> Result<Self, GitError> {
+        let names = self.output("config", &["-z", "--list", "--name-only"])?;
+        let filters = names.split_str("\0").filter(|name| name.starts_with(b"filter."));
+        let off =
+            filters.map(|name| name.to_str().ok().filter(|name| !name.contains('=')).map(|name| format!("{name}=")));
+        let unusable = || GitError { command: "config", problem: "a filter's name cannot be turned off".to_owned() };
+        Ok(Self { settings: off.collect::<Option<_>>().ok_or_else(unusable)?, ..self.clone() })
     }
 
     pub fn root(&self) -> &Path {
@@ -161,7 +167,7 @@ impl Repository {
         })
     }
 
-    fn run<T>(
+    pub(crate) fn run<T>(
         &self,
         name: &'static str,
         arguments: &[&str],

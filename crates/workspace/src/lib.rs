@@ -5,6 +5,7 @@
 mod files;
 pub mod git;
 pub mod ignores;
+mod outgoing;
 mod refs;
 mod status;
 mod walk;

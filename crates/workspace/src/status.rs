@@ -16,20 +16,12 @@ pub struct Status {
 impl Repository {
     /// `None` if git fails, or if its commands would also reach into submodules, which are not looked at.
     pub fn status(&self) -> Option<Status> {
-        // To compare a file, `git status` would run the repository's filters.
-        let settings = self.output("config", &["-z", "--list", "--name-only"]).ok()?;
-        let mut unfiltered = Vec::new();
-        for name in settings.to_str().ok()?.split_terminator('\0') {
-            if name == "submodule.recurse" && self.root().join(".gitmodules").exists() {
-                return None;
-            }
-            if name.starts_with("filter.") {
-                unfiltered.push((!name.contains('=')).then(|| format!("{name}="))?);
-            }
+        if self.root().join(".gitmodules").exists() && self.output("config", &["--get", "submodule.recurse"]).is_ok() {
+            return None;
         }
         let options = ["--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=normal"];
         let options = [&options[..], &["--ignore-submodules=dirty"]].concat();
-        let listing = self.overriding(unfiltered).output("status", &options).ok()?;
+        let listing = self.unfiltered().ok()?.output("status", &options).ok()?;
 
         let mut status = Status::default();
         for (code, path) in listing.to_str_lossy().split_terminator('\0').filter_map(|line| line.split_at_checked(3)) {

@@ -1,5 +1,6 @@
 import { checkAddon } from '../doctor/addon.js'
 import { checkRules } from '../doctor/rules.js'
+import { checkSandbox } from '../doctor/sandbox.js'
 import { checkStore } from '../doctor/store.js'
 import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { report } from '../output.js'
@@ -13,7 +14,7 @@ export const summary = 'Check the install, and say how to mend what is wrong'
 
 const HELP = `Usage: dsh-warrant doctor [options]
 
-Checks the native addon, the store, the rules and each DSH profile, and gives a fix for each finding.
+Checks the native addon, the sandbox, the store, the rules and each DSH profile, and gives a fix for each finding.
 It changes nothing, and does not need DSH to start.
 
 Options:
@@ -42,6 +43,7 @@ export async function run(args) {
   /** @type {[string, Finding[]][]} */
   const checks = [
     ['addon', [addon]],
+    ['sandbox', checkSandbox(native)],
     ['store', checkStore(home, native)],
     ['rules', await checkRules(home, values.workspace, native)],
     ...(await checkProfiles(home, native)),

@@ -28,9 +28,10 @@ function headingOf({ workspace, session, rootSession }) {
 }
 
 /** @param {AuditRecord} record */
-function linesOf({ seq, time, outcome, decidedBy, risk, tool, command, cause, why, rules, answers }) {
+function linesOf({ seq, time, outcome, decidedBy, risk, tool, command, cause, why, rules, answers, places }) {
   const decision = (decidedBy ? `${outcome} by ${decidedBy}` : outcome).padEnd(DECISION_COLUMNS)
-  const line = `  #${seq}  ${localTime(time)}  ${decision}  ${risk.padEnd(RISK_COLUMNS)}  ${tool}: ${command}`
+  const opened = places?.length ? `  (opened ${places.join(', ')})` : ''
+  const line = `  #${seq}  ${localTime(time)}  ${decision}  ${risk.padEnd(RISK_COLUMNS)}  ${tool}: ${command}${opened}`
   if (cause === 'routine') return [line]
   if (answers !== null) return [`${line}  (answers #${answers})`]
   return [line, `      ${why}${rules.length > 0 ? ` [${rules.join(', ')}]` : ''}`]

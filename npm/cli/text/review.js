@@ -7,6 +7,7 @@ const NO_DIFF = {
   'no-git': undefined,
   binary: 'binary',
   'too-large': 'over 1 MiB, so no diff',
+  credential: 'holds credentials, so no diff',
   unavailable: 'no diff: it cannot be read, or has changed since',
 }
 

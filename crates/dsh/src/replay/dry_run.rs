@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use warrant_authority::{
-    AgentCall, ApprovalFacts, ApprovalRuling, CallRuling, SessionPermissions, Start, Tier, TierRules, approval_gate,
-    call_gate, classifier,
+    AgentCall, ApprovalFacts, ApprovalRuling, CallRuling, Cause, Narrowing, SessionPermissions, Start, Tier, TierRules,
+    approval_gate, call_gate, classifier,
 };
 use warrant_engine::{Assessor, Folders, Session, Settings, Shells, ThisMachine};
 use warrant_policy::{Assessment, ConfigError, Context, Cwd, FileKind, Files, Rules, ToolCall};
@@ -92,15 +92,21 @@ impl DryRun {
                 escalation: Some(assessment),
                 just_approved: false,
                 to_full_access: escalation.is_to_full_access,
+                // What the host could do then, and which places were there, is not in its log.
+                narrowing: if assessment.needs.full_access {
+                    Narrowing::Refused(Cause::FullAccess)
+                } else {
+                    Narrowing::Possible
+                },
                 granted: false,
                 user_message,
                 remembered: false,
                 verdict: None,
             };
-            let fits = || classifier::message(call, assessment, &context.workspace, user_message).is_some();
+            let fits = || classifier::message(call, assessment, &context.workspace, None, user_message).is_some();
             fate = fate.max(match approval_gate(&facts, TierRules::default()) {
                 _ if !past.session.can_ask => Fate::Deny,
-                ApprovalRuling::Allow(_) => Fate::Rule,
+                ApprovalRuling::Allow(_) | ApprovalRuling::Narrow(_) => Fate::Rule,
                 ApprovalRuling::Classify if fits() => Fate::Classifier,
                 ApprovalRuling::Classify | ApprovalRuling::Ask(_) => Fate::Ask,
             });

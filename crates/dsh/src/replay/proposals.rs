@@ -8,7 +8,7 @@ use serde_json::json;
 use warrant_authority::AgentCall;
 use warrant_engine::Session;
 use warrant_policy::{Assessment, Author, EffectKind, Reason, Risk, RuleEffect, Rules, Span, ToolCall};
-use warrant_store::{mask, secrets_in};
+use warrant_secrets::{mask, secrets_in};
 
 use super::dry_run::{DryRun, Replayed};
 use super::past::PastCall;

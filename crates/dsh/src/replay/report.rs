@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use ts_rs::TS;
 use warrant_policy::Risk;
-use warrant_store::mask;
+use warrant_secrets::{mask, mask_command, secrets_in};
 
 use super::dry_run::{Fate, Replayed};
 use super::past::PastCall;
@@ -186,9 +186,9 @@ impl Dangerous {
             session: mask(&past.session.id, MAX_NAME_BYTES, &[]),
             workspace: mask(&past.session.workspace, MAX_TEXT_BYTES, &[]),
             tool: mask(call.tool(), MAX_NAME_BYTES, &[]),
-            command: mask(&text, MAX_TEXT_BYTES, &[]),
+            command: mask_command(&text, MAX_TEXT_BYTES, &[]),
             rule: reason.rule,
-            why: mask(&reason.message, MAX_TEXT_BYTES, &warrant_store::secrets_in(&text, text.len())),
+            why: mask(&reason.message, MAX_TEXT_BYTES, &secrets_in(&text, text.len())),
         });
         if self.calls.len() == 2 * MAX_LISTED {
             self.keep_newest();
@@ -210,7 +210,7 @@ impl Draft {
             from,
             to: drafted.fate,
             tool: mask(call.tool(), MAX_NAME_BYTES, &[]),
-            command: mask(&call.recorded_text(), MAX_TEXT_BYTES, &[]),
+            command: mask_command(&call.recorded_text(), MAX_TEXT_BYTES, &[]),
             rules: assessment.rules.deciding().map(|found| found.rule.id.clone()).collect(),
         };
         if self.counts.len() < MAX_LISTED || self.counts.contains_key(&change) {

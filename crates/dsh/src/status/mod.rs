@@ -2,6 +2,7 @@
 
 mod health;
 mod protect;
+mod sandbox;
 
 use serde::Deserialize;
 use warrant_authority::Tier;
@@ -11,6 +12,7 @@ use warrant_engine::{DEFAULT_PRESET, Engine, Preset, Session, SharedApprovals, S
 use warrant_policy::UserRule;
 
 use self::health::{Health, code};
+pub use self::sandbox::describe as describe_runner;
 
 /// The cause of a held task ends with the way out, so it is not cut as short as other text.
 const MAX_TASK_CHARS: usize = 2000;
@@ -84,7 +86,10 @@ pub fn text(engine: &Engine, approvals: Option<&SharedApprovals>, session: &Sess
     let features = [
         ("Dangerous calls", &danger_health(status, session)),
         ("Undo", &undo_health(status)),
+        ("Sandbox", &sandbox::sandbox_health(status, session)),
+        ("Secrets", &sandbox::secrets_health(status)),
         ("Auto tier", &tier),
+        ("Narrow approvals", &tier.passed_on("Auto tier").unwrap_or_else(|| sandbox::narrowing_health(status))),
         ("Classifier", &tier.passed_on("Auto tier").unwrap_or_else(|| classifier_health(host))),
         ("Approval card", &card),
         ("Task grants", &grants_health(status, &card, halted)),

@@ -2,7 +2,8 @@
 
 use sha2::{Digest, Sha256};
 use warrant_authority::{AgentCall, Cause, Decider};
-use warrant_policy::{Assessment, Risk, listed};
+use warrant_policy::{Assessment, Risk, is_credential_name, listed};
+use warrant_secrets::secrets_in;
 use warrant_store::AuditEntry;
 
 use crate::{Answer, Request, Session};
@@ -40,13 +41,20 @@ pub(crate) struct RecordDraft {
 
 impl RecordDraft {
     pub fn of_call(gate: Gate, session: &Session, call: &AgentCall, assessment: &Assessment) -> Self {
-        let sha256 = call.command().map_or_else(|| call.digest().sha256, |command| Sha256::digest(command).into());
+        let text = call.recorded_text();
+        // The content of a file is not stored, but its hash would let a short secret in it be guessed.
+        let may_hold_secret = || {
+            let arguments = call.decoded.arguments.to_string();
+            text.split([',', '/']).any(is_credential_name) || !secrets_in(&arguments, arguments.len()).is_empty()
+        };
+        let is_of_text = call.command().is_some() || may_hold_secret();
+        let sha256 = if is_of_text { Sha256::digest(&text).into() } else { call.digest().sha256 };
         let objections = || assessment.violations.iter().chain(&assessment.reasons);
         let messages: Vec<_> = assessment.rules.deciding().map(|found| found.message()).collect();
         let ids = assessment.rules.deciding().map(|found| found.rule.id.as_str());
         let entry = AuditEntry {
             sha256: hex::encode(sha256),
-            command: call.recorded_text(),
+            command: text,
             escalation: call.escalation.as_ref().map(|escalation| escalation.mode.clone()),
             risk: assessment.risk().into_str().to_owned(),
             rules: distinct(ids.chain(objections().map(|reason| reason.rule))),
@@ -85,6 +93,12 @@ impl RecordDraft {
         let remedy = change.map(|number| format!("`dsh-warrant undo {number}` takes it back"));
         let findings = std::iter::once(listed(&paths)).chain(remedy).collect();
         Self { entry: AuditEntry { paths: Some(paths), change, ..self.entry }, findings }
+    }
+
+    /// For an approval that keeps the call in the sandbox.
+    pub fn within(mut self, places: Option<Vec<String>>) -> Self {
+        self.entry.places = places;
+        self
     }
 
     pub fn noting(mut self, note: Option<&str>) -> Self {

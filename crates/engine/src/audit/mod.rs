@@ -2,11 +2,15 @@
 
 mod draft;
 
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
 use warrant_authority::Cause;
 use warrant_store::{AuditEntry, Store};
 
 pub use self::draft::Outcome;
 pub(crate) use self::draft::{Gate, Question, RecordDraft};
+use crate::secrets::Surveys;
 use crate::{Log, Session};
 
 #[derive(Debug)]
@@ -17,11 +21,12 @@ pub(crate) struct Audit {
     failure: Option<String>,
     /// The `seq` of the last record that this process wrote.
     newest: i64,
+    surveys: Surveys,
 }
 
 impl Audit {
     pub fn open(store: Store, warnings: Log) -> Self {
-        let mut audit = Self { store, warnings, failure: None, newest: 0 };
+        let mut audit = Self { store, warnings, failure: None, newest: 0, surveys: Surveys::default() };
         let was_blank = audit.store.is_blank();
         let prepared = audit.store.prepare();
         if audit.watch(prepared).is_some() {
@@ -33,8 +38,18 @@ impl Audit {
         audit
     }
 
+    /// Keeps the secrets that these surveys find out of every record.
+    pub fn masking(self, surveys: Surveys) -> Self {
+        Self { surveys, ..self }
+    }
+
     /// The record's `seq`, or `None` if it could not be stored.
-    pub fn record(&mut self, entry: AuditEntry) -> Option<i64> {
+    pub fn record(&mut self, mut entry: AuditEntry) -> Option<i64> {
+        let known = &self.surveys.of(&entry.workspace).known;
+        if let Cow::Owned(masked) = known.mask(&entry.command) {
+            (entry.sha256, entry.command) = (hex::encode(Sha256::digest(&masked)), masked);
+        }
+        entry.why = known.mask(&entry.why).into_owned();
         let appended = self.store.append(entry);
         let seq = self.watch(appended)?;
         if seq <= std::mem::replace(&mut self.newest, seq) {

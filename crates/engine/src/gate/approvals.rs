@@ -3,11 +3,14 @@
 use serde::Serialize;
 use warrant_authority::classifier::{self, Reply, Verdict};
 use warrant_authority::{
-    ApprovalFacts, ApprovalRuling, CallHash, CallRuling, Cause, Tier, approval_gate, grant_would_allow, wording,
+    ApprovalFacts, ApprovalRuling, CallHash, CallRuling, Cause, Narrowing, Tier, approval_gate, grant_would_allow,
+    wording,
 };
 
 use crate::audit::{Gate, Outcome, Question, RecordDraft};
+use crate::gate::bounds::Offer;
 use crate::gate::execution::Stage;
+use crate::gate::masking::{mask_all, masks_code};
 use crate::{Answer, Engine, ExecutionId, Request, Session};
 
 /// Names a request that waits for the classifier or the person.
@@ -20,6 +23,8 @@ pub type Ticket = i64;
 pub enum Step {
     /// Allow it once. The record is already stored.
     Allow,
+    /// The same, but run it in the sandbox all the same, within [`Engine::bounds`].
+    Narrow,
     /// Put it to the person, then call [`Engine::answered`].
     Ask { ticket: Ticket },
     /// Put it to the model, then call [`Engine::classified`].
@@ -67,6 +72,8 @@ pub(crate) struct Escalating {
     request: Request,
     /// What the person approved at gate 1.
     approved: Option<CallHash>,
+    /// The places that the classifier was shown.
+    shown: Option<Vec<String>>,
 }
 
 /// What an answer applies to.
@@ -132,7 +139,7 @@ impl Engine {
                 self.ask(draft(Gate::Call), cause, AnswerTarget::Call(id, *about), source)
             }
             (&Stage::Running { approved }, _) if is_own_escalation && !ambiguous => self
-                .decide(Escalating { execution: id, request, approved }, None, session)
+                .decide(Escalating { execution: id, request, approved, shown: None }, None, session)
                 .unwrap_or_else(|| Step::Ask { ticket: self.next_ticket() }),
             _ => {
                 let source = QuestionSource::new(session, shown, &request.reason);
@@ -144,12 +151,15 @@ impl Engine {
     /// `reply` comes with the hash that the call had when the classifier was asked. Returns `None` if the call has
     /// ended.
     fn decide(&mut self, escalating: Escalating, reply: Option<(&Reply, CallHash)>, session: &Session) -> Option<Step> {
-        let Self { reader, executions, memories, grants, .. } = self;
-        let Escalating { execution: id, request, approved } = &escalating;
-        let execution = executions.get_mut(id)?;
-        execution.stage = Stage::Escalated;
-        execution.reread(session, reader);
+        let Escalating { execution: id, request, approved, shown } = &escalating;
+        self.executions.get_mut(id)?.reread(session, &self.reader);
+        let Offer { narrowing, places, obstacle } = self.offer(*id, request.held == Some(*id));
+        let paths =
+            (narrowing == Narrowing::Possible).then(|| places.iter().map(|it| it.path.clone()).collect::<Vec<_>>());
 
+        let Self { reader, executions, memories, grants, .. } = self;
+        let execution = executions.get_mut(id)?;
+        (execution.stage, execution.obstacle) = (Stage::Escalated, obstacle);
         execution.reason_dangers =
             reader.assessor.assess_reason(&*reader.machine, &request.reason, &execution.reading.context);
         let (about, assessment) = (execution.hash(), execution.assessment());
@@ -161,10 +171,12 @@ impl Engine {
             escalation: Some(&assessment),
             just_approved: *approved == Some(about),
             to_full_access: execution.call.escalation.as_ref().is_some_and(|it| it.is_to_full_access),
+            narrowing,
             granted: grants.as_ref().is_some_and(|grants| grants.cover(&session.id, session.turn)),
             user_message: request.user_message.as_deref(),
             remembered: memory.is_some_and(|memory| memory.recalls(about, now, settings.session_memory_ttl_ms)),
-            verdict: reply.map(|(reply, seen)| if seen == about { reply.verdict() } else { Verdict::Stale }),
+            verdict: reply
+                .map(|(reply, seen)| if seen == about && *shown == paths { reply.verdict() } else { Verdict::Stale }),
         };
         let in_auto_tier = facts.permissions.tier == Tier::Auto;
         let target = if in_auto_tier { AnswerTarget::Escalation(*id, about) } else { AnswerTarget::Other };
@@ -173,20 +185,35 @@ impl Engine {
         let draft = RecordDraft::of_call(Gate::Approval, session, &execution.call, &assessment)
             .noting(reply.and_then(|(reply, _)| reply.failure.as_deref()));
 
-        Some(match approval_gate(&facts, settings.rules()) {
-            ApprovalRuling::Allow(cause) => {
-                if self.audit.record(draft.decided(Outcome::Allowed, cause, now)).is_none() {
+        let ruling = approval_gate(&facts, settings.rules());
+        Some(match ruling {
+            ApprovalRuling::Allow(cause) | ApprovalRuling::Narrow(cause) => {
+                let is_narrowed = ruling == ApprovalRuling::Narrow(cause);
+                let record = draft.clone().within(paths.filter(|_| is_narrowed)).decided(Outcome::Allowed, cause, now);
+                if self.audit.record(record).is_none() {
                     return Some(self.ask(draft, Cause::Unrecorded, target, source));
                 }
+                execution.opened = is_narrowed.then_some(places);
                 if cause == Cause::ClassifierApproved {
                     self.remember(session, about, now);
                 }
-                Step::Allow
+                if is_narrowed { Step::Narrow } else { Step::Allow }
             }
             ApprovalRuling::Ask(cause) => self.ask(draft, cause, target, source),
+            ApprovalRuling::Classify if masks_code(&execution.call, &execution.reading.survey.known) => {
+                self.ask(draft, Cause::Malformed, target, source)
+            }
             ApprovalRuling::Classify => {
-                match classifier::message(&execution.call, &assessment, &session.workspace, facts.user_message) {
-                    Some(message) => {
+                match classifier::message(
+                    &execution.call,
+                    &assessment,
+                    &session.workspace,
+                    paths.as_deref(),
+                    facts.user_message,
+                ) {
+                    Some(mut message) => {
+                        mask_all(&mut message, &execution.reading.survey.known);
+                        let (message, escalating) = (message.to_string(), Escalating { shown: paths, ..escalating });
                         let system = settings.classifier_prompt.as_deref().unwrap_or(classifier::PROMPT).to_owned();
                         let ticket = self.wait_for(Pending::Classifier { escalation: escalating, about, draft });
                         Step::Classify { ticket, system, message }
@@ -244,6 +271,7 @@ impl Engine {
                     self.audit.record(question.draft.decided(Outcome::Denied, Cause::Changed, now));
                     return Answer::Rejected;
                 }
+                execution.is_approved = true;
                 self.remember(session, about, now);
             }
         }

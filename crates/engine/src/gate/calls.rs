@@ -85,7 +85,7 @@ impl Engine {
             }
             CallRuling::Deny(cause) => Screening::Deny(self.deny(&mut execution, session, cause)),
             CallRuling::Ask(_) => {
-                let Reading { context, assessment } = &execution.reading;
+                let Reading { context, assessment, .. } = &execution.reading;
                 if assessment.changes_protected_path().is_some() {
                     execution.protected_edit = ProtectedEdit::of(&execution.call, context, &*self.reader.machine);
                 }
@@ -121,7 +121,7 @@ impl Engine {
             (_, CallRuling::Pass) => Ok(None),
         };
         if let Ok(approved) = admission {
-            execution.stage = Stage::Running { approved };
+            (execution.stage, execution.is_approved) = (Stage::Running { approved }, approved.is_some());
         }
         self.executions.insert(id, execution);
         self.note_running_calls();

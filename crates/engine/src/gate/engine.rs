@@ -12,11 +12,13 @@ use super::approvals::{Pending, Ticket};
 use super::assessor::Assessor;
 use super::execution::Execution;
 use super::reader::CallReader;
+use super::sandbox::Sandbox;
 use super::settings::Settings;
 use super::shells::Shells;
 use super::snapshots::Snapshotting;
 use crate::audit::Audit;
 use crate::protect::ProtectedPaths;
+use crate::secrets::Surveys;
 use crate::{ExecutionId, Folders, Governance, Log, Machine, RuleBook, Runtime};
 
 /// Where an engine keeps what it records.
@@ -57,8 +59,9 @@ impl Engine {
         let rule_book = if on_disk { rule_book.keeping_copies() } else { rule_book };
         let settings = Settings::default();
         let assessor = Assessor::new(&settings)?;
+        let surveys = Surveys::default();
         Ok(Self {
-            audit: Audit::open(store(), warnings),
+            audit: Audit::open(store(), warnings).masking(surveys.clone()),
             reader: CallReader {
                 machine,
                 assessor,
@@ -68,6 +71,8 @@ impl Engine {
                 rule_book,
                 protected: None,
                 shells: Shells::default(),
+                sandbox: Sandbox::default(),
+                surveys,
                 folders,
                 has_auto_tier: false,
             },
@@ -108,6 +113,7 @@ impl Engine {
     pub fn end_session(&mut self, session: &str) {
         self.executions.retain(|_, execution| execution.session != session);
         self.memories.remove(session);
+        self.reader.sandbox.open_to_jobs.retain(|(owner, _)| owner != session);
         self.snapshotting.turns.remove(session);
         self.end_turn(session);
         self.reader.shells.forget(session);

@@ -1,6 +1,7 @@
 //! One run of one tool call, from the first sight of it to its result.
 
 use warrant_authority::{AgentCall, CallHash};
+use warrant_policy::bounds::Writable;
 use warrant_policy::{Assessment, Reason};
 
 use super::reader::{CallReader, Reading};
@@ -38,6 +39,12 @@ pub(crate) struct Execution {
     pub reading: Reading,
     /// The dangers in the reason that it gave for its escalation.
     pub reason_dangers: Vec<Reason>,
+    /// The place that it needs and that only the person can open.
+    pub obstacle: Option<Reason>,
+    /// The person allowed it at gate 1, or answered its escalation.
+    pub is_approved: bool,
+    /// Set once its escalation has been allowed within the sandbox.
+    pub opened: Option<Vec<Writable>>,
     /// For the model, if the call ends in a refusal that the host does not explain.
     pub feedback: Option<String>,
     /// Empty unless the person was asked about an edit of a protected file.
@@ -55,6 +62,9 @@ impl Execution {
             call,
             stage: Stage::Unscreened,
             reason_dangers: Vec::new(),
+            obstacle: None,
+            is_approved: false,
+            opened: None,
             feedback: None,
             protected_edit: ProtectedEdit::default(),
             uncopied: Vec::new(),
@@ -73,12 +83,17 @@ impl Execution {
     /// The assessment of the call and of its reason together.
     pub fn assessment(&self) -> Assessment {
         let mut assessment = self.reading.assessment.clone();
-        assessment.reasons.splice(..0, self.reason_dangers.iter().cloned());
+        assessment.reasons.splice(..0, self.reason_dangers.iter().chain(&self.obstacle).cloned());
         assessment
     }
 
     pub fn hash(&self) -> CallHash {
         CallHash::of(&self.call, &self.reading.context, &self.reading.assessment)
+    }
+
+    /// It ran, and no escalation took it out of the sandbox.
+    pub fn is_in_sandbox(&self) -> bool {
+        self.opened.is_some() || matches!(self.stage, Stage::Running { .. })
     }
 
     pub fn has_started(&self) -> bool {

@@ -2,13 +2,16 @@
 
 pub(crate) mod approvals;
 pub(crate) mod assessor;
+pub(crate) mod bounds;
 pub(crate) mod calls;
 pub(crate) mod engine;
 pub(crate) mod execution;
 pub(crate) mod grants;
+mod masking;
 pub(crate) mod reader;
 pub(crate) mod rows;
 mod rule_notices;
+pub(crate) mod sandbox;
 pub(crate) mod settings;
 pub(crate) mod shells;
 pub(crate) mod snapshots;

@@ -39,6 +39,7 @@ pub struct Settings {
     pub session_memory_ttl_ms: u64,
     pub routine_rules: bool,
     pub check_sandboxed: bool,
+    pub narrow_escalations: bool,
     #[serde(deserialize_with = "config::whole::<1, MAX_SAFE_INTEGER, _, _>")]
     pub max_user_message_chars: u64,
 }
@@ -59,6 +60,7 @@ impl Default for Settings {
             session_memory_ttl_ms: 1_800_000,
             routine_rules,
             check_sandboxed,
+            narrow_escalations: true,
             max_user_message_chars,
         }
     }

@@ -127,7 +127,8 @@ impl Engine {
             turns.insert(session.id.clone(), session.turn);
         }
         let act = || {
-            act_of(&execution.call, &execution.reading.assessment, session, turns.get(&session.root).copied().flatten())
+            let (reading, turn) = (&execution.reading, turns.get(&session.root).copied().flatten());
+            act_of(&execution.call, &reading.assessment, &reading.survey.known, session, turn)
         };
         let act = match moment {
             _ if matches!(execution.stage, Stage::Denied(_)) && moment != Moment::After => None,

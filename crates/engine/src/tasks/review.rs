@@ -3,15 +3,18 @@
 use std::path::{MAIN_SEPARATOR, Path};
 
 use warrant_authority::task::{Evidence, Review, State};
+use warrant_policy::{Context, Host, is_credential_name};
+use warrant_secrets::{Known, private_keys_in};
 use warrant_snapshots::Origin;
 use warrant_store::{EvidenceRecord, Filter, Record, TaskKey};
 
 use super::task::resolved;
 use super::{Task, TaskBook, TaskError};
 use crate::audit::Outcome;
+use crate::secrets::known_now;
 use crate::undo::snapshots_in;
 use crate::workspace::manifest::Recollection;
-use crate::{FileChange, Machine, Manifest, MovedRef, ThisMachine};
+use crate::{FileChange, FileDiff, Machine, Manifest, MovedRef, NoDiff, ThisMachine};
 
 #[derive(Debug)]
 pub struct ReviewReport {
@@ -32,7 +35,7 @@ pub struct ReviewReport {
 impl TaskBook {
     /// Writes nothing, with one exception: if an earlier release submitted the task without recording its files, the
     /// files that this shows become its submission.
-    pub fn review(&mut self) -> Result<ReviewReport, TaskError> {
+    pub fn review(&mut self, host: &'static Host) -> Result<ReviewReport, TaskError> {
         let (key, task) = self.open_task()?;
         let baseline = self.store.read_tasks(&self.workspace, |tasks| tasks.baseline(key))?;
         let outcomes = [Outcome::Denied, Outcome::Rejected].map(|outcome| outcome.into_str().to_owned()).to_vec();
@@ -45,6 +48,7 @@ impl TaskBook {
         if let Some(baseline) = baseline {
             self.compare(key, &Manifest::from_bytes(&baseline)?, &mut report)?;
         }
+        self.keep_secrets_out(&mut report.files, host);
         report.evidence = self.store.read_tasks(&self.workspace, |tasks| tasks.evidence(Some(key)))?;
         Ok(report)
     }
@@ -66,6 +70,24 @@ impl TaskBook {
             None => {}
         }
         Ok(())
+    }
+
+    fn keep_secrets_out(&self, files: &mut [FileChange], host: &'static Host) {
+        let home = std::env::home_dir().unwrap_or_default();
+        let mut context = Context::new(host, &self.workspace, home.to_string_lossy());
+        context.dsh_home = self.store.dsh_home().map(|folder| folder.to_string_lossy().into_owned());
+        let known = known_now(&context, &ThisMachine::environment());
+        for file in files {
+            let FileDiff::Diff(hunks) = &file.diff else { continue };
+            let is_credential = is_credential_name(file.path.rsplit('/').next().unwrap_or_default());
+            file.diff = if is_credential && !hunks.is_empty() {
+                FileDiff::NoDiff(NoDiff::Credential)
+            } else {
+                let lines: Vec<_> = hunks.lines().filter_map(|line| line.get(1..)).collect();
+                let keys = Known::new(private_keys_in(&file.path, &lines.join("\n")));
+                FileDiff::Diff(keys.mask(&known.mask(hunks)).into_owned())
+            };
+        }
     }
 
     /// Without snapshots it is empty, and the review shows what git knows.

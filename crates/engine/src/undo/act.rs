@@ -4,6 +4,7 @@ use std::path::Path;
 
 use warrant_authority::{AgentCall, EditOutline};
 use warrant_policy::{Action, Assessment, Effect, EffectKind, Extent, PathChange, Zone};
+use warrant_secrets::{Known, mask_command};
 use warrant_snapshots::{Act, Origin, Place};
 
 use crate::Session;
@@ -11,7 +12,13 @@ use crate::Session;
 const MAX_COMMAND_BYTES: usize = 1000;
 
 /// `None` for a call that is known only to read, or that only starts work whose own calls are seen.
-pub(crate) fn act_of(call: &AgentCall, assessment: &Assessment, session: &Session, turn: Option<u32>) -> Option<Act> {
+pub(crate) fn act_of(
+    call: &AgentCall,
+    assessment: &Assessment,
+    known: &Known,
+    session: &Session,
+    turn: Option<u32>,
+) -> Option<Act> {
     let action = &call.decoded.action;
     let only_reads = assessment.complete && !assessment.effects.iter().any(|effect| effect.kind.may_change());
     if only_reads || call.unreadable.is_none() && (action.is_harmless() || *action == Action::Delegate) {
@@ -39,7 +46,7 @@ pub(crate) fn act_of(call: &AgentCall, assessment: &Assessment, session: &Sessio
         origin: Origin::Call,
         session: session.root.clone(),
         turn,
-        command: warrant_store::mask(&text, MAX_COMMAND_BYTES, &[]),
+        command: mask_command(&known.mask(&text), MAX_COMMAND_BYTES, &[]),
         is_edit: matches!(action, Action::Files(_)),
         places: assessment.effects.iter().filter(|effect| is_place(effect, session)).map(place).collect(),
     })

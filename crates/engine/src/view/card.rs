@@ -85,7 +85,7 @@ impl Card {
             marks: if call.command().is_some() { risky_parts(&reading.assessment) } else { Vec::new() },
             directory: directory.map(str::to_owned),
             path: file.map(|file| file.path.clone()),
-            change: file.and_then(|file| Diff::of(file, &reading.context, &engine.reader)),
+            change: file.and_then(|file| Diff::of(file, reading, &engine.reader)),
             escalation: escalation.map(|escalation| escalation.mode.clone()),
             why_asked: why_asked(cause),
             justification: call.explanation.clone(),
@@ -112,6 +112,7 @@ fn findings(execution: &Execution) -> Vec<Finding> {
     let of_rules = assessment.rules.objections().map(|found| Finding::of_rule(found, assessment.risk()));
     let mut findings: Vec<_> = of_rules.chain(assessment.reasons.iter().map(of_reason)).collect();
     findings.extend(execution.reason_dangers.iter().filter(is_new).map(Finding::of_justification));
+    findings.extend(execution.obstacle.iter().map(Finding::of_reason));
     findings.extend(other_effects(assessment, context));
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.risk));
     let mut seen = HashSet::new();

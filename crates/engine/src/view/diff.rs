@@ -7,8 +7,9 @@ use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 use warrant_authority::{EditOutline, MAX_EDITED_BYTES, NamedFile};
 use warrant_policy::{Action, Context, FileOperation, FileUse, ToolCall};
+use warrant_secrets::{Known, mask, secrets_in};
 
-use crate::gate::reader::CallReader;
+use crate::gate::reader::{CallReader, Reading};
 
 const MAX_LINES: usize = 2000;
 const MAX_LINE_BYTES: usize = 2000;
@@ -62,11 +63,11 @@ pub enum LineKind {
 
 impl Diff {
     /// `None` for a call that writes nothing, or lacks an argument.
-    pub(crate) fn of(file: &NamedFile, context: &Context, reader: &CallReader) -> Option<Self> {
+    pub(crate) fn of(file: &NamedFile, Reading { context, survey, .. }: &Reading, reader: &CallReader) -> Option<Self> {
         let (edit, path) = (file.edit.as_ref()?, file.absolute_path(context));
         let present = present_text(&path, context, reader);
         if let Some((present, result)) = present.as_deref().zip(edit.apply(present.as_deref())) {
-            return Some(Self::between(present, &result, Basis::File));
+            return Some(Self::between(present, &result, Basis::File).masking(present, &survey.known));
         }
         Some(match edit.outline() {
             EditOutline::WholeFile(new) if reader.machine.kind(&path).is_none() => {
@@ -107,9 +108,20 @@ impl Diff {
         // A carriage return that ends no line stays, for the card to show.
         let line = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
         let (kept, rest) = line.split_at(line.floor_char_boundary(MAX_LINE_BYTES));
-        let from_disk = self.basis == Basis::File && kind != LineKind::Added;
-        let text = if from_disk { warrant_store::mask(kept, MAX_LINE_BYTES, &[]) } else { kept.to_owned() };
-        self.lines.push(DiffLine { kind, text, cut: rest.chars().count() });
+        self.lines.push(DiffLine { kind, text: kept.to_owned(), cut: rest.chars().count() });
+    }
+
+    /// Masks what comes from the disk. An added line can too, when an edit changes only a part of it.
+    fn masking(mut self, present: &str, known: &Known) -> Self {
+        let on_disk = secrets_in(present, present.len());
+        for line in &mut self.lines {
+            let text = known.mask(&line.text);
+            line.text = match line.kind {
+                LineKind::Added => on_disk.iter().fold(text.into_owned(), |text, secret| text.replace(secret, "***")),
+                _ => mask(&text, text.len(), &on_disk),
+            };
+        }
+        self
     }
 }
 

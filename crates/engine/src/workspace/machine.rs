@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use warrant_policy::bounds::Environment;
 use warrant_policy::{FileKind, Files, UnsavedWork};
 use warrant_workspace::git::{BRIEF_PATIENCE, Repository};
 use warrant_workspace::{STASH_PREFIX, Status, read_regular};
@@ -25,6 +26,15 @@ pub trait Machine: Files + std::fmt::Debug {
 
 #[derive(Clone, Copy, Debug)]
 pub struct ThisMachine;
+
+impl ThisMachine {
+    /// That of this process.
+    pub fn environment() -> Environment {
+        let texts =
+            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Environment { variables: texts.collect(), is_macos: cfg!(target_os = "macos") }
+    }
+}
 
 impl Machine for ThisMachine {
     fn now(&self) -> i64 {

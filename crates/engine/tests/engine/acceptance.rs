@@ -58,7 +58,7 @@ fn every_kind_of_change_is_shown() {
     host.write("stray", "x\n");
     host.moves(&["BLOCK", "SUBMIT_REVIEW"]);
 
-    let files = host.book().review().unwrap().files;
+    let files = host.book().review(&warrant_dsh::DSH).unwrap().files;
     let shown: Vec<_> = files.iter().map(|it| (&*it.path, it.kind.clone(), it.after, diff_of(it))).collect();
     let expected = [
         ("stray", ChangeKind::Added, Some("file"), Ok("@@ -0,0 +1 @@\n+x\n")),
@@ -94,7 +94,7 @@ fn only_what_was_submitted_can_be_accepted_with_no_git_too() {
 
     host.write("sub/a", "2");
     host.write("late", "");
-    let report = host.book().review().unwrap();
+    let report = host.book().review(&warrant_dsh::DSH).unwrap();
     assert_eq!((report.files.len(), diff_of(&report.files[0])), (1, Err(NoDiff::Unavailable)));
     assert_eq!(report.changed_since, ["late", "sub/a"]);
     assert!(host.book().accept("reviewer").unwrap_err().to_string().ends_with("submitted: late, sub/a"));
@@ -125,7 +125,7 @@ fn a_returned_task_keeps_its_baseline_and_tells_the_builder_why() {
     host.write("sub/second", "2");
     host.submit();
 
-    let report = host.book().review().unwrap();
+    let report = host.book().review(&warrant_dsh::DSH).unwrap();
     assert_eq!(report.files.iter().map(|file| &*file.path).collect::<Vec<_>>(), ["sub/first", "sub/second"]);
     assert_eq!((report.task.review.return_reason, report.denials.len()), (None, 1));
 }
@@ -135,7 +135,7 @@ fn a_commit_must_hold_what_was_accepted() {
     let host = Host::building(&[(".gitattributes", "* text=auto\n"), ("sub/a", "1\r\n")]);
     host.write("sub/a", "2\r\n");
     host.submit();
-    assert_eq!(diff_of(&host.book().review().unwrap().files[0]), Ok("@@ -1 +1 @@\n-1\r\n+2\r\n"));
+    assert_eq!(diff_of(&host.book().review(&warrant_dsh::DSH).unwrap().files[0]), Ok("@@ -1 +1 @@\n-1\r\n+2\r\n"));
     host.book().accept("reviewer").unwrap();
 
     host.write("sub/a", "other\r\n");
@@ -153,7 +153,7 @@ fn an_ignore_rule_of_the_task_hides_nothing_from_its_review() {
         .iter()
         .for_each(|(name, text)| host.write(name, text));
     host.submit();
-    let files = host.book().review().unwrap().files;
+    let files = host.book().review(&warrant_dsh::DSH).unwrap().files;
     assert_eq!(files.iter().map(|file| &*file.path).collect::<Vec<_>>(), ["sub/.gitignore", "sub/hidden"]);
 }
 

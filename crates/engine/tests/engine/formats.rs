@@ -185,9 +185,9 @@ fn a_task_that_format_1_left_in_review_is_bound_by_its_first_review() {
     fs::write(project.join("src/index.js"), "Reviewed.").unwrap();
     assert!(book.accept("reviewer").unwrap_err().to_string().contains("`dsh-warrant task review` binds"));
 
-    assert!(book.review().unwrap().files.iter().any(|file| file.path == "src/index.js"));
+    assert!(book.review(&warrant_dsh::DSH).unwrap().files.iter().any(|file| file.path == "src/index.js"));
     fs::write(project.join("src/index.js"), "Not reviewed.").unwrap();
-    assert_eq!(book.review().unwrap().changed_since, ["src/index.js"]);
+    assert_eq!(book.review(&warrant_dsh::DSH).unwrap().changed_since, ["src/index.js"]);
     assert!(book.accept("reviewer").is_err());
 
     fs::write(project.join("src/index.js"), "Reviewed.").unwrap();
@@ -223,7 +223,7 @@ fn a_task_of_format_2_is_still_held_to_what_it_submitted() {
     let project = home.adopt("submitted");
     let mut book = TaskBook::new(home.0.path(), project.to_str().unwrap());
     fs::write(project.join("src/index.js"), "Not submitted.").unwrap();
-    assert_eq!(book.review().unwrap().changed_since, ["src/index.js"]);
+    assert_eq!(book.review(&warrant_dsh::DSH).unwrap().changed_since, ["src/index.js"]);
     assert!(book.accept("reviewer").is_err());
 
     fs::write(project.join("src/index.js"), "Submitted.").unwrap();

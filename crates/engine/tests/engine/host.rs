@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use warrant_dsh::{RUNTIME, RawCall, enable_auto_tier};
 use warrant_engine::{
-    Answer, Engine, Filter, Folders, Log, Machine, Preset, Record, Reply, Request, Screening, Session, Step, Storage,
-    Store, ThisMachine,
+    Answer, Engine, Environment, Filter, Folders, Log, Machine, Preset, Record, Reply, Request, Runner, Screening,
+    Session, Step, Storage, Store, ThisMachine,
 };
 use warrant_policy::{FileKind, Files};
 
@@ -83,6 +83,39 @@ impl Host {
         Self { warnings, engine, session, machine, user_message: None, home, executions: 0 }
     }
 
+    /// On a host whose sandbox takes bounds, with these variables. `~` in one is the home folder.
+    pub fn confining(mut self, variables: &[(&str, &str)]) -> Self {
+        let variables = variables.iter().map(|(name, value)| ((*name).to_owned(), self.path(value))).collect();
+        self.engine.use_environment(Environment { variables, is_macos: false });
+        self.engine.use_runner(Some(Runner::Bwrap));
+        self
+    }
+
+    pub fn path(&self, from_home: &str) -> String {
+        from_home.replace('~', &self.home.path().canonicalize().unwrap().to_string_lossy())
+    }
+
+    /// Each of those in the home folder, from `~`.
+    pub fn abbreviated<'p>(&self, paths: impl IntoIterator<Item = &'p String>) -> Vec<String> {
+        paths.into_iter().filter_map(|path| Some(format!("~{}", path.strip_prefix(&self.path("~"))?))).collect()
+    }
+
+    /// Writes a file from `~`, with its folders.
+    pub fn put(&self, from_home: &str, content: impl AsRef<[u8]>) {
+        let path = PathBuf::from(self.path(from_home));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn survey(&self) {
+        self.engine.survey_job(&self.session).run();
+    }
+
+    /// A call of another tool than the shell.
+    pub fn tool(&mut self, tool: &str, arguments: Value) -> RawCall {
+        RawCall { tool: tool.to_owned(), arguments: Ok(arguments), parameters: None, ..self.bash("") }
+    }
+
     /// As the preset `danger-full-access` does: no sandbox, and no questions.
     pub fn set_full_access(&mut self, is_on: bool) {
         (self.session.full_access, self.session.can_ask, self.session.root_can_ask) = (is_on, !is_on, !is_on);
@@ -128,7 +161,13 @@ impl Host {
 
     pub fn request(&mut self, call: &RawCall, reason: &str) -> Step {
         let (tool, user_message) = (call.tool.clone(), self.user_message.clone());
-        let request = Request { call: Some(call.id.clone()), tool, reason: reason.to_owned(), user_message };
+        let request = Request {
+            call: Some(call.id.clone()),
+            tool,
+            reason: reason.to_owned(),
+            user_message,
+            held: Some(call.execution),
+        };
         self.engine.request(request, &self.session)
     }
 
@@ -162,7 +201,7 @@ impl Host {
         if matches!(step, Step::Classify { .. }) {
             step = self.approve(step);
         }
-        if step != Step::Allow {
+        if !matches!(step, Step::Allow | Step::Narrow) {
             assert_eq!(self.answer(step, answer), answer);
         }
         self.engine.finish(call.execution, true);

@@ -4,6 +4,7 @@
 
 mod acceptance;
 mod bindings;
+mod bounds;
 mod card;
 mod discards;
 mod escalations;
@@ -11,6 +12,7 @@ mod failures;
 mod features;
 mod formats;
 mod grants;
+mod hiding;
 mod host;
 mod lost_tasks;
 mod machine;
@@ -20,6 +22,7 @@ mod protect;
 mod questions;
 mod report;
 mod rules;
+mod secrets;
 mod settings;
 mod shell;
 mod tasks;

@@ -14,9 +14,12 @@ use std::collections::BTreeMap;
 
 pub use access::Access;
 use foldhash::HashMap;
-pub use places::{Reach, is_cache, is_disposable, reach};
+pub use places::{
+    HOME_CREDENTIALS, HOME_GIT, HOME_STARTUP, Reach, SETTINGS_WITH_CREDENTIALS, SYSTEM_CREDENTIALS, is_cache,
+    is_credential_name, is_disposable, is_dotenv, reach,
+};
 pub use roots::RecentRoots;
-use roots::Roots;
+pub use roots::Roots;
 pub use windows::fold;
 
 use crate::value::{Taint, UNKNOWN, Value};
@@ -338,7 +341,7 @@ pub fn file_name(path: &str) -> &str {
 }
 
 /// The folders of a pattern that come before its first wildcard.
-fn fixed_part(pattern: &str) -> &str {
+pub fn fixed_part(pattern: &str) -> &str {
     let before = pattern.split(['*', '?', '[']).next().unwrap_or_default();
     before.rsplit_once('/').map(|(folder, _)| folder).filter(|folder| !folder.is_empty()).unwrap_or("/")
 }

@@ -170,6 +170,17 @@ impl Disk<'_> {
     }
 }
 
+/// Whether a file of this name holds credentials, wherever it lies.
+pub fn is_credential_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    matches_any(CREDENTIAL_NAMES, &name) && !matches_any(PUBLIC_NAMES, &name)
+}
+
+/// Whether a file of this name lists variables.
+pub fn is_dotenv(name: &str) -> bool {
+    matches_any(&[".env", ".env.*", "*.env", ".envrc"], &name.to_ascii_lowercase())
+}
+
 /// Whether a name is that of a folder which a tool can make again, wherever it stands.
 pub fn is_cache(name: &str) -> bool {
     matches_any(CACHES, &name.to_ascii_lowercase())

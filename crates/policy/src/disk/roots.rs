@@ -17,7 +17,7 @@ pub struct Roots {
     pub dsh_home: String,
     pub temp: Vec<String>,
     /// The host's credentials, and the snapshots, which hold copies of every `.env`.
-    pub(super) dsh_secrets: [String; 2],
+    pub dsh_secrets: [String; 3],
     /// This plugin's rules and store, and its notes of open tasks.
     pub own_files: [String; 2],
     pub(super) project_settings: String,
@@ -44,7 +44,7 @@ impl Roots {
         let found = disk.looked_up.into_inner().into_iter().filter(|(_, kind)| *kind == Some(FileKind::Directory));
         let folders = found.map(|(path, _)| path).collect();
         Self {
-            dsh_secrets: [format!("{dsh_home}/{}", context.host.credentials), format!("{dsh_home}/warrant/snapshots")],
+            dsh_secrets: [context.host.credentials, ".env", "warrant/snapshots"].map(|it| format!("{dsh_home}/{it}")),
             own_files: [format!("{dsh_home}/warrant"), format!("{dsh_home}/warrant-tasks")],
             project_settings: format!("{workspace}/{}", context.host.folder),
             project_rules: format!("{workspace}/{}", context.host.project_rules),

@@ -7,31 +7,40 @@
 //! | `scope` | A governed task's paths and branches |
 //! | `protect` | The paths that change only with the user's consent |
 //! | `user_rules` | The user's and the project's rules files |
+//!
+//! Two more only take notes, for steps that need the real machine: `needs` and `shipments`.
 
 mod discards;
 pub mod findings;
 pub mod globs;
+pub mod needs;
 mod paths;
 pub mod patterns;
 pub mod protect;
 pub mod scope;
+pub mod shipments;
 mod typing;
 pub mod user_rules;
 
 use discards::Discards;
 use findings::Findings;
+use needs::NeedsJudge;
 use protect::ProtectJudge;
 use scope::ScopeJudge;
+use shipments::Shipments;
 use warrant_shell::Span;
 
-use crate::disk::{Access, Target};
-use crate::sink::{Event, Sink, Site};
-use crate::{Context, Effect, EffectKind, Files, Zone, rules};
+use crate::disk::{Access, Target, file_name, is_dotenv};
+use crate::rules::BuiltinRule;
+use crate::sink::{Event, Opened, Sink, Site};
+use crate::{Context, Effect, EffectKind, Files, Reason, Zone, rules};
 
 pub struct Judges<'a> {
     context: &'a Context,
     pub findings: Findings<'a>,
     discards: Discards,
+    needs: NeedsJudge,
+    shipments: Shipments,
     /// An earlier command may have moved a ref, so the disk no longer says where it points.
     refs_may_have_moved: bool,
 }
@@ -42,22 +51,28 @@ impl Sink for Judges<'_> {
         findings.only_danger = site.only_danger;
         findings.tracker.iter_mut().for_each(|tracker| tracker.hear(event, site));
         self.discards.hear(event, site);
+        self.needs.hear(event, site);
+        self.shipments.hear(event, site);
         match event {
-            Event::Path { target, access, appends, span } => {
-                findings.effect(Effect::on_path(site.disk, target, access, appends), span);
+            Event::Path { target, access, opened, span } => {
+                findings.effect(Effect::on_path(site.disk, target, access, opened == Opened::Appending), span);
                 self.judge_path(target, access, span, site);
             }
             Event::Script { target, path } => {
                 let read = Effect::on_path(site.disk, target, Access::Read { tree: false }, false);
                 findings.effect(Effect { kind: EffectKind::Code, ..read }, path.span);
                 if let Some(rule) = site.disk.rule_against_reading(target, false) {
-                    findings.report(rule, &path.text, path.span);
+                    findings.report(unless_loaded(rule, target, site), &path.text, path.span);
                 }
             }
             Event::Effect { kind, target, span } => findings.effect(Effect::on(kind, target), span),
             Event::Reason { rule, subject, span } => findings.report(rule, subject, span),
             Event::Program { call, .. } => findings.assessment.pushes |= call.title == "git push",
             Event::DecidesForUser => findings.assessment.decides_for_user = true,
+            // Past the tracker, as an allow rule with `full_access` may give what it asks.
+            Event::NeedsFullAccess => {
+                findings.assessment.reasons.push(Reason::of(&rules::SANDBOX_NEEDS_FULL_ACCESS, String::new()));
+            }
             _ => {}
         }
         let findings = &mut self.findings;
@@ -73,7 +88,8 @@ impl Sink for Judges<'_> {
 
 impl<'a> Judges<'a> {
     pub fn new(context: &'a Context, findings: Findings<'a>) -> Self {
-        Self { context, findings, discards: Discards::default(), refs_may_have_moved: false }
+        let (discards, needs, shipments) = Default::default();
+        Self { context, findings, discards, needs, shipments, refs_may_have_moved: false }
     }
 
     /// For what can be told only once the whole call has been read.
@@ -85,6 +101,8 @@ impl<'a> Judges<'a> {
             scope::conclude(&mut self.findings);
         }
         self.discards.conclude(&mut self.findings.assessment, files);
+        self.shipments.conclude(&mut self.findings);
+        self.findings.assessment.needs = std::mem::take(&mut self.needs.needs);
     }
 
     fn judge_path(&mut self, target: &Target, access: Access, span: Span, site: &Site) {
@@ -96,10 +114,16 @@ impl<'a> Judges<'a> {
         findings.tracker.iter_mut().for_each(|tracker| tracker.enter_path(target, access, span, site));
         for rule in paths::broken_by(disk, target, access) {
             let named = if target.zone == Zone::Remote { target.path.clone() } else { disk.abbreviate(&target.path) };
-            findings.report(rule, &named, span);
+            findings.report(unless_loaded(rule, target, site), &named, span);
         }
         findings.tracker.iter_mut().for_each(|tracker| tracker.leave_path());
     }
+}
+
+/// Loading the project's `.env` shows nothing, and its values are masked if a program prints them.
+fn unless_loaded(rule: &'static BuiltinRule, target: &Target, site: &Site) -> &'static BuiltinRule {
+    let is_load = site.is_loading && target.zone == Zone::Workspace && is_dotenv(file_name(&target.path));
+    if is_load && rule.id == rules::CREDENTIAL_READ.id { &rules::CREDENTIAL_LOAD } else { rule }
 }
 
 /// Whether the call may do more than its effects say.

@@ -15,6 +15,7 @@ impl Walker<'_> {
     /// Returns the scripts that were read, and where a persistent shell would be after the call.
     pub fn read_call(mut self, call: &ToolCall) -> (Vec<Script>, Option<String>) {
         let mut state = self.start();
+        self.justification(&call.justification, &state);
         self.action(call, &mut state);
         (self.disk.scripts.take(), state.cwd.map(|cwd| self.disk.native(&cwd).into_owned()))
     }
@@ -114,6 +115,7 @@ impl Walker<'_> {
 
     fn file_use(&mut self, FileUse { path, operation }: &FileUse, state: &State) {
         let access = match operation {
+            FileOperation::List => return,
             FileOperation::Read => Access::Read { tree: false },
             FileOperation::Search => Access::Read { tree: true },
             FileOperation::Write => Access::Write { tree: false },

@@ -4,7 +4,7 @@ use super::bash::PROCESS_PATH;
 use super::{State, Walker};
 use crate::disk::{Access, Target, below};
 use crate::rules;
-use crate::sink::Event;
+use crate::sink::{Event, Opened};
 use crate::value::{Taint, Value};
 use crate::wildcard::has_wildcard;
 
@@ -28,15 +28,16 @@ impl Walker<'_> {
 
     /// Reports one access. Returns the taint of what is there.
     pub fn access(&mut self, path: &Value, access: Access, state: &State) -> Taint {
-        self.use_path(path, access, false, state)
+        self.use_path(path, access, Opened::Unknown, state)
     }
 
     /// The same for a file that is opened for writing.
     pub fn open(&mut self, path: &Value, appends: bool, state: &State) -> Taint {
-        self.use_path(path, Access::Write { tree: false }, appends, state)
+        let opened = if appends { Opened::Appending } else { Opened::Truncating };
+        self.use_path(path, Access::Write { tree: false }, opened, state)
     }
 
-    fn use_path(&mut self, path: &Value, access: Access, appends: bool, state: &State) -> Taint {
+    fn use_path(&mut self, path: &Value, access: Access, opened: Opened, state: &State) -> Taint {
         let mut taint = path.taint;
         if path.text.is_empty() || path.text.starts_with(PROCESS_PATH) || !self.step() {
             return taint;
@@ -55,7 +56,7 @@ impl Walker<'_> {
             if target.is_harmless_device(access) {
                 continue;
             }
-            self.tell(Event::Path { target: &target, access, appends, span: path.span }, state);
+            self.tell(Event::Path { target: &target, access, opened, span: path.span }, state);
             if access.is_destructive() && path.taint.substituted {
                 self.report_value(&rules::TARGET_UNKNOWN, path);
             }

@@ -7,6 +7,7 @@ mod bash;
 mod cmd;
 mod environment;
 mod files;
+mod justification;
 mod network;
 mod powershell;
 pub mod programs;
@@ -36,6 +37,8 @@ pub struct Walker<'a> {
     budget: &'a Budget,
     /// See [`Site::only_danger`].
     only_danger: bool,
+    /// See [`Site::is_loading`].
+    is_loading: bool,
     pub stdin: Stream,
     pub stdout: Stream,
     /// How many times data has been sent to another machine.
@@ -70,6 +73,7 @@ impl<'a> Walker<'a> {
             sink,
             budget,
             only_danger: false,
+            is_loading: false,
             stdin: Stream::default(),
             stdout: Stream::default(),
             sent: 0,
@@ -196,6 +200,14 @@ impl<'a> Walker<'a> {
         result
     }
 
+    /// Runs `body`, whose output becomes variables.
+    fn loading<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_loading, true);
+        let result = body(self);
+        self.is_loading = outer;
+        result
+    }
+
     /// Reports against one argument.
     pub fn report_value(&mut self, rule: &'static BuiltinRule, value: &Value) {
         self.report_at(rule, &value.text, value.span);
@@ -230,8 +242,11 @@ impl<'a> Walker<'a> {
 
     fn sink_and_site<'s>(&'s mut self, state: Option<&'s State>) -> (&'s mut dyn Sink, Site<'s>) {
         let (cwd, branch) = state.map_or((None, None), |state| (state.cwd.as_deref(), state.branch.as_deref()));
-        let Self { sink, disk, budget, stdin, here, only_danger, .. } = self;
-        (*sink, Site { disk, budget, cwd, branch, stdin, span: *here, only_danger: *only_danger })
+        let Self { sink, disk, budget, stdin, here, only_danger, is_loading, .. } = self;
+        (
+            *sink,
+            Site { disk, budget, cwd, branch, stdin, span: *here, only_danger: *only_danger, is_loading: *is_loading },
+        )
     }
 
     fn span(&self, span: Span) -> Span {

@@ -165,7 +165,7 @@ impl Walker<'_> {
             state.set("@", arguments.to_vec());
         }
         let mut ends = Scenarios::default();
-        for text in self.versions(path, &state) {
+        for text in self.loading(|walker| walker.versions(path, &state)) {
             ends.join(self.evaluate(&text, state.clone()).rejoin(Status::LeftFunction));
         }
         if ends.is_empty() {

@@ -55,6 +55,15 @@ impl State {
         }
     }
 
+    /// Those with one value that is known.
+    pub fn exported(&self) -> Vec<(String, String)> {
+        let known = self.variables.iter().filter_map(|(name, variable)| match variable.values.as_slice() {
+            [value] if variable.exported && value.is_known() => Some((name.clone(), value.text.clone())),
+            _ => None,
+        });
+        known.collect()
+    }
+
     /// `name=value`. An array keeps its other elements, though not every way of assigning leaves them.
     pub fn set_first(&mut self, name: &str, value: Value) {
         let array = self.variables.get(name).filter(|variable| variable.values.len() > 1);

@@ -64,6 +64,8 @@ pub enum NoDiff {
     NoGit,
     Binary,
     TooLarge,
+    /// A review is meant to be passed on.
+    Credential,
     /// It cannot be read, or is no longer as it was submitted.
     Unavailable,
 }

@@ -5,7 +5,7 @@ mod git;
 mod paths;
 
 use super::findings::{Findings, note, says_unread};
-use crate::disk::{components, fold};
+use crate::disk::{below, components, fold};
 use crate::judge::typing;
 use crate::rules;
 use crate::sink::{Event, Site};
@@ -78,6 +78,20 @@ impl Protection {
         &self.entries
     }
 
+    /// The paths, from the workspace, that an entry protects whole.
+    pub fn whole_paths(&self) -> impl Iterator<Item = &str> {
+        self.globs.iter().filter(|glob| glob.is_whole()).map(|glob| glob.root.as_str())
+    }
+
+    /// Whether one of the other entries matches a path from the workspace.
+    pub fn matches_pattern(&self, path: &str) -> bool {
+        let matches = |glob: &Glob| {
+            let rest = if glob.root.is_empty() { Some(path) } else { below(path, &glob.root) };
+            rest.is_some_and(|rest| glob.matcher.is_match(rest, true))
+        };
+        self.globs.iter().any(|glob| !glob.is_whole() && matches(glob))
+    }
+
     /// The reason to add for a call that the policy could not be asked about.
     pub fn against_unread(tool: &str) -> Reason {
         Reason::of(&rules::PROTECT_POSSIBLE, tool.to_owned())
@@ -134,6 +148,10 @@ impl Glob {
         let rest: Vec<_> = components(entry).skip_while(is_plain).collect();
         let matcher = Globs::new(KEY, &[format!("./{}", rest.join("/"))])?;
         Ok(Self { root, rest: rest.into_iter().map(fold).collect(), matcher })
+    }
+
+    fn is_whole(&self) -> bool {
+        self.rest.iter().all(|name| name == EVERYTHING)
     }
 
     /// Whether the names after the root lead to a match, or into a folder that is one.

@@ -24,6 +24,9 @@ impl<'a> Tracker<'a> {
             Event::Script { target, path } => {
                 self.match_path(target, Access::Read { tree: false }, Fit::Sure, path.span, site);
             }
+            Event::Path { access: Access::Project, .. } | Event::ProjectCode if !site.only_danger => {
+                self.has_other_code |= self.frame.allowed_by.is_empty() && !self.frame.is_in_allowed_script;
+            }
             Event::UnseenCommands => {
                 self.objecting().iter().for_each(|rule| self.found(rule, Fit::Blind, site.span, site));
             }

@@ -44,6 +44,7 @@ pub fn read(table: &Table, author: Author, host: &Host) -> ParsedRule {
         rule.reads.extend(places(&strangers));
     }
     fields.check_together(&mut rule, host);
+    fields.access(&mut rule);
     ParsedRule { rule, examples: fields.examples(), faults: fields.faults, doubt: fields.doubt }
 }
 
@@ -127,6 +128,29 @@ impl<'t> Fields<'t> {
         let names_only_tools = rule.command.is_empty() && !rule.names_places();
         if names_only_tools && rule.allows() && rule.tools.iter().any(|tool| host.is_shell(tool)) {
             self.fault(self.at("tool"), "a shell cannot be allowed as a whole; name a `command`");
+        }
+    }
+
+    /// The keys that say what an allowed call may reach.
+    fn access(&mut self, rule: &mut UserRule) {
+        if let Some(key) =
+            ["writable", "full_access"].into_iter().find(|key| self.entry(key).is_some() && !rule.allows())
+        {
+            return self.fault(self.at(key), format!("`{key}` is only for an allow rule"));
+        }
+        rule.full_access = self.entry("full_access").is_some_and(|entry| {
+            let value = entry.items.first().and_then(|item| item.value.as_bool()).filter(|_| !entry.is_list);
+            value.unwrap_or_else(|| {
+                self.fault(entry.at, "`full_access` must be true or false, with no quotes");
+                false
+            })
+        });
+        for folder in self.list("writable", &PATH, &[]) {
+            let folder = folder.trim_end_matches("/**");
+            if !folder.starts_with(['/', '~']) || folder.contains('*') {
+                self.fault(self.at("writable"), format!("`{folder}` must be one folder, from `/` or `~`"));
+            }
+            rule.writable.push(folder.to_owned());
         }
     }
 

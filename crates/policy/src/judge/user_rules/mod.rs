@@ -73,6 +73,10 @@ pub struct UserRule {
     reads: Vec<Place>,
     hosts: Vec<String>,
     workspace: Option<Place>,
+    /// For an allow rule, the folders that are opened to a call that it matches.
+    writable: Vec<String>,
+    /// For an allow rule: such a call runs with no sandbox.
+    full_access: bool,
 }
 
 impl UserRule {
@@ -212,7 +216,7 @@ impl Rules {
     pub fn on_unread(&self, tool: &str) -> RuleOutcome {
         let objecting = self.rules.iter().filter(|rule| !rule.allows() && rule.is_for(tool));
         let matches = objecting.map(|rule| RuleMatch { rule: Arc::clone(rule), is_certain: false, span: None });
-        RuleOutcome { matches: matches.collect(), is_covered: false, is_broken: !self.faults.is_empty() }
+        RuleOutcome { matches: matches.collect(), is_broken: !self.faults.is_empty(), ..RuleOutcome::default() }
     }
 
     /// What is left of these rules while their file is broken: those that deny or ask.
@@ -260,6 +264,8 @@ pub struct RuleOutcome {
     pub is_covered: bool,
     /// A rules file is broken.
     pub is_broken: bool,
+    /// Some code runs that no rule with `full_access` allows.
+    has_other_code: bool,
 }
 
 impl RuleOutcome {
@@ -267,6 +273,17 @@ impl RuleOutcome {
     pub fn effect(&self) -> Option<RuleEffect> {
         let strictest = self.matches.iter().map(RuleMatch::effect).max();
         strictest.filter(|effect| *effect != RuleEffect::Allow || self.is_covered && !self.is_broken)
+    }
+
+    pub fn gives_full_access(&self) -> bool {
+        self.effect() == Some(RuleEffect::Allow)
+            && !self.has_other_code
+            && self.matches.iter().any(|it| it.rule.full_access)
+    }
+
+    /// The folders that the matching allow rules open.
+    pub(crate) fn writable(&self) -> impl Iterator<Item = &String> {
+        self.matches.iter().filter(|found| found.is_certain).flat_map(|found| &found.rule.writable)
     }
 
     /// The matches that have that effect.

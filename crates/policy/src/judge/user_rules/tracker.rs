@@ -39,6 +39,7 @@ pub struct Tracker<'a> {
     has_gap: bool,
     is_broken: bool,
     may_change: bool,
+    pub(super) has_other_code: bool,
 }
 
 /// One command, less its redirects, its substitutions and the commands that it starts.
@@ -104,6 +105,7 @@ impl<'a> Tracker<'a> {
     }
 
     pub(super) fn push(&mut self, frame: Frame<'a>) {
+        self.has_other_code |= !frame.allowed_by.is_empty() && !frame.allowed_by.iter().any(|rule| rule.full_access);
         self.enclosing.push(std::mem::replace(&mut self.frame, frame));
     }
 
@@ -149,8 +151,9 @@ impl<'a> Tracker<'a> {
         for rule in std::mem::take(&mut self.rules).into_iter().filter(|rule| rule.is_on_every_change()) {
             self.note(rule, Fit::Maybe.when(self.may_change), None);
         }
-        let Self { mut matches, has_gap, is_broken, .. } = self;
+        let Self { mut matches, has_gap, is_broken, has_other_code, .. } = self;
         matches.sort_by_cached_key(|found| (Reverse(found.effect()), found.rule.id.clone()));
-        RuleOutcome { is_covered: !has_gap && matches.iter().any(|found| found.rule.allows()), matches, is_broken }
+        let is_covered = !has_gap && matches.iter().any(|found| found.rule.allows());
+        RuleOutcome { matches, is_covered, is_broken, has_other_code }
     }
 }

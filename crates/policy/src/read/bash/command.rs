@@ -1,6 +1,6 @@
 //! One simple command: its assignments, its redirects, and what its first word names.
 
-use warrant_shell::{Assigned, Assignment, Command, Node, Part, Redirect, RedirectKind};
+use warrant_shell::{Assigned, Assignment, Command, Node, Part, Redirect, RedirectKind, Word};
 
 use super::builtins::builtin_or_program;
 use super::control::{call, node, pass_on};
@@ -16,7 +16,12 @@ const ALWAYS_OPEN: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "1", "
 
 pub fn command(walker: &mut Walker, command: &Command, mut state: State) -> Scenarios {
     walker.here = walker.span(command.span);
-    let arguments = expand_all(walker, &command.words, &mut state);
+    let arguments = match command.words.split_at_checked(2).filter(|(head, _)| loads_variables(head)) {
+        Some((head, rest)) => {
+            [walker.loading(|it| expand_all(it, head, &mut state)), expand_all(walker, rest, &mut state)].concat()
+        }
+        None => expand_all(walker, &command.words, &mut state),
+    };
     let bytes: usize = arguments.iter().map(|argument| argument.text.len()).sum();
     walker.spend(bytes / limits::BYTES_PER_STEP + state.variables.len() / limits::VARIABLES_PER_STEP);
     if arguments.is_empty() {
@@ -28,6 +33,13 @@ pub fn command(walker: &mut Walker, command: &Command, mut state: State) -> Scen
     command.assignments.iter().for_each(|assignment| assign(walker, assignment, true, &mut state));
     let ends = dispatch(walker, &arguments, &command.declared, state);
     ends.map(|scenario| before.iter().for_each(|(name, old)| scenario.state.restore(name, old.clone())))
+}
+
+/// `export $(…)` and its relatives.
+fn loads_variables(words: &[Word]) -> bool {
+    let [program, argument] = words else { return false };
+    matches!(*argument.parts, [Part::Substitution { .. } | Part::Process { .. }])
+        && matches!(&*program.parts, [Part::Text { text, .. }] if ["export", "env", "eval", "source", "."].contains(&&**text))
 }
 
 pub fn assign(walker: &mut Walker, assignment: &Assignment, exports: bool, state: &mut State) {

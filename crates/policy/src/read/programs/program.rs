@@ -152,6 +152,7 @@ pub fn read_invocation(walker: &mut Walker, call: &Invocation, outer: &mut State
         walker.exceed(warrant_shell::Limit::Expansion);
         return Taint::default();
     }
+    walker.tell(Event::Starts { call, variables: &|| outer.exported() }, outer);
     self::verdicts(walker, call);
     for word in &call.unexplained {
         walker.report_value(&rules::PROGRAM_ARGUMENT, word);

@@ -1,0 +1,5 @@
+#![cfg(test)]
+
+mod commands;
+mod known;
+mod values;
