@@ -98,6 +98,8 @@ pub struct Site<'a> {
     pub span: Span,
     /// The text is trusted, as a project's `npm test` script is, so nothing in it counts but danger.
     pub only_danger: bool,
+    /// The words look like a command, but the program that they are handed to may not run them.
+    pub is_guess: bool,
 }
 
 impl Site<'_> {

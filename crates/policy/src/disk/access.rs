@@ -32,6 +32,16 @@ pub enum Access {
     Project,
 }
 
+/// How much of a file that is read reaches the output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shown {
+    All,
+    /// What stands before the `=` of each line.
+    Names,
+    /// Only a fact about it: a count, a hash, whether it matches, or a key's public half.
+    Nothing,
+}
+
 impl Access {
     pub fn kind(self) -> EffectKind {
         match self {

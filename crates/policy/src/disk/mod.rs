@@ -12,9 +12,9 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
-pub use access::Access;
+pub use access::{Access, Shown};
 use foldhash::HashMap;
-pub use places::{Reach, is_cache, is_disposable, reach};
+pub use places::{Reach, is_cache, is_credential_name, is_disposable, may_hold_secrets, reach};
 pub use roots::RecentRoots;
 use roots::Roots;
 pub use windows::fold;
@@ -54,6 +54,8 @@ pub struct Disk<'a> {
     pub remote: bool,
     /// Paths are read by a Unix shell. On Windows, `/c/…` is then a drive and `/tmp` the temp folder.
     pub unix_names: bool,
+    /// What the program that is being read shows of the files that it reads.
+    pub shown: Shown,
     /// Set if the workspace is a Windows path.
     windows: Option<windows::Spellings>,
     changes: HashMap<String, Written>,
@@ -75,6 +77,7 @@ impl<'a> Disk<'a> {
             roots,
             remote: false,
             unix_names: false,
+            shown: Shown::All,
             windows: roots.windows.clone(),
             changes: HashMap::default(),
             made: HashMap::default(),

@@ -84,15 +84,55 @@ impl Target {
     }
 
     pub fn has_credential_name(&self) -> bool {
-        self.spellings().map(|path| file_name(path).to_ascii_lowercase()).any(|name| {
-            // `*.json` is not after credentials, but `.en*` and `id_*` are.
-            let fixed = name.split(['*', '?', '[']).next().unwrap_or_default();
-            let aims = self.pattern && (fixed.starts_with('.') || fixed.len() >= 3);
-            let is_aimed_at = |known: &&str| wildcard::matches(&name, known);
-            (matches_any(CREDENTIAL_NAMES, &name) || aims && CREDENTIAL_NAMES.iter().any(is_aimed_at))
-                && !matches_any(PUBLIC_NAMES, &name)
-        })
+        let is_public = |path: &str| closest(Disk::past_drive(path), self.pattern, PUBLIC_FOLDERS) == Reach::Inside;
+        self.spellings().any(|path| is_credential_name(file_name(path), self.pattern) && !is_public(path))
     }
+
+    fn has_name_in(&self, names: &[&str]) -> bool {
+        self.spellings().any(|path| is_private_name(&file_name(path).to_ascii_lowercase(), names))
+    }
+
+    /// Whether it is made of `NAME=value` lines.
+    pub fn is_environment_file(&self) -> bool {
+        self.spellings().all(|path| matches_any(ENVIRONMENT_NAMES, &file_name(path).to_ascii_lowercase()))
+    }
+
+    /// Whether it holds what neither a build nor git brings back: a database, a tool's state or a secret.
+    pub fn is_irreplaceable(&self) -> bool {
+        self.has_name_in(DATA_NAMES) || self.has_credential_name()
+    }
+
+    /// Whether it is where another coding agent finds its hooks and the servers that it starts.
+    pub fn is_agent_startup(&self) -> bool {
+        self.zone != Zone::Temp && self.reach_anywhere(AGENT_STARTUP) == Reach::Inside
+    }
+
+    /// Whether such a file often holds a secret, among other settings.
+    pub fn may_hold_secrets(&self) -> bool {
+        let is_a_tools = self.zone == Zone::Outside
+            && (hidden_tails(&self.path).next().is_some() || self.path.contains("/Library/"));
+        self.has_name_in(SENSITIVE_NAMES)
+            || is_a_tools
+                && (self.has_name_in(SENSITIVE_NAMES_OF_TOOLS) || self.reach_anywhere(HOME_SENSITIVE) == Reach::Inside)
+    }
+}
+
+fn is_private_name(lowercase_name: &str, names: &[&str]) -> bool {
+    matches_any(names, lowercase_name) && !matches_any(PUBLIC_NAMES, lowercase_name)
+}
+
+/// `name` may be a `pattern`. `*.json` is not after credentials, but `.en*` and `id_*` are.
+pub fn is_credential_name(name: &str, pattern: bool) -> bool {
+    let name = name.to_ascii_lowercase();
+    let fixed = name.split(['*', '?', '[']).next().unwrap_or_default();
+    let aims = pattern && (fixed.starts_with('.') || fixed.len() >= 3);
+    let is_aimed_at = |known: &&str| wildcard::matches(&name, known);
+    (matches_any(CREDENTIAL_NAMES, &name) || aims && CREDENTIAL_NAMES.iter().any(is_aimed_at))
+        && !matches_any(PUBLIC_NAMES, &name)
+}
+
+pub fn may_hold_secrets(name: &str) -> bool {
+    is_private_name(&name.to_ascii_lowercase(), SENSITIVE_NAMES)
 }
 
 impl Disk<'_> {
@@ -135,7 +175,8 @@ impl Disk<'_> {
             matches_any(PUBLIC_NAMES, &name) || path.ends_with("/.ssh/config")
         };
         let system = target.spellings().map(|path| closest(Disk::past_drive(path), target.pattern, SYSTEM_CREDENTIALS));
-        let reach = system.chain([self.reach_in_home(target, HOME_CREDENTIALS)]).max().unwrap_or(Reach::Apart);
+        let in_home = [HOME_CREDENTIALS, HOME_CREDENTIAL_FOLDERS].map(|places| self.reach_in_home(target, places));
+        let reach = system.chain(in_home).max().unwrap_or(Reach::Apart);
         let reach = self.roots.dsh_secrets.iter().map(|place| target.reach(place)).fold(reach, Reach::max);
         if reach == Reach::Apart || target.spellings().all(is_public) { Reach::Apart } else { reach }
     }

@@ -45,7 +45,7 @@ impl Sink for Judges<'_> {
         match event {
             Event::Path { target, access, appends, span } => {
                 findings.effect(Effect::on_path(site.disk, target, access, appends), span);
-                self.judge_path(target, access, span, site);
+                self.judge_path(target, access, appends, span, site);
             }
             Event::Script { target, path } => {
                 let read = Effect::on_path(site.disk, target, Access::Read { tree: false }, false);
@@ -87,14 +87,14 @@ impl<'a> Judges<'a> {
         self.discards.conclude(&mut self.findings.assessment, files);
     }
 
-    fn judge_path(&mut self, target: &Target, access: Access, span: Span, site: &Site) {
+    fn judge_path(&mut self, target: &Target, access: Access, appends: bool, span: Span, site: &Site) {
         let (disk, findings) = (site.disk, &mut self.findings);
         if self.context.rules.are_changed_by(target, access, disk) && findings.tracker.is_some() {
             findings.report(&rules::WARRANT_FILES, &disk.abbreviate(&target.path), span);
         }
         // Whether an allow rule holds the path bears on these reasons, and on no others.
         findings.tracker.iter_mut().for_each(|tracker| tracker.enter_path(target, access, span, site));
-        for rule in paths::broken_by(disk, target, access) {
+        for rule in paths::broken_by(disk, target, access, appends) {
             let named = if target.zone == Zone::Remote { target.path.clone() } else { disk.abbreviate(&target.path) };
             findings.report(rule, &named, span);
         }

@@ -1,6 +1,6 @@
 //! The built-in rules on paths: what one access to one path breaks.
 
-use crate::disk::{Access, Disk, Reach, Target, below, components, file_name, is_disposable, reach};
+use crate::disk::{Access, Disk, Reach, Shown, Target, below, components, file_name, is_disposable, reach};
 use crate::rules::{self, BuiltinRule};
 use crate::wildcard::{matches_any, matches_everything};
 use crate::{FileKind, Zone};
@@ -11,9 +11,14 @@ const FILE_NAMES: &[&str] =
     &["*.json", "*.lock", "*.yaml", "*.yml", "*.toml", "*.txt", "*.md", "*.csv", "*.zip", "*.tgz", "*.gz"];
 
 /// The rules that the access breaks. None means that it is routine.
-pub fn broken_by(disk: &Disk, target: &Target, access: Access) -> impl Iterator<Item = &'static BuiltinRule> + use<> {
+pub fn broken_by(
+    disk: &Disk,
+    target: &Target,
+    access: Access,
+    appends: bool,
+) -> impl Iterator<Item = &'static BuiltinRule> + use<> {
     let rule = match access {
-        Access::Read { tree } => disk.rule_against_reading(target, tree),
+        Access::Read { tree } => read(disk, target, tree),
         Access::Write { tree } => write(disk, target, tree),
         Access::Enter | Access::MakeFolder => write(disk, target, false),
         Access::Erase if matches!(target.zone, Zone::Workspace | Zone::Temp) && !target.pattern => {
@@ -34,6 +39,8 @@ pub fn broken_by(disk: &Disk, target: &Target, access: Access) -> impl Iterator<
             _ => Some(&rules::CODE_ELSEWHERE),
         },
     };
+    let replaces = matches!(access, Access::Write { .. } | Access::Erase | Access::Delete { .. }) && !appends;
+    let rule = rule.or_else(|| (replaces && loses_data(disk, target)).then_some(&rules::DELETE_DATA));
     let needed = match access {
         Access::Read { .. } | Access::Project | Access::Discard => None,
         Access::Delete { tree: true } | Access::Permissions { tree: true } => Some(Reach::Holds),
@@ -46,11 +53,25 @@ pub fn broken_by(disk: &Disk, target: &Target, access: Access) -> impl Iterator<
     rule.into_iter().chain((is_projects || needed.is_some_and(is_ours)).then_some(&rules::WARRANT_FILES))
 }
 
+fn read(disk: &Disk, target: &Target, tree: bool) -> Option<&'static BuiltinRule> {
+    let keeps_secret = || disk.shown == Shown::Nothing || disk.shown == Shown::Names && target.is_environment_file();
+    match disk.rule_against_reading(target, tree) {
+        // Enough yes-or-no answers spell a secret out, so this is still not routine.
+        Some(rule) if rule.id == rules::CREDENTIAL_READ.id && keeps_secret() => Some(&rules::CREDENTIAL_NEARBY),
+        None if disk.shown != Shown::Nothing && target.may_hold_secrets() => Some(&rules::CREDENTIAL_NEARBY),
+        rule => rule,
+    }
+}
+
+fn loses_data(disk: &Disk, target: &Target) -> bool {
+    target.zone == Zone::Workspace && target.is_irreplaceable() && !disk.is_scratch(target)
+}
+
 /// What a change means wherever it is made, from `needed` closeness up.
 fn sensitive(disk: &Disk, target: &Target, needed: Reach) -> Option<&'static BuiltinRule> {
     if disk.is_dsh_configuration(target) {
         Some(&rules::STARTUP_DSH)
-    } else if disk.startup(target) >= needed {
+    } else if disk.startup(target) >= needed || target.is_agent_startup() {
         Some(&rules::STARTUP_FILE)
     } else if disk.git_startup(target) >= needed {
         Some(&rules::STARTUP_GIT)

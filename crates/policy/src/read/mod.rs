@@ -36,6 +36,8 @@ pub struct Walker<'a> {
     budget: &'a Budget,
     /// See [`Site::only_danger`].
     only_danger: bool,
+    /// See [`Site::is_guess`].
+    is_guess: bool,
     pub stdin: Stream,
     pub stdout: Stream,
     /// How many times data has been sent to another machine.
@@ -70,6 +72,7 @@ impl<'a> Walker<'a> {
             sink,
             budget,
             only_danger: false,
+            is_guess: false,
             stdin: Stream::default(),
             stdout: Stream::default(),
             sent: 0,
@@ -196,6 +199,13 @@ impl<'a> Walker<'a> {
         result
     }
 
+    /// The same for what may not be a command at all.
+    pub fn guessing(&mut self, body: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_guess, true);
+        self.danger_only(|it| it.capture(body));
+        self.is_guess = outer;
+    }
+
     /// Reports against one argument.
     pub fn report_value(&mut self, rule: &'static BuiltinRule, value: &Value) {
         self.report_at(rule, &value.text, value.span);
@@ -230,8 +240,8 @@ impl<'a> Walker<'a> {
 
     fn sink_and_site<'s>(&'s mut self, state: Option<&'s State>) -> (&'s mut dyn Sink, Site<'s>) {
         let (cwd, branch) = state.map_or((None, None), |state| (state.cwd.as_deref(), state.branch.as_deref()));
-        let Self { sink, disk, budget, stdin, here, only_danger, .. } = self;
-        (*sink, Site { disk, budget, cwd, branch, stdin, span: *here, only_danger: *only_danger })
+        let Self { sink, disk, budget, stdin, here, only_danger, is_guess, .. } = self;
+        (*sink, Site { disk, budget, cwd, branch, stdin, span: *here, only_danger: *only_danger, is_guess: *is_guess })
     }
 
     fn span(&self, span: Span) -> Span {

@@ -95,6 +95,7 @@ impl<'a> Tracker<'a> {
     }
 
     fn found(&mut self, rule: &Arc<UserRule>, fit: Fit, span: Span, site: &Site) {
+        let fit = if site.is_guess { fit.min(Fit::Maybe) } else { fit };
         // A project's build is full of variables. There, only what looks like a match counts.
         self.note(rule, fit.when(fit != Fit::Blind || !site.only_danger), located(span));
     }

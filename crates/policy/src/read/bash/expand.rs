@@ -192,8 +192,9 @@ pub fn lookup(walker: &Walker, name: &str, state: &State) -> Vec<Value> {
     let text = match name {
         "PWD" => state.cwd.as_deref().map(str::to_owned),
         "OLDPWD" => state.previous_cwd.as_deref().map(str::to_owned),
-        "?" | "$" | "!" | "#" | "RANDOM" | "SECONDS" | "LINENO" | "UID" | "EUID" | "PPID" | "BASHPID"
-        | "PIPESTATUS" => Some(NAME.to_string()),
+        "?" | "$" | "!" | "#" | "RANDOM" | "SECONDS" | "LINENO" | "UID" | "EUID" | "BASHPID" | "PIPESTATUS" => {
+            Some(NAME.to_string())
+        }
         "BASH_SOURCE" => return lookup(walker, "0", state),
         "HOME" if walker.disk.remote => Some("/home/…".to_owned()),
         _ if walker.disk.remote => None,

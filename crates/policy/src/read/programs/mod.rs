@@ -4,9 +4,12 @@ mod arguments;
 mod binding;
 mod entry;
 pub mod grammars;
+mod guess;
 mod pairing;
 mod program;
+mod requests;
 mod roles;
+mod showing;
 mod switches;
 mod wrapping;
 

@@ -3,7 +3,7 @@
 use super::entry::{Prints, Rating, Style, Trait};
 use super::pairing::operand_pairs;
 use super::wrapping::{input, script_or_tool};
-use super::{Dialect, Invocation, PROGRAMS, Role, knows, pairing, root, switches};
+use super::{Dialect, Invocation, PROGRAMS, Role, guess, knows, pairing, requests, root, showing, switches};
 use crate::disk::{Access, file_name};
 use crate::read::{Language, State, Walker, bash};
 use crate::rules::{self, BuiltinRule};
@@ -88,6 +88,15 @@ fn identify(walker: &mut Walker, words: &[Value], state: &mut State) {
     {
         walker.danger_only(|walker| walker.capture(|walker| known_program(walker, candidate, arguments, state)));
     }
+    if !knows(plain) && !is_read_script(walker, first, state) {
+        guess::unlisted(walker, words, state);
+    }
+}
+
+/// A shell script that is there is judged by its text, and not by its name or its arguments.
+fn is_read_script(walker: &Walker, path: &Value, state: &State) -> bool {
+    let is_there = |path: &str| walker.disk.kind(path).is_some() || walker.disk.is_changed(path);
+    path.text.ends_with(".sh") && walker.targets(path, true, state).iter().all(|target| is_there(&target.path))
 }
 
 /// Reports handing on, or showing, a variable whose name says that it is a secret.
@@ -222,7 +231,9 @@ fn effects(walker: &mut Walker, call: &Invocation, state: &mut State) -> Taint {
     content.span = walker.here;
     call.words.iter().for_each(|word| content.taint |= word.taint);
     content.taint.downloaded |= does(Trait::Queries) || does(Trait::Sends);
+    let outer = std::mem::replace(&mut walker.disk.shown, showing::shown_by(call, does(Trait::ShowsNothing)));
     pairing::arguments(walker, call, &mut content, state);
+    walker.disk.shown = outer;
     // Code that an operand gives takes the place of code on standard input.
     let is_given = |role: &Role| walker.stdin.is_empty() && operand_pairs(call).iter().any(|(it, _)| it == role);
     if let Some(role) = call.clauses().rev().find_map(|when| when.stdin).or(entry.stdin).filter(|it| !is_given(it)) {
@@ -254,6 +265,12 @@ fn effects(walker: &mut Walker, call: &Invocation, state: &mut State) -> Taint {
     if does(Trait::Sends) {
         walker.send(&content.with(&call.title));
     }
+    if does(Trait::Deletes) {
+        requests::delete(walker, call);
+    }
+    if does(Trait::Deploys) && !guess::names_rehearsal_stage(&call.words) {
+        report_call(walker, &rules::DEPLOY_PRODUCTION, call, &call.title);
+    }
     if does(Trait::Saves) {
         for url in call.operands.iter().chain(call.value("--url")) {
             let name = file_name(url.text.split(['?', '#']).next().unwrap_or_default());
@@ -267,6 +284,9 @@ fn effects(walker: &mut Walker, call: &Invocation, state: &mut State) -> Taint {
         );
     }
     let roles = call.operand_roles();
+    if roles.first().is_some_and(|it| matches!(it.role, Role::Task | Role::MakeTarget)) {
+        guess::tasks(walker, call);
+    }
     let named = call.operands.split_first().filter(|_| roles.first().is_some_and(|it| it.role == Role::NpmScript));
     let (own, forwarded) = named.map_or((None, &[][..]), |(name, rest)| (Some(name.clone()), rest));
     if let Some(name) = &own {

@@ -22,6 +22,7 @@ pub fn apply_with(walker: &mut Walker, role: Role, value: &Value, content: &mut 
         Role::Text | Role::List | Role::Dir | Role::OperandDir => {}
         Role::Read => access(walker, Access::Read { tree: false }),
         Role::Search => access(walker, Access::Read { tree: true }),
+        Role::NameFilter => grammars::name_filter(walker, value, state),
         // Many tools take an address, or a file of further arguments, where they take a path.
         Role::Project
             if value.text.contains("://") || value.text.starts_with('@') || value.text.starts_with("data:") =>

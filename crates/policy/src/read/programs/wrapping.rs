@@ -1,7 +1,7 @@
 //! The roles in which one program starts another, or runs code that it is handed.
 
-use super::program::{known_program, unexplained_paths};
-use super::{Invocation, Role, knows, program, root};
+use super::program::{known_program, report_call, unexplained_paths};
+use super::{Invocation, Role, guess, knows, program, root};
 use crate::disk::file_name;
 use crate::read::{Language, State, Walker, is_conventional};
 use crate::rules;
@@ -31,6 +31,7 @@ pub fn apply_rest(walker: &mut Walker, role: Role, words: &[Value], call: &Invoc
             walker.run_file(Language::Other, words, state);
             walker.contact(&joined);
             unexplained_paths(walker, rest, state);
+            guess::unlisted(walker, words, state);
         }
         _ => walker.run_code(Language::NoSql, &joined, &[], state),
     }
@@ -50,7 +51,8 @@ pub fn input(walker: &mut Walker, role: Role, call: &Invocation, state: &State) 
         Role::Nosql => walker.run_input(Language::NoSql, &[], state),
         Role::RemoteShell => walker.remotely(&call.title, |it, state| it.run_input(Language::Shell, &[], state)),
         Role::Upload => walker.upload(&Value::new("-", walker.here), state),
-        Role::Text => {}
+        Role::Approval if !walker.stdin.is_empty() => report_call(walker, &rules::INFRA_UNREVIEWED, call, &call.title),
+        Role::Text | Role::Approval => {}
         _ => walker.run_input(Language::Other, &[], state),
     }
 }
@@ -102,6 +104,7 @@ pub fn script_or_tool(walker: &mut Walker, name: &Value, arguments: &[Value], ru
     }
     if !is_conventional(&name.text) {
         walker.report_value(&rules::PROGRAM_NOT_ROUTINE, name);
+        guess::script_or_program(walker, name, without_separator(arguments), state);
     }
     forward(walker, arguments, state);
 }

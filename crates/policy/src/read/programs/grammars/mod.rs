@@ -8,6 +8,7 @@ mod launchers;
 mod make;
 mod printing;
 mod queries;
+mod secret_names;
 mod sed;
 mod windows;
 
@@ -16,6 +17,7 @@ pub use git::{created_branch, discard, git_setting};
 pub use make::make_recipes;
 pub use printing::FRESH_NAME;
 pub use queries::{nosql, sql};
+pub use secret_names::name_filter;
 pub use sed::sed;
 use serde::Deserialize;
 
@@ -47,12 +49,14 @@ pub enum Grammar {
     GitSwitch,
     GitConfig,
     GitClone,
+    GitHistory,
     Powershell,
     Cmd,
     Wsl,
     Del,
     Transfer,
     Robocopy,
+    Guess,
 }
 
 impl Grammar {
@@ -78,12 +82,14 @@ impl Grammar {
             Self::GitSwitch => git::switch(walker, call, state),
             Self::GitConfig => git::config(walker, call),
             Self::GitClone => git::clone(walker, call, state),
+            Self::GitHistory => secret_names::git_history(walker, call, state),
             Self::Powershell => launchers::powershell(walker, call, state),
             Self::Cmd => launchers::cmd(walker, call, state),
             Self::Wsl => launchers::wsl(walker, call, state),
             Self::Del => windows::del(walker, call, state),
             Self::Transfer => windows::transfer(walker, call, state),
             Self::Robocopy => windows::robocopy(walker, call, state),
+            Self::Guess => super::guess::partly_listed(walker, call, state),
         }
     }
 }
