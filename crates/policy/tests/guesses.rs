@@ -1,6 +1,6 @@
 //! Guesses about unlisted programs, where the disk or the rule that is named matters. The rest is in `cases/`.
 
-use warrant_policy::Risk::{Dangerous, Routine};
+use warrant_policy::Risk::{Dangerous, Routine, Unknown};
 
 use crate::support::{Disk, assess};
 
@@ -26,4 +26,10 @@ fn one_danger_breaks_one_rule() {
         let broken: Vec<_> = reasons.iter().filter(|it| it.risk == Dangerous).map(|it| it.rule).collect();
         assert_eq!(broken, [rule], "{command}");
     }
+}
+
+#[test]
+fn long_input_to_an_unlisted_program_is_data() {
+    let settings = "NAME=value\n".repeat(40_000);
+    assert_eq!(assess(&format!("acme import <<'END'\n{settings}END")).risk(), Unknown);
 }

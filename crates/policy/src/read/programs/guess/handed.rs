@@ -10,6 +10,9 @@ use crate::value::{Stream, Value};
 /// Each one is read to the end of the arguments.
 const MAX_STARTS: usize = 8;
 
+/// Longer text is taken for data, unless a flag says that it is a command.
+const MAX_UNANNOUNCED_BYTES: usize = 16 * 1024;
+
 /// What follows one of these is a command, whatever came before.
 const COMMAND_FLAGS: &[&str] =
     &["--", "-c", "-C", "-lc", "-ic", "-ec", "--command", "--cmd", "--exec", "--run", "--script", "--scripts"];
@@ -109,9 +112,12 @@ fn is_program(word: &str) -> bool {
 }
 
 fn text(walker: &mut Walker, code: &Value, is_announced: bool, state: &State) {
+    if !is_announced && code.text.len() > MAX_UNANNOUNCED_BYTES {
+        return;
+    }
     let mut words = code.text.split_whitespace();
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    let opens = opens_command(first, second) || SHELL_OPENERS.contains(&first) || first.contains('=');
+    let opens = opens_command(first, second) || SHELL_OPENERS.contains(&first) || is_assignment(first);
     let language = match is_prose(&code.text) {
         false if is_sql(&code.text) => Language::Sql,
         false if opens || is_announced => Language::Shell,
@@ -119,6 +125,10 @@ fn text(walker: &mut Walker, code: &Value, is_announced: bool, state: &State) {
         _ => return,
     };
     walker.guessing(|walker| walker.run_code(language, code, &[], state));
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'))
 }
 
 fn is_prose(text: &str) -> bool {
