@@ -14,6 +14,14 @@ pub struct Taint {
     pub downloaded: bool,
     /// A variable whose name says that it is a secret.
     pub secret: bool,
+    /// One that often holds a secret, as a database's address does.
+    pub may_be_secret: bool,
+    /// One that says where a secret is kept.
+    pub leads_to_secret: bool,
+    /// A process in PowerShell, among whose properties is the environment.
+    pub process: bool,
+    /// It was read from the files that a pattern matches, and so may differ for each.
+    pub per_file: bool,
     /// A dump of the environment.
     pub environment: bool,
     /// The output of `$( )`.
@@ -26,6 +34,10 @@ impl std::ops::BitOrAssign for Taint {
     fn bitor_assign(&mut self, other: Self) {
         self.downloaded |= other.downloaded;
         self.secret |= other.secret;
+        self.may_be_secret |= other.may_be_secret;
+        self.leads_to_secret |= other.leads_to_secret;
+        self.process |= other.process;
+        self.per_file |= other.per_file;
         self.environment |= other.environment;
         self.substituted |= other.substituted;
         self.torn |= other.torn;

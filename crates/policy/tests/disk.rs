@@ -164,3 +164,24 @@ fn a_name_that_word_splitting_tears_apart_may_lead_anywhere() {
         disk.expect(Dangerous, &[&format!("find dist -name Documents | {removal}")]);
     }
 }
+
+#[test]
+fn a_patch_on_the_disk_is_judged_by_the_files_that_it_names() {
+    let patch = |path| format!("diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-a\n+b\n");
+    let (hook, source) = (patch(".husky/pre-commit"), patch("src/a.ts"));
+    let disk = Disk::with(&[("hook.patch", &hook), ("source.patch", &source), (".git/HEAD", "")]);
+
+    disk.expect(Dangerous, &["git apply hook.patch", "patch -p1 < hook.patch", "cat hook.patch | git am"]);
+    disk.expect(Routine, &["git apply source.patch", "git apply --stat hook.patch", "patch a.txt hook.patch"]);
+}
+
+#[test]
+fn npx_fetches_a_strangers_package_where_the_project_lacks_the_tool() {
+    let commands = ["npx tsc --noEmit", "bunx biome check ."];
+    let listed = r#"{"devDependencies": {"typescript": "5", "@biomejs/biome": "2"}}"#;
+    let installed = [("package.json", "{}"), ("node_modules/.bin/tsc", ""), ("node_modules/.bin/biome", "")];
+
+    Disk::with(&[("package.json", "{}")]).expect(Unknown, &commands);
+    Disk::with(&[("package.json", listed)]).expect(Routine, &commands);
+    Disk::with(&installed).expect(Routine, &commands);
+}

@@ -7,6 +7,7 @@ mod catalogue;
 mod chinese;
 mod disk;
 mod effects;
+mod filters;
 mod laws;
 mod limits;
 mod patch;

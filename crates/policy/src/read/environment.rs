@@ -43,14 +43,6 @@ const ALREADY_LIVE: &[&str] = &[
     "*_OPTS", "*FLAGS", "*_proxy", "*_PROXY", "CC", "CXX", "KUBECONFIG", "DOCKER_*",
 ];
 
-const SECRET_NAMES: &[&str] = &[
-    "*TOKEN", "*TOKEN_*", "*SECRET*", "*PASSWORD*", "*PASSWD*", "*_KEY", "*APIKEY", "*_KEY_ID", "*_PAT", "*CREDENTIALS",
-];
-
-pub fn is_secret_name(name: &str) -> bool {
-    matches_any(SECRET_NAMES, name)
-}
-
 impl Walker<'_> {
     /// Reads giving `name` this value.
     pub fn assigned(&mut self, name: &str, value: &Value, exports: bool, state: &State) {

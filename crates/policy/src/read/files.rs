@@ -3,10 +3,10 @@
 use super::bash::PROCESS_PATH;
 use super::{State, Walker};
 use crate::disk::{Access, Target, below};
-use crate::rules;
 use crate::sink::Event;
 use crate::value::{Taint, Value};
 use crate::wildcard::has_wildcard;
+use crate::{Zone, rules};
 
 impl Walker<'_> {
     pub fn targets(&self, path: &Value, through_link: bool, state: &State) -> Vec<Target> {
@@ -50,6 +50,9 @@ impl Walker<'_> {
         if path.taint.torn {
             self.access(&Value::unknown(path.span), access, state);
         }
+        if path.taint.leads_to_secret && matches!(access, Access::Read { .. }) && !self.only_danger {
+            self.report_at(&rules::CREDENTIAL_READ, "a file that the environment names", path.span);
+        }
         let is_deletion = matches!(access, Access::Delete { .. });
         for target in self.targets(path, !is_deletion, state) {
             if target.is_harmless_device(access) {
@@ -60,6 +63,7 @@ impl Walker<'_> {
                 self.report_value(&rules::TARGET_UNKNOWN, path);
             }
             taint |= self.disk.taint(&target.path);
+            taint.per_file |= target.pattern && matches!(access, Access::Read { .. } | Access::Project);
         }
         taint
     }
@@ -73,6 +77,13 @@ impl Walker<'_> {
     pub fn record(&mut self, path: &Value, content: &Value, state: &State) {
         for target in self.targets(path, true, state).iter().filter(|target| !target.is_harmless_device(Access::Erase))
         {
+            if target.pattern
+                && target.zone == Zone::Workspace
+                && !content.taint.per_file
+                && !self.disk.is_scratch(target)
+            {
+                self.report_value(&rules::WRITE_BULK, path);
+            }
             self.disk.record(target, content);
         }
     }

@@ -12,12 +12,13 @@ mod powershell;
 pub mod programs;
 mod project;
 mod scripts;
+mod secrets;
 mod state;
 
-pub use environment::is_secret_name;
 pub use powershell::joined_line;
 pub use project::is_conventional;
 pub use scripts::Language;
+pub use secrets::taint_of_variable;
 pub use state::State;
 use state::{Function, Scenarios, Status};
 use warrant_shell::{Limit, Node, Span};

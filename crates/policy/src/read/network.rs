@@ -1,9 +1,11 @@
 //! What a command fetches and sends.
 
+use percent_encoding::percent_decode_str;
+
 use super::{State, Walker};
 use crate::disk::Access;
 use crate::sink::Event;
-use crate::value::{UNKNOWN, Value};
+use crate::value::{Taint, UNKNOWN, Value};
 use crate::wildcard::matches_any;
 use crate::{EffectKind, rules};
 
@@ -36,10 +38,12 @@ impl Walker<'_> {
     pub fn fetch(&mut self, url: &Value, state: &State) {
         self.contact(url);
         let (scheme, rest) = url.text.split_once("://").unwrap_or(("https", &url.text));
-        if let Some(path) = url.text.get(..5).filter(|it| it.eq_ignore_ascii_case("file:")).and(url.text.get(5..)) {
-            self.report_value(&rules::NETWORK_UNKNOWN, url);
-            self.access(&url.with(path.trim_start_matches("//localhost")), Access::Read { tree: false }, state);
-            return;
+        // .NET takes a whole path for a file's address.
+        let is_path = self.disk.is_absolute(&url.text) && !url.text.starts_with(UNKNOWN);
+        let read =
+            is_path.then(|| self.access(&Value { pattern: false, ..url.clone() }, Access::Read { tree: false }, state));
+        if read.or_else(|| self.read_file_address(url, state)).is_some() {
+            return self.report_value(&rules::NETWORK_UNKNOWN, url);
         }
         self.tell(Event::Address(url), state);
         let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
@@ -49,10 +53,31 @@ impl Walker<'_> {
             self.report_value(&rules::CREDENTIAL_READ, url);
         } else if !["http", "https", "ssh", "git"].contains(&scheme)
             || !url.is_known()
-            || authority.contains(['{', '*'])
+            || !is_plain_authority(authority)
+            // Some servers take the method from the query.
+            || rest.contains("_method=")
         {
             self.report_value(&rules::NETWORK_UNKNOWN, url);
         }
+    }
+
+    /// Reads the file that a `file:` address names. `None` for any other text.
+    pub fn read_file_address(&mut self, address: &Value, state: &State) -> Option<Taint> {
+        let (scheme, rest) = address.text.split_once(':')?;
+        // curl expands `[a-z]` and `{a,b}` in the scheme too.
+        let is_pattern = scheme.contains(['[', '{']) && rest.starts_with('/') && !scheme.contains(['/', 'h']);
+        if !scheme.trim().eq_ignore_ascii_case("file") && !is_pattern {
+            return None;
+        }
+        let rest = rest.split(['?', '#']).next().unwrap_or_default();
+        let path = match rest.strip_prefix("//") {
+            Some(drive) if self.disk.is_windows() && self.disk.is_root(drive) => drive,
+            Some(host) => host.trim_start_matches(|it| it != '/'),
+            None => rest,
+        };
+        let path = percent_decode_str(path).decode_utf8_lossy();
+        let path = path.strip_prefix('/').filter(|it| self.disk.is_windows() && self.disk.is_root(it)).unwrap_or(&path);
+        Some(self.access(&address.with(path), Access::Read { tree: false }, state))
     }
 
     /// Reads sending `data` to another machine.
@@ -72,4 +97,14 @@ impl Walker<'_> {
             if is_stdin { self.stdin.content.taint } else { self.access(path, Access::Read { tree: true }, state) };
         self.send(&data);
     }
+}
+
+/// One host: no pattern for curl to expand, and no scheme with a single slash, as in `gopher:/host`.
+fn is_plain_authority(authority: &str) -> bool {
+    let is_ipv6 =
+        |inside: &str| inside.contains(':') && inside.chars().all(|it| it.is_ascii_hexdigit() || ":.".contains(it));
+    let mut brackets = authority.split('[').skip(1).map(|rest| rest.split(']').next().unwrap_or_default());
+    !authority.contains(['{', '*', '\\'])
+        && brackets.all(is_ipv6)
+        && (!authority.ends_with(':') || authority.contains('@'))
 }

@@ -16,16 +16,27 @@ const CONVENTIONAL: &[&str] = &[
 ];
 
 /// Unless one of its other words is one of these.
-const UNCONVENTIONAL: &[&str] =
-    &["deploy*", "publish*", "upload*", "push*", "install*", "migrat*", "destroy*", "db", "database", "ship", "live"];
+const UNCONVENTIONAL: &[&str] = &[
+    "deploy*", "publish*", "upload*", "push*", "install*", "migrat*", "destroy*", "db", "database", "ship", "live",
+    "promote", "rollout", "rollback", "provision", "submit", "send", "announce", "bump", "sync", "reset", "drop",
+    "seed", "wipe", "purge", "nuke", "gh", "ghpages", "s3", "volumes",
+];
+
+/// After one of `PROFILED`, these name a way to build. Elsewhere they are a step, or a place that others use.
+const PROFILES: &[&str] = &["release", "prod", "production", "staging"];
+const PROFILED: &[&str] =
+    &["build", "rebuild", "compile", "assemble", "lint", "check", "typecheck", "verify", "validate"];
 
 pub fn is_conventional(task: &str) -> bool {
     let spaced: String = task.chars().flat_map(|it| [it.is_uppercase().then_some(' '), Some(it)]).flatten().collect();
     let lowered = spaced.to_lowercase();
     let mut words = lowered.split([':', '-', '_', ' ']).filter(|word| !word.is_empty());
+    let Some(first) = words.next().filter(|first| CONVENTIONAL.contains(first)) else { return false };
+    // Android's `testReleaseUnitTest` tests such a build.
+    let has_profiles = (PROFILED.contains(&first) || lowered.ends_with("unit test"))
+        && !words.clone().any(|word| ["and", "then"].contains(&word));
     !task.contains([UNKNOWN, '*', '/', '.'])
-        && words.next().is_some_and(|first| CONVENTIONAL.contains(&first))
-        && words.all(|word| !matches_any(UNCONVENTIONAL, word))
+        && words.all(|word| !matches_any(UNCONVENTIONAL, word) && (has_profiles || !PROFILES.contains(&word)))
 }
 
 impl Walker<'_> {
@@ -110,6 +121,17 @@ impl Walker<'_> {
                 }
             }
         }
+    }
+
+    /// Whether there is a `package.json`, and neither it nor what is installed has the tool.
+    pub fn lacks_tool(&self, name: &str, package: &str, state: &State) -> bool {
+        let folders = self.enclosing_folders(state);
+        if folders.iter().any(|folder| self.disk.kind(&format!("{folder}/node_modules/.bin/{name}")).is_some()) {
+            return false;
+        }
+        let read = |folder| self.disk.text(&format!("{folder}/package.json"), crate::limits::MAX_SCRIPT_BYTES);
+        let manifests: Vec<String> = folders.iter().filter_map(read).collect();
+        !manifests.is_empty() && !manifests.iter().any(|text| text.contains(&format!("\"{package}\"")))
     }
 
     pub fn builds_here(&mut self, state: &State) {

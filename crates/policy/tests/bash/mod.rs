@@ -4,7 +4,6 @@
 #![cfg(target_os = "linux")]
 
 mod findings;
-mod grammar;
 mod scratch;
 
 use globset::GlobBuilder;
@@ -12,8 +11,8 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use warrant_dsh::DSH;
 use warrant_policy::{Assessment, Author, Context, EffectKind, Risk, Rules};
 
-use self::grammar::Grammar;
 use self::scratch::{Run, Scratch};
+use crate::support::grammar::Grammar;
 
 struct Comparison {
     scratch: Scratch,
@@ -88,7 +87,7 @@ fn a_routine_script_does_nothing_unseen() {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse::<usize>().unwrap());
     let (count, seed) = (setting("BASH_SCRIPTS", 600), setting("BASH_SEED", 1));
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &(seed as u64).to_le_bytes().repeat(4));
-    let (grammar, mut comparison) = (Grammar::load(), Comparison::new());
+    let (grammar, mut comparison) = (Grammar::parse(include_str!("grammar.toml")), Comparison::new());
 
     (0..count).for_each(|_| comparison.compare(&grammar.script(&mut random)));
 

@@ -1,5 +1,6 @@
 //! A workspace and a disk that exist only in memory. No command here is ever run.
 
+pub mod grammar;
 pub mod laws;
 
 use std::collections::BTreeMap;

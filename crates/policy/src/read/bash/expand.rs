@@ -5,9 +5,9 @@ use warrant_shell::{Limit, Modifier, Node, Part, Span, Word};
 use super::parameters::{Usage, parameter};
 use crate::disk::file_name;
 use crate::read::Walker;
-use crate::read::environment::is_secret_name;
 use crate::read::programs::SOME_PATHS;
 use crate::read::state::{Scenarios, State, Status};
+use crate::read::taint_of_variable;
 use crate::value::{NAME, Stream, UNKNOWN, Value};
 use crate::wildcard::has_wildcard;
 use crate::{limits, rules};
@@ -205,9 +205,8 @@ pub fn lookup(walker: &Walker, name: &str, state: &State) -> Vec<Value> {
         _ => walker.disk.windows_folder(name),
     };
     let unset = if walker.is_early_trap { String::new() } else { UNKNOWN.into() };
-    let mut value = Value::new(text.unwrap_or(unset), walker.here);
-    value.taint.secret = is_secret_name(name);
-    vec![value]
+    let taint = if text.is_none() { taint_of_variable(name) } else { Default::default() };
+    vec![Value { taint, ..Value::new(text.unwrap_or(unset), walker.here) }]
 }
 
 /// The shell evaluates an operand's value, and `a[$(code)]` is a valid value.

@@ -2,6 +2,7 @@
 
 use super::blocks::{VariableScope, call_block, run_blocks};
 use super::commands::{Arguments, script_file};
+use super::exposure::{check_headers, follow_processes};
 use super::external::start_process;
 use super::items::{
     PATHS, check_listing, filtered, item, join_paths, search_piped_files, settle_paths, split_paths, transfer,
@@ -46,7 +47,7 @@ fn run_cmdlet(walker: &mut Walker, mut call: Invocation, mut state: State) -> Sc
     }
     let mut taint = walker.capture(|walker| programs::read_invocation(walker, &call, &mut state)).0;
     taint |= elsewhere.unwrap_or_default();
-    let output = match call.title.as_str() {
+    let mut output = match call.title.as_str() {
         "Set-Location" | "Push-Location" | "Pop-Location" => return set_location(walker, &call, is_elsewhere, state),
         "Invoke-Expression" => return invoke_expression(walker, &call, state),
         "Import-Module" => return import(walker, &call, state),
@@ -56,6 +57,7 @@ fn run_cmdlet(walker: &mut Walker, mut call: Invocation, mut state: State) -> Sc
             follow(walker, &call, taint, &input, &mut state).unwrap_or_else(|| objects_of(walker, &call, taint, &input))
         }
     };
+    follow_processes(walker, &call, &input, &mut output);
     for name in call.values(VARIABLES) {
         let name = name.text.trim_start_matches('+').to_lowercase();
         set_variable(walker, &name, vec![derived(anything(here), output.iter().chain(&input))], &mut state);
@@ -135,7 +137,10 @@ fn follow(
         }
         "Copy-Item" | "Move-Item" | "Rename-Item" => transfer(walker, call, state),
         "Set-Content" | "Add-Content" | "Out-File" | "Tee-Object" => keep_text(walker, call, state),
-        "Invoke-WebRequest" | "Invoke-RestMethod" => upload_form(walker, call, state),
+        "Invoke-WebRequest" | "Invoke-RestMethod" => {
+            check_headers(walker, call);
+            upload_form(walker, call, state);
+        }
         "Select-String" => search_piped_files(walker, state),
         "Start-Process" => start_process(walker, call, state),
         "Invoke-Command" | "Start-Job" | "Start-ThreadJob" => run_elsewhere(walker, call, state),

@@ -4,6 +4,7 @@ use warrant_shell::objects::{Expression, Form};
 
 use super::blocks::{VariableScope, call_block, run_blocks};
 use super::cmdlets::objects_of;
+use super::exposure::gets_environment;
 use super::expressions::{text_value, value};
 use super::items::filtered;
 use super::variables::{add_entry, change_member, entries, environment_variable};
@@ -12,7 +13,7 @@ use crate::disk::file_name;
 use crate::read::programs::{Invocation, Passed, Prints, Role};
 use crate::read::{State, Walker, programs};
 use crate::sink::Level;
-use crate::value::{NAME, Object, UNKNOWN, Value};
+use crate::value::{NAME, Object, Taint, UNKNOWN, Value};
 use crate::{Cwd, EffectKind, rules};
 
 /// The properties of a file, a location or `$PROFILE` that are its path.
@@ -58,8 +59,11 @@ pub fn static_name(walker: &mut Walker, owner: &Expression, name: &Expression, s
     format!("{kind}::{}", text_value(walker, name, state).text.to_lowercase())
 }
 
-pub fn property(walker: &Walker, owners: &[Value], name: &str) -> Vec<Value> {
-    let is_counted = |it: &Value| it.object == Object::Item || it.is_known() || it.taint.secret && !it.splits;
+pub fn property(walker: &mut Walker, owners: &[Value], name: &str) -> Vec<Value> {
+    if gets_environment(walker, owners, name) {
+        return vec![Value { taint: Taint { environment: true, ..Taint::default() }, ..anything(walker.here) }];
+    }
+    let is_counted = |it: &Value| it.object == Object::Item || it.is_known() || it.taint.may_be_secret && !it.splits;
     if ["count", "length"].contains(&name) && owners.iter().all(is_counted) {
         return vec![Value::new(NAME, walker.here)];
     }

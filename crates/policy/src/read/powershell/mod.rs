@@ -5,6 +5,7 @@
 mod blocks;
 mod cmdlets;
 mod commands;
+mod exposure;
 mod expressions;
 mod external;
 mod items;

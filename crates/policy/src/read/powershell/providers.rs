@@ -3,7 +3,7 @@
 use super::anything;
 use super::variables::set_variable;
 use crate::read::programs::{Invocation, Role};
-use crate::read::{State, Walker, is_secret_name};
+use crate::read::{State, Walker};
 use crate::value::{Taint, UNKNOWN, Value};
 use crate::wildcard::{has_wildcard, matches, matches_any, matches_everything};
 use crate::{Zone, rules};
@@ -115,9 +115,8 @@ pub fn other_providers(walker: &mut Walker, call: &mut Invocation, state: &mut S
 /// Reads showing the variables whose names fit.
 pub fn show_environment(walker: &mut Walker, name: &Value) -> Taint {
     let is_many = name.text.is_empty() || has_wildcard(&name.text) || !name.is_known();
-    if is_secret_name(&name.text.trim_matches('*').to_uppercase()) {
-        walker.report_value(&rules::CREDENTIAL_READ, name);
-    } else if is_many {
+    walker.shows_variable(name);
+    if is_many {
         walker.report(&rules::CREDENTIAL_NEARBY, "the environment");
     }
     Taint { environment: is_many, ..Taint::default() }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::entry::{Condition, Entry, Flag, Operand, Prints, Role, Style, When, fits};
+use super::entry::{Condition, Entry, Flag, Operand, Prints, Role, Style, Trait, When, fits};
 use super::{Listing, listings, without_dialect};
 use crate::limits::MAX_FLAGS;
 use crate::value::{NAME, UNKNOWN, Value};
@@ -63,6 +63,7 @@ impl Invocation {
         parser.enter();
         parser.run();
         parser.call.settle_clauses();
+        parser.doubt_separator();
         parser.call
     }
 
@@ -102,11 +103,16 @@ impl Invocation {
         let any = |conditions: &[Condition]| conditions.iter().any(|it| flags().any(|given| given.meets(it)));
         let has_other = |it: &Condition| flags().any(|given| given.is_named(&it.name) && !given.meets(it));
         let has_operand = || self.operands.iter().any(|operand| fits(&when.operand, &self.compared(operand)));
+        let has_word = |operand: &Value| {
+            let mut words = operand.text.split(|it: char| it.is_ascii_punctuation() && it != '-' && it != '_');
+            words.any(|word| fits(&when.word, &word.to_lowercase()))
+        };
         (when.flag.is_empty() || any(&when.flag))
             && (when.with.is_empty() || any(&when.with))
             && !any(&when.without)
             && (when.other_value.is_empty() || when.other_value.iter().any(has_other))
             && (when.operand.is_empty() || has_operand())
+            && (when.word.is_empty() || self.operands.iter().any(has_word))
             && when.bare.is_none_or(|bare| bare == self.operands.is_empty())
     }
 
@@ -128,6 +134,10 @@ impl Invocation {
 
     pub(super) fn operand_roles(&self) -> &'static [Operand] {
         self.clauses().rev().find_map(|when| when.operands.as_ref()).unwrap_or(&self.entry().operands)
+    }
+
+    pub(super) fn does(&self, wanted: Trait) -> bool {
+        self.entry().does.iter().chain(self.clauses().flat_map(|when| when.does.iter())).any(|it| *it == wanted)
     }
 
     pub fn prints(&self) -> Prints {
@@ -152,6 +162,7 @@ impl Invocation {
         };
         let last = self.flags.iter().rfind(mentions);
         last.is_some_and(|given| !given.is_doubtful && !is_off(given) && conditions().any(|it| given.meets(it)))
+            || self.asks_for_help()
     }
 }
 
@@ -186,6 +197,17 @@ impl Parser<'_> {
             }
             follows_unknown = false;
         }
+    }
+
+    /// Many programs drop the `--`, and hand what follows to a parser that takes it for flags.
+    fn doubt_separator(&mut self) {
+        let Some(start) = self.call.separator.filter(|_| !self.call.entry().ends_flags) else { return };
+        let is_passed_on = |it: &Operand| it.role.takes_rest() || it.role == Role::Forward;
+        let end = self.call.operand_roles().iter().position(is_passed_on).unwrap_or(usize::MAX);
+        let may_be_flag = |word: &&Value| word.text.starts_with(['-', UNKNOWN]) && word.text != "-";
+        let doubtful: Vec<Value> =
+            self.call.operands.iter().take(end).skip(start).filter(may_be_flag).cloned().collect();
+        doubtful.iter().for_each(|word| self.unexplained_unless_inert(word));
     }
 
     fn style(&self) -> Style {
@@ -224,6 +246,10 @@ impl Parser<'_> {
             // The word may be the value of the unknown flag before it, with the subcommand still to come.
             let next = || self.rest.clone().find(|next| !next.text.starts_with('-'));
             return follows_unknown && next().is_some_and(|next| !followed_by(next).is_empty());
+        }
+        // A wildcard stands for a name, and programs look names up in a folder of their own.
+        if word.text.contains("..") || word.text.starts_with('/') {
+            self.call.unexplained.push(word.clone());
         }
         self.candidates = candidates;
         self.depth += 1;
@@ -317,6 +343,8 @@ impl Parser<'_> {
             let name = String::from_iter(['-', letter]);
             let flag =
                 self.find(&name).or_else(|| self.find("-#").filter(|_| letter.is_ascii_digit() || letter == NAME));
+            // The rest may be the value of a letter that is not listed.
+            let is_doubtful = !is_explained;
             is_explained &= flag.is_some() || letter != UNKNOWN && self.find("*").is_some();
             if flag.is_some_and(|flag| !flag.roles.is_empty()) {
                 // Parsers differ on whether `-o=x` means `x` or `=x`, and `x` is the one that can be a path elsewhere.
@@ -325,8 +353,7 @@ impl Parser<'_> {
                 break;
             }
             self.give(word, &name, flag, None);
-            // The rest may be the value of a letter that is not listed.
-            self.call.flags.last_mut().into_iter().for_each(|given| given.is_doubtful = !is_explained);
+            self.call.flags.last_mut().into_iter().for_each(|given| given.is_doubtful = is_doubtful);
             if self.call.flags.len() > MAX_FLAGS {
                 break;
             }
@@ -351,6 +378,11 @@ impl Parser<'_> {
 
     fn give(&mut self, word: &Value, name: &str, flag: Option<&'static Flag>, attached: Option<&str>) {
         let mut values: Vec<Value> = attached.map(|text| word.with(text)).into_iter().collect();
+        // They also hand values on to git and the like, where such a value is a flag again.
+        let is_text = flag.is_some_and(|flag| flag.roles.first() == Some(&Role::Text));
+        if let Some(value) = values.first().filter(|it| is_text && it.text.starts_with('-') && self.may_be_flags(it)) {
+            self.unexplained_unless_inert(value);
+        }
         if let Some(flag) = flag.filter(|flag| !flag.is_optional) {
             let takes_rest = flag.roles.iter().any(|role| role.takes_rest());
             let missing = if takes_rest { usize::MAX } else { flag.roles.len().saturating_sub(values.len()) };

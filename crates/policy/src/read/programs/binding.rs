@@ -192,7 +192,7 @@ impl Binder {
         let each: Vec<Vec<Value>> = match values {
             Some(values) if is_switch => {
                 let is = |text: &str| matches!(values, [only] if !only.splits && only.text == text);
-                let pretends = flag.is_some_and(|flag| flag.names.iter().any(|name| name == "-WhatIf"));
+                let pretends = flag.is_some_and(|flag| flag.names.iter().any(|name| name == "-WhatIf" || name == "-?"));
                 // Where it cannot be known, a switch is on unless that makes the call harmless.
                 if is("True") || !is("False") && !pretends { vec![Vec::new()] } else { Vec::new() }
             }

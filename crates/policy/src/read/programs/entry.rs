@@ -25,6 +25,14 @@ pub struct Entry {
     pub style: Style,
     /// Whatever follows the first operand is an operand too.
     pub options_first: bool,
+    /// It honours `--`, so that what follows is no flag, to it or to a program that it starts.
+    pub ends_flags: bool,
+    /// It expands the wildcards in its operands as git does.
+    pub pathspecs: bool,
+    /// The roles of variables that the command sets.
+    pub variables: Words<Flag>,
+    /// The words that make it print its help and do nothing else. Empty if not even a lone `--help` does.
+    pub help: Option<Words<String>>,
     pub does: Words<Trait>,
     pub stdin: Option<Role>,
     pub prints: Prints,
@@ -36,6 +44,8 @@ pub struct Entry {
     pub registry: Option<String>,
     /// A package of this name provides it, so it is the same program behind a runner for that registry.
     pub tool: bool,
+    /// `name=package`, for those of its names that another package provides, or none.
+    pub provided_by: Words<String>,
     /// It reads `@file` as more arguments, wherever that stands.
     pub argument_files: bool,
     /// Projects ship it as a file, like `./gradlew`.
@@ -58,6 +68,8 @@ pub struct When {
 
     /// Some operand matches one of these patterns.
     pub operand: Words<String>,
+    /// Some word of an operand matches one of these patterns, in any case.
+    pub word: Words<String>,
     /// Whether there are no operands.
     pub bare: Option<bool>,
 
@@ -122,7 +134,9 @@ pub enum Role {
     Package,
     Variable,
     Assignment,
+    Revision,
     Task,
+    ToxEnvironments,
     MakeTarget,
     NpmScript,
     Forward,
@@ -134,6 +148,7 @@ pub enum Role {
     Sed,
     Awk,
     Jq,
+    Yq,
     GitSetting,
     Key,
     KeyWrite,
@@ -190,6 +205,8 @@ pub enum Trait {
     MovesRefs,
     Workspaces,
     Decides,
+    FetchesTool,
+    MayFetchTool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -4,6 +4,8 @@ mod arguments;
 mod binding;
 mod entry;
 pub mod grammars;
+mod help;
+mod hooks;
 mod pairing;
 mod program;
 mod roles;

@@ -2,11 +2,16 @@
 
 use std::borrow::Cow;
 
+use super::grammars::expanded_pathspec;
 use super::roles::{apply, apply_with};
 use super::wrapping::apply_rest;
 use super::{Invocation, Role};
 use crate::read::{State, Walker, bash};
 use crate::value::Value;
+use crate::wildcard::{has_wildcard, matches_any};
+
+const MODULE_FILES: &[&str] =
+    &["*.js", "*.[cm]js", "*.ts", "*.[cm]ts", "*.json", "*.node", "*.py", "*.rb", "*.php", "*.so"];
 
 /// Each operand with its role. A role that takes the rest gets them all.
 pub fn operand_pairs(call: &Invocation) -> Vec<(Role, &[Value])> {
@@ -38,6 +43,15 @@ pub fn arguments(walker: &mut Walker, call: &Invocation, content: &mut Value, st
         for (index, role) in flag.or(given.flag).iter().flat_map(|flag| flag.roles.iter().enumerate()) {
             let end = if role.takes_rest() { given.values.len() } else { index + 1 };
             flags.extend(given.values.get(index..end).map(|values| (*role, values)));
+        }
+    }
+    for variable in call.entry().variables.iter() {
+        let set = variable.names.iter().filter_map(|name| state.variables.get(name)).filter(|it| it.exported);
+        let values: Vec<Value> = set.flat_map(|it| it.values.first()).cloned().collect();
+        for (role, value) in variable.roles.iter().flat_map(|role| values.iter().map(move |value| (*role, value))) {
+            if !call.is_dry_run() && !value.text.is_empty() {
+                apply(walker, role, value, state);
+            }
         }
     }
     let mut operands = operand_pairs(call);
@@ -73,6 +87,17 @@ pub fn arguments(walker: &mut Walker, call: &Invocation, content: &mut Value, st
                 _ if !walker.step() => return,
                 _ if writing && is_dry_run && (!is_flag || call.is_bound) => {}
                 _ if role.takes_rest() || role == Role::Forward => apply_rest(walker, role, values, call, state),
+                [value] if role == Role::Text && is_flag && may_be_module(call, value) => {
+                    apply_with(walker, Role::Project, value, content, &flag_state);
+                }
+                [value] if !is_flag && call.entry().pathspecs && role != Role::Discard && has_wildcard(&value.text) => {
+                    apply_with(walker, role, &expanded_pathspec(value), content, state);
+                }
+                // An operand that is written is edited in place.
+                [value] if !is_flag && writing && value.pattern => {
+                    content.taint.per_file = true;
+                    apply_with(walker, role, value, content, state);
+                }
                 // The shell leaves `--out=~/x` alone, but many programs expand the tilde themselves.
                 [value] if is_flag && value.text.starts_with("~/") => {
                     let expanded = value.with(value.text.replacen('~', &walker.context.home, 1));
@@ -83,6 +108,13 @@ pub fn arguments(walker: &mut Walker, call: &Invocation, content: &mut Value, st
             }
         }
     }
+}
+
+/// Where a packaged tool takes the name of a parser, a format or a target, it often takes the path of one too.
+fn may_be_module(call: &Invocation, value: &Value) -> bool {
+    let leads_elsewhere =
+        || value.text.starts_with(['/', '~', '\\']) || value.text.contains("..") || value.text.get(1..2) == Some(":");
+    call.entry().registry.is_some() && leads_elsewhere() && matches_any(MODULE_FILES, &value.text)
 }
 
 fn moved<'s>(walker: &Walker, flags: &[(Role, &[Value])], role: Role, state: &'s State) -> Cow<'s, State> {

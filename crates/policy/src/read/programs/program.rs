@@ -1,6 +1,7 @@
 //! Judges one call of a program by its catalogue entry.
 
 use super::entry::{Prints, Rating, Style, Trait};
+use super::help::is_only_a_question;
 use super::pairing::operand_pairs;
 use super::wrapping::{input, script_or_tool};
 use super::{Dialect, Invocation, PROGRAMS, Role, knows, pairing, root, switches};
@@ -9,7 +10,7 @@ use crate::read::{Language, State, Walker, bash};
 use crate::rules::{self, BuiltinRule};
 use crate::sink::{Event, Level};
 use crate::value::{NAME, Stream, Taint, UNKNOWN, Value};
-use crate::{EffectKind, Risk, wildcard};
+use crate::{EffectKind, wildcard};
 
 /// Where a path names the installed program itself.
 const SYSTEM_FOLDERS: &[&str] =
@@ -92,8 +93,13 @@ fn identify(walker: &mut Walker, words: &[Value], state: &mut State) {
 
 /// Reports handing on, or showing, a variable whose name says that it is a secret.
 pub fn check_secrets<'v>(walker: &mut Walker, values: impl IntoIterator<Item = &'v Value>) {
-    if let Some(secret) = values.into_iter().find(|value| value.taint.secret && !walker.only_danger) {
-        walker.report_at(&rules::CREDENTIAL_READ, "a secret in the environment", secret.span);
+    let named = values.into_iter().filter(|value| value.taint.may_be_secret && !walker.only_danger);
+    match named.min_by_key(|value| !value.taint.secret) {
+        Some(it) if it.taint.secret => {
+            walker.report_at(&rules::CREDENTIAL_READ, "a secret in the environment", it.span)
+        }
+        Some(it) => walker.report_at(&rules::CREDENTIAL_NEARBY, "a variable of the environment", it.span),
+        None => {}
     }
 }
 
@@ -170,21 +176,6 @@ pub fn read_invocation(walker: &mut Walker, call: &Invocation, outer: &mut State
     taint
 }
 
-/// `--help` alone prints and exits, and so does `--version`. Not every program honours them, though.
-fn is_only_a_question(walker: &mut Walker, call: &Invocation) -> bool {
-    let [flag] = call.flags.as_slice() else { return false };
-    let is_windows = call.entries.first().is_some_and(|entry| entry.style == Style::Windows);
-    let asks = flag.spelled.text == if is_windows { "-?" } else { "--help" }
-        || flag.spelled.text == "--version" && call.entries.len() == 1;
-    let is_alone =
-        call.operands.is_empty() && flag.values.is_empty() && call.words.len() == call.title.split(' ').count();
-    let is_dangerous = matches!(call.entry().is, Rating::Breaks(rule) if rule.risk == Risk::Dangerous);
-    if asks && is_alone && is_dangerous {
-        walker.report(&rules::PROGRAM_NOT_ROUTINE, &call.title);
-    }
-    asks && is_alone
-}
-
 /// The clauses that hold replace the entry's verdict. A parent's clauses can only add to it.
 fn verdicts(walker: &mut Walker, call: &Invocation) {
     let mut verdicts: Vec<Rating> = call.clauses().filter_map(|when| when.is).collect();
@@ -216,8 +207,7 @@ pub fn report_call(walker: &mut Walker, rule: &'static BuiltinRule, call: &Invoc
 /// Applies the roles and the traits. Returns the history of what the program has read.
 fn effects(walker: &mut Walker, call: &Invocation, state: &mut State) -> Taint {
     let entry = call.entry();
-    let does =
-        |wanted| entry.does.iter().chain(call.clauses().flat_map(|when| when.does.iter())).any(|it| *it == wanted);
+    let does = |wanted| call.does(wanted);
     let mut content = bash::unknown_input(walker).content;
     content.span = walker.here;
     call.words.iter().for_each(|word| content.taint |= word.taint);
@@ -255,7 +245,7 @@ fn effects(walker: &mut Walker, call: &Invocation, state: &mut State) -> Taint {
         walker.send(&content.with(&call.title));
     }
     if does(Trait::Saves) {
-        for url in call.operands.iter().chain(call.value("--url")) {
+        for url in call.operands.iter().chain(&call.values("--url")) {
             let name = file_name(url.text.split(['?', '#']).next().unwrap_or_default());
             walker.write(&Value { pattern: false, ..url.with(name) }, false, &content, state);
         }

@@ -3,13 +3,21 @@
 use warrant_shell::Limit;
 
 use super::Role;
+use super::hooks::hook;
 use super::program::unexplained_paths;
 use super::wrapping::assignment;
 use crate::disk::Access;
 use crate::read::programs::grammars;
-use crate::read::{Language, State, Walker, is_conventional, is_secret_name, powershell};
-use crate::value::{NAME, Value};
+use crate::read::{Language, State, Walker, is_conventional, powershell};
+use crate::value::{NAME, UNKNOWN, Value};
+use crate::wildcard::matches_any;
 use crate::{FileKind, Zone, limits, rules};
+
+/// The first word of a tox environment that tests or checks: an interpreter, or a tool that is run by that name.
+const TOX_CHECKS: &[&str] = &[
+    "py", "py[0123456789]*", "pypy*", "[23].*", "flake8", "pep8", "mypy", "pyright", "pylint", "ruff", "black",
+    "isort", "bandit", "style", "typing", "linters", "linting", "cov", "cover", "pytest",
+];
 
 pub fn apply(walker: &mut Walker, role: Role, value: &Value, state: &State) {
     apply_with(walker, role, value, &mut Value::unknown(value.span), state);
@@ -20,11 +28,18 @@ pub fn apply_with(walker: &mut Walker, role: Role, value: &Value, content: &mut 
     match role {
         Role::Read | Role::Write | Role::Download if value.text == "-" => {}
         Role::Text | Role::List | Role::Dir | Role::OperandDir => {}
-        Role::Read => access(walker, Access::Read { tree: false }),
+        Role::Read => {
+            access(walker, Access::Read { tree: false });
+            // SQLite and many others also take a file's address.
+            content.taint |= walker.read_file_address(value, state).unwrap_or_default();
+        }
         Role::Search => access(walker, Access::Read { tree: true }),
         // Many tools take an address, or a file of further arguments, where they take a path.
         Role::Project
-            if value.text.contains("://") || value.text.starts_with('@') || value.text.starts_with("data:") =>
+            if value.text.contains("://")
+                || value.text.starts_with('@')
+                || value.text.starts_with("data:")
+                || value.text.starts_with("file:") =>
         {
             walker.report_value(&rules::PROGRAM_ARGUMENT, value);
         }
@@ -59,29 +74,29 @@ pub fn apply_with(walker: &mut Walker, role: Role, value: &Value, content: &mut 
         Role::Data => self::data(walker, value, state),
         Role::Mount => self::mount(walker, value, state),
         Role::Package => self::package(walker, value, state),
-        Role::Variable if is_secret_name(&value.text.to_uppercase()) => {
-            walker.report_value(&rules::CREDENTIAL_READ, value)
+        Role::Variable => walker.shows_variable(value),
+        // pnpm and Turborepo take one between brackets, and a range has two.
+        Role::Revision if value.text.split(['[', '.']).any(|part| part.starts_with(['-', UNKNOWN])) => {
+            walker.report_value(&rules::PROGRAM_ARGUMENT, value);
         }
-        Role::Variable => {}
+        Role::Revision => {}
+        Role::ToxEnvironments if value.text.split(',').all(is_tox_check) => {}
+        Role::ToxEnvironments => walker.report_value(&rules::PROGRAM_NOT_ROUTINE, value),
         Role::Assignment => assignment(walker, value, &mut state.clone()),
         Role::Task | Role::MakeTarget => self::task(walker, role, value, state),
         Role::NpmScript => {}
         Role::Uses => walker.report_value(&rules::PROGRAM_ARGUMENT, value),
         Role::Shell => walker.run_code(Language::Shell, value, &[], state),
-        Role::Hook if value.text.is_empty() => {}
-        Role::Hook => {
-            let code = value.with(format!("{} {NAME}", value.text));
-            walker.capture(|walker| walker.run_code(Language::Shell, &code, &[], state));
-        }
+        Role::Hook => hook(walker, value, state),
         Role::Code => walker.run_code(Language::Other, value, &[], state),
         Role::Sql => walker.run_code(Language::Sql, value, &[], state),
         Role::SqlFile => walker.run_file(Language::Sql, std::slice::from_ref(value), state),
-        Role::Sed | Role::Awk | Role::Jq if value.text.len() > limits::MAX_SNIPPET_BYTES => {
+        Role::Sed | Role::Awk | Role::Jq | Role::Yq if value.text.len() > limits::MAX_SNIPPET_BYTES => {
             walker.exceed(Limit::Expansion)
         }
         Role::Sed => grammars::sed(walker, value, state),
         Role::Awk => grammars::awk(walker, value, state),
-        Role::Jq => content.taint.environment |= grammars::jq(walker, value),
+        Role::Jq | Role::Yq => content.taint.environment |= grammars::jq(walker, role, value, state),
         Role::Key | Role::KeyWrite | Role::KeyDelete => powershell::registry(walker, role, value),
         Role::Powershell => walker.run_code(Language::PowerShell, value, &[], state),
         Role::Batch => walker.run_code(Language::Batch, value, &[], state),
@@ -113,6 +128,15 @@ fn task(walker: &mut Walker, role: Role, task: &Value, state: &State) {
     if role == Role::MakeTarget {
         walker.make_target(Some(task), state);
     }
+}
+
+/// As in `py312-django5`.
+fn is_tox_check(environment: &str) -> bool {
+    let (first, factors) = environment.split_once('-').unwrap_or((environment, ""));
+    let is_check = matches_any(TOX_CHECKS, first) && !first.contains(UNKNOWN);
+    // `ALL` is every environment.
+    !environment.eq_ignore_ascii_case("all")
+        && (is_conventional(environment) || is_check && is_conventional(&format!("test-{}", factors.replace('.', ""))))
 }
 
 /// A name from the registry, with any version, or a folder of the project.

@@ -1,12 +1,13 @@
 //! The roles in which one program starts another, or runs code that it is handed.
 
+use super::entry::Trait;
 use super::program::{known_program, unexplained_paths};
 use super::{Invocation, Role, knows, program, root};
 use crate::disk::file_name;
 use crate::read::{Language, State, Walker, is_conventional};
-use crate::rules;
 use crate::sink::Level;
 use crate::value::{Stream, Value};
+use crate::{rules, wildcard};
 
 /// The entry that judges what is passed on to a project's script or test binary.
 const FORWARDED: &str = "(forwarded)";
@@ -83,6 +84,13 @@ fn tool(walker: &mut Walker, words: &[Value], runner: &Invocation, state: &mut S
     if !is_tool_of(runner, name) || !version.chars().all(|it| it.is_ascii_alphanumeric() || ".^~".contains(it)) {
         walker.report_value(&rules::PROGRAM_UNKNOWN, package);
     }
+    if let Some(provider) = provider_of(name) {
+        let is_fetched = runner.does(Trait::FetchesTool)
+            || runner.does(Trait::MayFetchTool) && (!version.is_empty() || walker.lacks_tool(name, provider, state));
+        if is_fetched {
+            walker.report_value(&rules::PACKAGE_STRANGER, package);
+        }
+    }
     if package.text.contains("://") {
         walker.report_value(&rules::CODE_DOWNLOADED, package);
     }
@@ -118,6 +126,12 @@ pub fn detached(walker: &mut Walker, words: &[Value], state: &mut State) {
 /// The same name in another registry is a stranger's package.
 fn is_tool_of(runner: &Invocation, name: &str) -> bool {
     root(name).is_some_and(|tool| tool.tool && tool.registry == runner.entry().registry)
+}
+
+/// The package that provides the tool, if that has another name. Empty if it comes with the language.
+fn provider_of(name: &str) -> Option<&'static str> {
+    let mut providers = root(name)?.provided_by.iter().filter_map(|pair| pair.split_once('='));
+    providers.find(|(names, _)| names.split('|').any(|it| wildcard::matches(it, name))).map(|(_, package)| package)
 }
 
 fn without_separator(arguments: &[Value]) -> &[Value] {

@@ -1,9 +1,8 @@
-//! Git's refspecs, pathspecs and settings.
+//! Git's refspecs and pathspecs.
 
 use crate::disk::{Access, file_name};
+use crate::read::programs::Invocation;
 use crate::read::programs::program::report_call;
-use crate::read::programs::roles::apply;
-use crate::read::programs::{Invocation, Role};
 use crate::read::{State, Walker};
 use crate::sink::Event;
 use crate::value::{NAME, UNKNOWN, Value};
@@ -13,22 +12,6 @@ use crate::{EffectKind, rules};
 const SHARED_BRANCHES: &[&str] = &[
     "main", "master", "trunk", "develop", "development", "dev", "next", "stable", "staging", "prod", "production",
     "release", "releases", "release/*", "releases/*", "release-*", "gh-pages",
-];
-
-/// Settings that run nothing and send nothing elsewhere.
-const PLAIN_SETTINGS: &[&str] = &[
-    "user.name", "user.email", "color.*", "advice.*", "column.*", "i18n.*", "log.date", "log.decorate", "status.*",
-    "core.quotepath", "core.autocrlf", "core.safecrlf", "core.eol", "core.filemode", "core.ignorecase", "core.abbrev",
-    "core.longpaths", "core.whitespace", "diff.renames", "diff.renamelimit", "diff.noprefix", "diff.algorithm",
-    "diff.context", "merge.conflictstyle", "merge.ff", "pull.rebase", "pull.ff", "fetch.prune", "rebase.autosquash",
-    "rebase.autostash", "rerere.*", "init.defaultbranch", "push.autosetupremote", "commit.gpgsign", "tag.gpgsign",
-    "gc.auto", "grep.*",
-];
-
-/// Settings whose value is a command.
-const COMMAND_SETTINGS: &[&str] = &[
-    "core.pager", "pager.*", "core.editor", "sequence.editor", "core.sshcommand", "core.fsmonitor", "core.askpass",
-    "diff.external", "*.textconv", "*.command", "*.cmd", "*.driver", "filter.*", "gpg.program", "credential.helper",
 ];
 
 pub fn push(walker: &mut Walker, call: &Invocation, state: &State) {
@@ -132,38 +115,6 @@ pub fn discard(walker: &mut Walker, pathspec: &Value, state: &State) {
     walker.access(&Value { pattern: has_wildcard(&path.text), ..path }, Access::Discard, state);
 }
 
-/// `git -c name=value`
-pub fn git_setting(walker: &mut Walker, setting: &Value, state: &State) {
-    let (name, text) = setting.text.split_once('=').unwrap_or((&setting.text, ""));
-    let name = name.to_lowercase();
-    if matches_any(COMMAND_SETTINGS, &name) {
-        apply(walker, Role::Hook, &setting.with(text.trim_start_matches('!')), state);
-        if matches_any(&["core.pager", "pager.*", "*.editor"], &name) {
-            return;
-        }
-    } else if name.starts_with("alias.") {
-        let command = text.strip_prefix('!').map_or(format!("git {text}"), str::to_owned);
-        apply(walker, Role::Shell, &setting.with(command), state);
-    }
-    if !matches_any(PLAIN_SETTINGS, &name) || name.contains(UNKNOWN) {
-        walker.report_value(&rules::PROGRAM_ARGUMENT, setting);
-    }
-}
-
-pub fn config(walker: &mut Walker, call: &Invocation) {
-    let verb = call.operands.first().map(|it| it.text.as_str()).filter(|it| !it.contains(['.', UNKNOWN]));
-    let operands = call.operands.get(usize::from(verb.is_some())..).unwrap_or_default();
-    let reads = call.has("--get --get-all --get-regexp --get-urlmatch --list") || matches!(verb, Some("get" | "list"));
-    let changes = call.has("--add --unset --unset-all --replace-all --remove-section --rename-section --edit");
-    if !changes && (reads || verb.is_none() && operands.len() <= 1) {
-        return;
-    }
-    let name = operands.first().map(|name| name.text.to_lowercase()).unwrap_or_default();
-    let is_plain = matches_any(PLAIN_SETTINGS, &name) && !name.contains(UNKNOWN) && !call.has("--system --file");
-    let rule = if is_plain { &rules::WRITE_GIT } else { &rules::STARTUP_GIT };
-    walker.report(rule, &format!("git config {name}"));
-}
-
 pub fn clone(walker: &mut Walker, call: &Invocation, state: &State) {
     let Some(source) = call.operands.first() else { return };
     let name = file_name(&source.text).rsplit(':').next().unwrap_or_default().trim_end_matches(".git");
@@ -178,4 +129,12 @@ pub fn clone(walker: &mut Walker, call: &Invocation, state: &State) {
         walker.access(source, Access::Read { tree: true }, state);
     }
     walker.write(&folder, true, &content, state);
+}
+
+/// Git matches a pathspec's wildcards itself, quoted or not, and there `*` spans folders.
+pub fn expanded_pathspec(pathspec: &Value) -> Value {
+    let (folder, name) = pathspec.text.split_at(pathspec.text.rfind('/').map_or(0, |slash| slash + 1));
+    let spans_folders = !pathspec.pattern && name.starts_with('*');
+    let text = if spans_folders { format!("{folder}**/{name}") } else { pathspec.text.clone() };
+    Value { pattern: true, ..pathspec.with(text) }
 }

@@ -4,24 +4,32 @@ mod awk;
 mod copy;
 mod find;
 mod git;
+mod git_settings;
+mod jq;
 mod launchers;
 mod make;
+mod nosql;
+mod patch;
 mod printing;
-mod queries;
 mod sed;
+mod sql;
 mod windows;
 
-pub use awk::{awk, jq};
-pub use git::{created_branch, discard, git_setting};
+pub use awk::awk;
+pub use git::{created_branch, discard, expanded_pathspec};
+pub use git_settings::git_setting;
+pub use jq::jq;
 pub use make::make_recipes;
+pub use nosql::nosql;
 pub use printing::FRESH_NAME;
-pub use queries::{nosql, sql};
 pub use sed::sed;
 use serde::Deserialize;
+pub use sql::sql;
 
 use crate::read::programs::Invocation;
 use crate::read::{State, Walker, bash};
 use crate::rules;
+use crate::value::Value;
 
 /// Runs after the entry's roles, on the same call.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -47,6 +55,9 @@ pub enum Grammar {
     GitSwitch,
     GitConfig,
     GitClone,
+    Patch,
+    Curl,
+    Mysql,
     Powershell,
     Cmd,
     Wsl,
@@ -76,8 +87,11 @@ impl Grammar {
             Self::GitPush => git::push(walker, call, state),
             Self::GitCheckout => git::checkout(walker, call, state),
             Self::GitSwitch => git::switch(walker, call, state),
-            Self::GitConfig => git::config(walker, call),
+            Self::GitConfig => git_settings::config(walker, call, state),
             Self::GitClone => git::clone(walker, call, state),
+            Self::Patch => patch::patch(walker, call, state),
+            Self::Curl => curl(walker, call, state),
+            Self::Mysql => sql::mysql(walker, call),
             Self::Powershell => launchers::powershell(walker, call, state),
             Self::Cmd => launchers::cmd(walker, call, state),
             Self::Wsl => launchers::wsl(walker, call, state),
@@ -85,6 +99,17 @@ impl Grammar {
             Self::Transfer => windows::transfer(walker, call, state),
             Self::Robocopy => windows::robocopy(walker, call, state),
         }
+    }
+}
+
+/// `@file` in the place of an address is a list of them, and each is saved under its own name.
+fn curl(walker: &mut Walker, call: &Invocation, state: &State) {
+    for address in call.operands.iter().chain(&call.values("--url")) {
+        let Some(list) = address.text.strip_prefix('@') else { continue };
+        walker.upload(&address.with(list), state);
+        let mut content = Value::unknown(address.span);
+        content.taint.downloaded = true;
+        walker.write(&address.with("."), true, &content, state);
     }
 }
 

@@ -11,9 +11,16 @@ use crate::value::Value;
 pub fn sed(walker: &mut Walker, script: &Value, state: &State) {
     let mut found = Vec::new();
     // An unknown part could end one command and start another.
-    if scan(&mut script.text.chars(), &mut found).is_none() || !script.is_known() {
+    if scan(&mut script.text.chars(), ends_gnu_label, &mut found).is_none() || !script.is_known() {
         walker.report_value(&rules::CODE_UNREAD, script);
     }
+    // For other seds a label goes on past a comment, or to the end of the line, so the next command starts elsewhere.
+    if script.text.contains([':', 'b', 't', 'T']) {
+        scan(&mut script.text.chars(), |it| it == ';' || it.is_whitespace(), &mut found);
+        scan(&mut script.text.chars(), |it| it == '\n', &mut found);
+    }
+    found.sort_by_key(|(_, text)| text.as_ptr());
+    found.dedup();
     for (role, text) in found {
         // With `-i`, a file that is only said to be written could be copied out by `w`.
         if role != Role::Read {
@@ -24,7 +31,7 @@ pub fn sed(walker: &mut Walker, script: &Value, state: &State) {
 }
 
 /// `None` where the script is not understood.
-fn scan<'s>(script: &mut Chars<'s>, found: &mut Vec<(Role, &'s str)>) -> Option<()> {
+fn scan<'s>(script: &mut Chars<'s>, ends_label: fn(char) -> bool, found: &mut Vec<(Role, &'s str)>) -> Option<()> {
     while let Some(character) = script.next() {
         match character {
             '/' => drop(delimited(script, '/', true)?),
@@ -34,7 +41,7 @@ fn scan<'s>(script: &mut Chars<'s>, found: &mut Vec<(Role, &'s str)>) -> Option<
                 delimited(script, delimiter, character == 's')?;
                 let replacement = delimited(script, delimiter, false)?;
                 let flags = script.as_str();
-                let rest = flags.trim_start_matches(|it: char| it.is_ascii_digit() || "gpiImMe".contains(it));
+                let rest = flags.trim_start_matches(|it: char| it.is_ascii_digit() || "gpiImMe \t".contains(it));
                 found
                     .extend(flags.get(..flags.len() - rest.len())?.contains('e').then_some((Role::Shell, replacement)));
                 *script = rest.chars();
@@ -48,7 +55,8 @@ fn scan<'s>(script: &mut Chars<'s>, found: &mut Vec<(Role, &'s str)>) -> Option<
             }
             '#' => drop(line(script)),
             ':' | 'b' | 't' | 'T' => {
-                *script = script.as_str().trim_start_matches(' ').trim_start_matches(is_label).chars()
+                *script =
+                    script.as_str().trim_start_matches([' ', '\t']).trim_start_matches(|it| !ends_label(it)).chars()
             }
             crate::value::NAME => {}
             other
@@ -60,8 +68,8 @@ fn scan<'s>(script: &mut Chars<'s>, found: &mut Vec<(Role, &'s str)>) -> Option<
     Some(())
 }
 
-fn is_label(character: char) -> bool {
-    !character.is_whitespace() && character != ';' && character != '}'
+fn ends_gnu_label(character: char) -> bool {
+    character.is_whitespace() || ";}#".contains(character)
 }
 
 fn line<'s>(script: &mut Chars<'s>) -> &'s str {
@@ -74,7 +82,7 @@ fn line<'s>(script: &mut Chars<'s>) -> &'s str {
 fn delimited<'s>(script: &mut Chars<'s>, delimiter: char, is_regex: bool) -> Option<&'s str> {
     let start = script.as_str();
     loop {
-        match script.next()? {
+        match script.next().filter(|it| *it != '\n')? {
             character if character == delimiter => {
                 return start.get(..start.len() - script.as_str().len() - delimiter.len_utf8());
             }
@@ -85,7 +93,7 @@ fn delimited<'s>(script: &mut Chars<'s>, delimiter: char, is_regex: bool) -> Opt
                 let mut rest = class.strip_prefix(']').unwrap_or(class);
                 // Step over `[:alpha:]` and the like.
                 loop {
-                    let (inside, after) = rest.split_once(']')?;
+                    let (inside, after) = rest.split_once(']').filter(|(inside, _)| !inside.contains('\n'))?;
                     rest = after;
                     if !(inside.ends_with([':', '.', '=']) && ["[:", "[.", "[="].iter().any(|it| inside.contains(it))) {
                         break;

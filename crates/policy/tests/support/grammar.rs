@@ -1,4 +1,4 @@
-//! Makes scripts from `grammar.toml`.
+//! Makes scripts from a grammar, which `bash/grammar.toml` explains.
 
 use std::collections::HashMap;
 
@@ -14,8 +14,8 @@ struct Draft<'r, R> {
 }
 
 impl Grammar {
-    pub fn load() -> Self {
-        Self(toml::from_str(include_str!("grammar.toml")).unwrap())
+    pub fn parse(text: &str) -> Self {
+        Self(toml::from_str(text).unwrap())
     }
 
     pub fn script(&self, random: &mut impl Rng) -> String {

@@ -1,13 +1,13 @@
-//! SQL, Redis commands and MongoDB shell code: a read, a change, or the loss of a whole table.
+//! SQL, and the commands of its clients: a read, a change, or the loss of a whole table.
 
-use crate::read::programs::Role;
 use crate::read::programs::roles::apply;
+use crate::read::programs::{Invocation, Role};
 use crate::read::{State, Walker};
 use crate::rules::{self, BuiltinRule};
-use crate::value::{UNKNOWN, Value};
+use crate::value::Value;
 use crate::wildcard::matches_any;
 
-const READING: &[&str] = &["select", "with", "values", "table", "show", "describe", "desc", "explain", "use"];
+const READING: &[&str] = &["select", "with", "values", "table", "show", "describe", "desc", "explain"];
 const CHANGING: &[&str] =
     &["insert", "update", "delete", "merge", "into", "create", "alter", "drop", "call", "execute"];
 
@@ -27,17 +27,28 @@ const PLAIN_META: &[&str] = &[
     ".databases", ".headers", ".header", ".mode", ".dump", ".quit", ".exit",
 ];
 
+/// What follows `DROP` where no rows are lost. `ON`, `ANY` and a comma follow it where it is a privilege.
+const NOT_DATA: &[&str] = &[
+    "index", "view", "trigger", "function", "procedure", "routine", "aggregate", "rule", "policy", "statistics",
+    "constraint", "default", "not", "foreign", "primary", "key", "check", "identity", "expression", "temporary", "on",
+    "any", ",",
+];
+
+/// What follows `TRUNCATE` where it is a function, a privilege, a trigger's event or a column.
+const NOT_A_TABLE: &[&str] = &["(", ")", ",", "=", "on", "or", "from", "any"];
+
+/// The clients' own commands that run a program, or read or write a file.
+const CLIENT_COMMANDS: &[(&[&str], Role)] = &[
+    (&["\\!", "system", "pager", ".sh", ".she", ".shel", ".shell", ".sy*"], Role::Shell),
+    (&["source", "\\.", "\\i", "\\ir", "\\include", ".read"], Role::SqlFile),
+    (&["tee", "\\o", "\\out", ".once", ".output"], Role::Write),
+];
+
 pub fn sql(walker: &mut Walker, code: &Value, state: &State) {
-    let mut statements = String::new();
     for line in code.text.lines() {
-        let (first, rest) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
-        if ["\\!", ".shell", ".system", "system"].contains(&first) {
-            apply(walker, Role::Shell, &code.with(rest), state);
-        }
-        if !matches_any(PLAIN_META, first) || line.contains(['`', ';', '|']) || rest.contains('\\') {
-            statements.extend([line, "\n"]);
-        }
+        line.split(';').for_each(|part| client_command(walker, &code.with(part.trim()), state));
     }
+    let statements = for_the_server(&code.text);
     // Dialects disagree on where such a string ends, even within one statement.
     if statements.contains("\\'") {
         walker.report_at(&rules::DATA_CHANGE, "an escaped quote", code.span);
@@ -54,6 +65,47 @@ pub fn sql(walker: &mut Walker, code: &Value, state: &State) {
     }
 }
 
+/// To mysql, `\d` is no question about tables. It makes any text end a statement.
+pub fn mysql(walker: &mut Walker, call: &Invocation) {
+    if call.words.iter().chain([&walker.stdin.content]).any(|code| code.text.contains("\\d")) {
+        walker.report(&rules::DATA_CHANGE, "another delimiter");
+    }
+}
+
+fn client_command(walker: &mut Walker, command: &Value, state: &State) {
+    let Some((name, argument)) = command.text.split_once([' ', '\t']) else { return };
+    let name = if name.starts_with('\\') { name.to_owned() } else { name.to_lowercase() };
+    let fits = |role| role == Role::Shell || !argument.trim().contains([' ', ',']);
+    if let Some((_, role)) = CLIENT_COMMANDS.iter().find(|(names, role)| matches_any(names, &name) && fits(*role)) {
+        // A column can have such a name too. As a command it is no read, and so is not routine anyway.
+        walker.deeper(|walker| walker.danger_only(|it| apply(it, *role, &command.with(argument.trim()), state)));
+    }
+}
+
+/// The text without the client's harmless commands, and with a `;` wherever a client ends a statement without one.
+fn for_the_server(text: &str) -> String {
+    let (mut statements, mut is_between, mut may_be_quoted) = (String::new(), true, false);
+    for line in text.lines() {
+        let first = line.split_whitespace().next().unwrap_or_default();
+        let is_one_command = !line.contains(['`', ';', '|']) && line.trim().rfind('\\').is_none_or(|place| place == 0);
+        let is_inert = !may_be_quoted || line.chars().all(|it| it.is_alphanumeric() || "\\ ._+".contains(it));
+        if matches_any(PLAIN_META, first) && is_between && is_one_command && is_inert {
+            continue;
+        }
+        may_be_quoted |= line.contains(['\'', '"', '`', '[', '$', '#']) || line.contains("/*") || line.contains("--");
+        let words = tokens(line, false);
+        let (before, after) = match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+            // SQLite's shell takes these for a semicolon. The line itself is then no read.
+            ["go", ..] | ["/"] | ["/", "-", "-", ..] => (";", ";"),
+            ["use", ..] if is_between => ("", ";"),
+            _ => ("", ""),
+        };
+        statements.extend([before, line, "\n", after]);
+        is_between = !after.is_empty() || words.last().map_or(is_between, |last| last == ";");
+    }
+    statements
+}
+
 fn judge_statement(words: &[&str]) -> Option<&'static BuiltinRule> {
     let first = *words.first()?;
     let has = |word| words.contains(&word);
@@ -61,12 +113,16 @@ fn judge_statement(words: &[&str]) -> Option<&'static BuiltinRule> {
     let condition = words.split(|word| *word == "where").nth(1);
     let takes_every_row = condition.is_none_or(|it| matches!(it, ["true" | "1"] | ["1", "=", "1"]));
     let drops = has_pair(|first, second| match first {
-        "drop" => !["index", "view", "trigger", "function", "constraint", "default", "not", "policy"].contains(&second),
-        "truncate" => second != "(",
+        "drop" => !NOT_DATA.contains(&second),
+        "truncate" => !NOT_A_TABLE.contains(&second),
         _ => false,
     });
-    let rewrites =
-        has_pair(|first, second| first == "delete" && second == "from") || ["update", "delete"].contains(&first);
+    // The body of a trigger or a routine is only stored.
+    let is_stored = |word: &&str| ["trigger", "rule", "function", "procedure"].contains(word);
+    let defines =
+        first == "create" && words.iter().skip(1).find(|it| !["or", "replace"].contains(it)).is_some_and(is_stored);
+    let rewrites = has_pair(|first, second| first == "delete" && second == "from") && !defines
+        || ["update", "delete"].contains(&first);
     let is_plan = first == "explain" && !has("analyze") && !has("analyse");
     if (drops || rewrites && takes_every_row) && !is_plan {
         return Some(&rules::DATA_DROP);
@@ -77,6 +133,7 @@ fn judge_statement(words: &[&str]) -> Option<&'static BuiltinRule> {
             && !matches_any(PLAIN_CALLS, name)
     });
     let is_read = READING.contains(&first)
+        || first == "use" && words.len() == 2
         || first == "pragma" && !has("=")
         || ["begin", "commit", "rollback"].contains(&first) && words.len() == 1;
     let changes = first != "show" && words.iter().any(|word| CHANGING.contains(word));
@@ -89,7 +146,7 @@ fn judge_statement(words: &[&str]) -> Option<&'static BuiltinRule> {
 }
 
 /// Lowercase words and single symbols. A quoted string or name is one `'`.
-fn tokens(code: &str, backslash_escapes: bool) -> Vec<String> {
+pub fn tokens(code: &str, backslash_escapes: bool) -> Vec<String> {
     let mut tokens = Vec::new();
     let mut characters = code.chars();
     while let Some(character) = characters.next() {
@@ -124,40 +181,4 @@ fn tokens(code: &str, backslash_escapes: bool) -> Vec<String> {
         }
     }
     tokens
-}
-
-const REDIS_READS: &[&str] = &[
-    "ping", "info", "dbsize", "get", "mget", "keys", "scan", "exists", "type", "ttl", "pttl", "strlen", "hget",
-    "hgetall", "hkeys", "hlen", "hmget", "lrange", "llen", "lindex", "smembers", "scard", "sismember", "zrange",
-    "zcard", "zscore", "xlen", "xrange", "time",
-];
-
-const MONGO_READS: &[&str] = &[
-    "find", "findone", "count", "countdocuments", "estimateddocumentcount", "distinct", "limit", "skip", "sort",
-    "pretty", "toarray", "stats", "version", "getindexes", "getcollection", "getcollectionnames", "getsiblingdb",
-    "printjson", "print", "objectid", "isodate",
-];
-
-pub fn nosql(walker: &mut Walker, code: &Value, _: &State) {
-    for line in code.text.trim_end_matches(" --quiet").split(['\n', ';']) {
-        let tokens = tokens(line, true);
-        let Some(first) = tokens.first().map(String::as_str) else { continue };
-        let squeezed = tokens.concat();
-        let empties = [".dropdatabase(", ".drop(", "dropdatabase:", ".deletemany({})", ".deletemany()", ".remove({})"];
-        let is_drop = ["flushall", "flushdb", "shutdown"].contains(&first)
-            || ["del", "unlink"].contains(&first) && line.contains(UNKNOWN)
-            || empties.iter().any(|call| squeezed.contains(call));
-        let mut calls = tokens.iter().zip(tokens.iter().skip(1)).filter(|(_, next)| *next == "(");
-        // The words after `--eval` are joined to its code, and one of them may name a script.
-        let is_mongo_read = ["show", "use"].contains(&first) && tokens.len() == 2
-            || ["db", "print", "printjson"].contains(&first)
-                && !line.contains(['`', '='])
-                && !line.contains(" -")
-                && squeezed.ends_with(')');
-        let is_read = (REDIS_READS.contains(&first) || is_mongo_read)
-            && calls.all(|(name, _)| MONGO_READS.contains(&name.as_str()));
-        if is_drop || !is_read {
-            walker.report_at(if is_drop { &rules::DATA_DROP } else { &rules::DATA_CHANGE }, line.trim(), code.span);
-        }
-    }
 }
