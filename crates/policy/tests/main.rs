@@ -8,6 +8,7 @@ mod chinese;
 mod disk;
 mod effects;
 mod filters;
+mod guesses;
 mod laws;
 mod limits;
 mod patch;

@@ -36,17 +36,21 @@ pub fn is_only_a_question(walker: &mut Walker, call: &Invocation) -> bool {
     if !call.operands.is_empty() || !flag.values.is_empty() || call.words.len() != call.title.split(' ').count() {
         return false;
     }
-    if call.asks_for_help() {
-        return true;
-    }
+    let entry = call.entry();
     let is_windows = call.entries.first().is_some_and(|entry| entry.style == Style::Windows);
-    let asks = flag.spelled.text == if is_windows { "-?" } else { "--help" }
+    let is_usual = flag.spelled.text == if is_windows { "-?" } else { "--help" }
         || flag.spelled.text == "--version" && call.entries.len() == 1;
-    if !asks || call.help_words().is_some_and(<[String]>::is_empty) {
+    // Some interpreters pass over the flag, and go on to run their input.
+    let may_run_input = || {
+        let takes_input = entry.stdin.is_some() || entry.when.iter().any(|when| when.stdin.is_some());
+        !walker.stdin.is_empty() && (takes_input || entry.grammar.is_some())
+    };
+    let is_honoured = is_usual && !call.help_words().is_some_and(<[String]>::is_empty) && !may_run_input();
+    if !is_honoured && !call.asks_for_help() {
         return false;
     }
-    // Nearly every program honours these, but that is too little to go by where it would do harm.
-    if matches!(call.entry().is, Rating::Breaks(rule) if rule.risk == Risk::Dangerous) {
+    // Another version may not honour it.
+    if matches!(entry.is, Rating::Breaks(rule) if rule.risk == Risk::Dangerous) {
         walker.report(&rules::PROGRAM_NOT_ROUTINE, &call.title);
     }
     true

@@ -34,6 +34,7 @@ pub fn apply_with(walker: &mut Walker, role: Role, value: &Value, content: &mut 
             content.taint |= walker.read_file_address(value, state).unwrap_or_default();
         }
         Role::Search => access(walker, Access::Read { tree: true }),
+        Role::NameFilter => grammars::name_filter(walker, value, state),
         // Many tools take an address, or a file of further arguments, where they take a path.
         Role::Project
             if value.text.contains("://")

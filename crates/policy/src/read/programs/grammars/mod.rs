@@ -11,6 +11,7 @@ mod make;
 mod nosql;
 mod patch;
 mod printing;
+mod secret_names;
 mod sed;
 mod sql;
 mod windows;
@@ -22,6 +23,7 @@ pub use jq::jq;
 pub use make::make_recipes;
 pub use nosql::nosql;
 pub use printing::FRESH_NAME;
+pub use secret_names::name_filter;
 pub use sed::sed;
 use serde::Deserialize;
 pub use sql::sql;
@@ -58,12 +60,14 @@ pub enum Grammar {
     Patch,
     Curl,
     Mysql,
+    GitHistory,
     Powershell,
     Cmd,
     Wsl,
     Del,
     Transfer,
     Robocopy,
+    Guess,
 }
 
 impl Grammar {
@@ -92,12 +96,14 @@ impl Grammar {
             Self::Patch => patch::patch(walker, call, state),
             Self::Curl => curl(walker, call, state),
             Self::Mysql => sql::mysql(walker, call),
+            Self::GitHistory => secret_names::git_history(walker, call, state),
             Self::Powershell => launchers::powershell(walker, call, state),
             Self::Cmd => launchers::cmd(walker, call, state),
             Self::Wsl => launchers::wsl(walker, call, state),
             Self::Del => windows::del(walker, call, state),
             Self::Transfer => windows::transfer(walker, call, state),
             Self::Robocopy => windows::robocopy(walker, call, state),
+            Self::Guess => super::guess::partly_listed(walker, call, state),
         }
     }
 }
