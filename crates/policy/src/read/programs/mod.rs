@@ -5,6 +5,8 @@ mod binding;
 mod entry;
 pub mod grammars;
 mod guess;
+mod help;
+mod hooks;
 mod pairing;
 mod program;
 mod requests;
