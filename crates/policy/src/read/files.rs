@@ -63,7 +63,9 @@ impl Walker<'_> {
                 self.report_value(&rules::TARGET_UNKNOWN, path);
             }
             taint |= self.disk.taint(&target.path);
-            taint.per_file |= target.pattern && matches!(access, Access::Read { .. } | Access::Project);
+            if target.pattern && matches!(access, Access::Read { .. } | Access::Project) {
+                (taint.per_file, self.read_pattern) = (true, Some(path.text.clone()));
+            }
         }
         taint
     }

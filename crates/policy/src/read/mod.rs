@@ -62,6 +62,8 @@ pub struct Walker<'a> {
     is_early_trap: bool,
     /// The project's scripts that are being walked.
     project_scripts: Vec<String>,
+    /// The last pattern whose files were read.
+    read_pattern: Option<String>,
     heap: powershell::Heap,
 }
 
@@ -87,6 +89,7 @@ impl<'a> Walker<'a> {
             uncalled: Vec::new(),
             is_early_trap: false,
             project_scripts: Vec::new(),
+            read_pattern: None,
             heap: powershell::Heap::default(),
         }
     }

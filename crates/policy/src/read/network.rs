@@ -104,7 +104,7 @@ fn is_plain_authority(authority: &str) -> bool {
     let is_ipv6 =
         |inside: &str| inside.contains(':') && inside.chars().all(|it| it.is_ascii_hexdigit() || ":.".contains(it));
     let mut brackets = authority.split('[').skip(1).map(|rest| rest.split(']').next().unwrap_or_default());
-    !authority.contains(['{', '*', '\\'])
+    !authority.contains(['{', '*', '\\', '|'])
         && brackets.all(is_ipv6)
         && (!authority.ends_with(':') || authority.contains('@'))
 }

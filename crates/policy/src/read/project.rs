@@ -22,8 +22,8 @@ const UNCONVENTIONAL: &[&str] = &[
     "seed", "wipe", "purge", "nuke", "gh", "ghpages", "s3", "volumes",
 ];
 
-/// After one of `PROFILED`, these name a way to build. Elsewhere they are a step, or a place that others use.
-const PROFILES: &[&str] = &["release", "prod", "production", "staging"];
+/// After one of `PROFILED`, these say what is built or checked. Elsewhere they are a step, or a place that others use.
+const PROFILES: &[&str] = &["release", "prod", "production", "staging", "commit", "tag", "remote", "netlify", "vercel"];
 const PROFILED: &[&str] =
     &["build", "rebuild", "compile", "assemble", "lint", "check", "typecheck", "verify", "validate"];
 

@@ -11,8 +11,11 @@ const SECRET_WORDS: &[&str] = &[
     "*APIKEY", "*ACCESSKEY", "*PRIVATEKEY", "*CREDENTIALS",
 ];
 
-/// So do these endings.
-const SECRET_ENDINGS: &[&str] = &["*_KEY", "*_KEY_ID", "*_KEY_BASE", "*_PAT", "*_PASS", "*_PWD", "*_CREDS", "*_JWT"];
+/// So does a whole name like one of these.
+const SECRET_NAMES: &[&str] = &[
+    "*_KEY", "*_KEY_ID", "*_KEY_BASE", "*API_KEY_*", "*ACCESS_KEY_*", "*PRIVATE_KEY_*", "*_PAT", "*_PASS", "*_PWD",
+    "*_CREDS", "*_JWT",
+];
 
 /// After a secret's name, these say where it is kept, or something else about it.
 const PLACES: &[&str] = &["FILE", "PATH", "DIR"];
@@ -24,10 +27,13 @@ const PLAIN_KEYS: &[&str] = &["*PUBLIC_KEY", "*CACHE_KEY", "*SORT_KEY", "*PRIMAR
 
 /// Words in the names of values that often hold a secret, as a database's address holds its password.
 const DOUBTFUL_WORDS: &[&str] = &[
-    "*SECRET*", "*PASSWORD*", "*PASSWD*", "CREDENTIAL", "CREDS", "KEYS", "DSN", "CONN", "CONNECTION*", "CONNSTR*",
-    "*WEBHOOK*", "AUTH", "AUTHORIZATION", "BEARER", "JWT", "COOKIE", "COOKIES", "PASS", "PW", "SALT", "SAS",
-    "MNEMONIC",
+    "*SECRET*", "*PASSWORD*", "*PASSWD*", "CREDENTIAL", "CREDS", "KEY", "KEYS", "PRIVATE", "DSN", "CONN",
+    "CONNECTION*", "CONNSTR*", "*WEBHOOK*", "AUTH", "AUTHORIZATION", "BEARER", "JWT", "COOKIE", "COOKIES", "PASS",
+    "PW", "SALT", "SAS", "MNEMONIC",
 ];
+
+const DOUBTFUL_NAMES: &[&str] =
+    &["HTTP*_PROXY", "ALL_PROXY", "KUBECONFIG_*", "*SERVICE_ROLE*", "*SERVICE_ACCOUNT*", "*_SA_JSON"];
 
 /// An address may hold one too, unless its name has one of these words and none of a service that needs a login.
 const OPEN_ADDRESSES: &[&str] = &[
@@ -40,16 +46,17 @@ const CLOSED_ADDRESSES: &[&str] =
 /// The history that the value of a variable starts with, if the command has not set it.
 pub fn taint_of_variable(name: &str) -> Taint {
     let upper = name.to_uppercase();
-    let words = || upper.split('_');
+    let words = || upper.split('_').map(|word| word.trim_end_matches(|it: char| it.is_ascii_digit()));
     let has = |patterns: &[&str]| words().any(|word| matches_any(patterns, word));
     let last = words().next_back().unwrap_or_default();
-    let is_named_so = has(SECRET_WORDS) || matches_any(SECRET_ENDINGS, &upper);
+    let is_named_so = has(SECRET_WORDS) || matches_any(SECRET_NAMES, &upper);
     let is_beside = PLACES.contains(&last) || DETAILS.contains(&last) || matches_any(PLAIN_KEYS, &upper);
     // A name in lower case is most often a script's own variable.
     let secret = is_named_so && !is_beside && upper == name;
     let is_address = upper.contains('_') && words().any(|word| word.ends_with("URL") || word.ends_with("URI"));
     let may_be_secret = is_named_so
-        || has(DOUBTFUL_WORDS) && !is_beside && last != "SOCK"
+        || has(DOUBTFUL_WORDS) && !is_beside && (upper == name || upper.contains('_')) && last != "SOCK"
+        || matches_any(DOUBTFUL_NAMES, name)
         || is_address && (has(CLOSED_ADDRESSES) || !has(OPEN_ADDRESSES));
     Taint { secret, may_be_secret, leads_to_secret: is_named_so && PLACES.contains(&last), ..Taint::default() }
 }

@@ -79,6 +79,7 @@ fn dispatch(walker: &mut Walker, arguments: &[Value], declared: &[Assignment], s
 }
 
 pub fn redirected(walker: &mut Walker, body: &Node, redirects: &[Redirect], mut state: State) -> Scenarios {
+    walker.read_pattern = None;
     let mut stdin = None;
     let mut outputs = Vec::new();
     let (mut is_exact, mut may_fail) = (true, false);
@@ -141,6 +142,8 @@ pub fn redirected(walker: &mut Walker, body: &Node, redirects: &[Redirect], mut 
             if redirect.kind == RedirectKind::Write && takes_stdout && (is_bare || printed.is_empty()) {
                 emptied(walker, &target, &start);
             }
+            // `sort "$f" > "$f"` empties the file before it is read.
+            content.taint.per_file &= walker.read_pattern.as_ref() != Some(&target.text);
             walker.record(&target, &content, &start);
         }
     }

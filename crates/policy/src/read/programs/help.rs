@@ -25,7 +25,8 @@ impl Invocation {
                 && self.operands.last() != Some(last)
         };
         let is_only_operand = || !last.text.starts_with('-') && self.operands.as_slice() == std::slice::from_ref(last);
-        (is_listed(&last.text) && (is_flag() || is_only_operand()) || first.text == "help" && is_listed("help..."))
+        (is_listed(&last.text) && (is_flag() || is_only_operand())
+            || words.iter().any(|known| known.strip_suffix("...") == Some(&first.text)))
             && self.words.iter().all(|word| word.is_known() && !word.pattern)
     }
 }
@@ -46,11 +47,19 @@ pub fn is_only_a_question(walker: &mut Walker, call: &Invocation) -> bool {
         !walker.stdin.is_empty() && (takes_input || entry.grammar.is_some())
     };
     let is_honoured = is_usual && !call.help_words().is_some_and(<[String]>::is_empty) && !may_run_input();
-    if !is_honoured && !call.asks_for_help() {
+    let rule = if let Rating::Breaks(rule) = entry.is { Some(rule) } else { None };
+    let is_dangerous = rule.is_some_and(|rule| rule.risk == Risk::Dangerous);
+    // A system tool that is given nothing to work on does nothing. To `shutdown`, though, `-h` means halt.
+    let is_idle = ["-h", "-?"].contains(&flag.spelled.text.as_str())
+        && is_dangerous
+        && call.entries.len() == 1
+        && walker.stdin.is_empty()
+        && rule.is_some_and(|rule| rule.id != rules::MACHINE_SHUTDOWN.id);
+    if !is_honoured && !is_idle && !call.asks_for_help() {
         return false;
     }
     // Another version may not honour it.
-    if matches!(entry.is, Rating::Breaks(rule) if rule.risk == Risk::Dangerous) {
+    if is_dangerous {
         walker.report(&rules::PROGRAM_NOT_ROUTINE, &call.title);
     }
     true

@@ -46,7 +46,7 @@ pub fn arguments(walker: &mut Walker, call: &Invocation, content: &mut Value, st
         }
     }
     for variable in call.entry().variables.iter() {
-        let set = variable.names.iter().filter_map(|name| state.variables.get(name)).filter(|it| it.exported);
+        let set = variable.names.iter().filter_map(|name| state.variables.get(name));
         let values: Vec<Value> = set.flat_map(|it| it.values.first()).cloned().collect();
         for (role, value) in variable.roles.iter().flat_map(|role| values.iter().map(move |value| (*role, value))) {
             if !call.is_dry_run() && !value.text.is_empty() {

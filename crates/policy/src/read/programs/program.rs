@@ -51,7 +51,7 @@ fn identify(walker: &mut Walker, words: &[Value], state: &mut State) {
     let name = if name == "py" && walker.disk.is_windows() { "python" } else { name };
     let windows_own = walker.disk.is_windows().then(|| Dialect::Windows.key(name)).filter(|key| knows(key));
     let is_unix = knows(name) && (walker.disk.unix_names || path.contains("/git/"));
-    if windows_own.is_some() && knows(name) && !is_unix {
+    if windows_own.is_some() && knows(name) && !is_unix && !matches!(arguments, [only] if only.text == "/?") {
         // Git's tools may come first on the path.
         walker.danger_only(|walker| walker.capture(|walker| known_program(walker, name, arguments, state)));
     }

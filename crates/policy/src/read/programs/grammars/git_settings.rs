@@ -26,18 +26,22 @@ const COMMAND_SETTINGS: &[&str] = &[
 /// The other settings that run something later: they name a program, hooks, more settings or a file to write.
 const STARTING_SETTINGS: &[&str] = &[
     "*cmd", "*command", "*program", "*.path", "*hook", "*hookspath", "hook.*", "hooks.*", "*.helper", "*.tool",
-    "*.guitool", "*.browser", "*.viewer", "*.pager", "*.editor", "*filter", "*.uploadpack", "*.receivepack", "*.vcs",
-    "*.mergeoptions", "pull.twohead", "pull.octopus", "include*", "init.templatedir", "core.worktree", "core.bare",
-    "core.attributesfile", "attr.tree", "imap.tunnel", "sendemail.*smtpserver*", "instaweb.*", "lfs.customtransfer.*",
-    "lfs.extension.*", "lfs.standalonetransferagent", "maintenance.repo", "trace2.*", "format.outputdirectory",
+    "*.guitool", "*.browser", "*.viewer", "*.pager", "*.editor", "*.difffilter", "*.uploadpack", "*.receivepack",
+    "*.vcs", "*.mergeoptions", "pull.twohead", "pull.octopus", "include*", "init.templatedir", "core.worktree",
+    "core.bare", "core.attributesfile", "attr.tree", "imap.tunnel", "sendemail.*smtpserver*", "instaweb.*",
+    "lfs.customtransfer.*", "lfs.extension.*", "lfs.standalonetransferagent", "maintenance.repo", "trace2.*",
+    "format.outputdirectory",
 ];
 
 /// Settings that send data or credentials elsewhere, or lift one of git's own safeguards.
 const GUARDING_SETTINGS: &[&str] = &[
-    "url.*", "*proxy", "http.*ssl*", "http.*extraheader", "http.*cookie*", "http.*curloptresolve", "credential.*",
+    "url.*", "*proxy", "http.*ssl*", "http.*extraheader", "http.*cookie*", "http.*curloptresolve", "credential.*store",
     "protocol.*allow", "safe.*", "core.protect*", "core.logallrefupdates", "clean.requireforce", "gc.*expire*",
     "remote.*.push", "remote.*.mirror", "receive.deny*",
 ];
+
+/// Without these, hooks or checks no longer run, or git takes other files for its own.
+const NEEDED_SETTINGS: &[&str] = &["*hook*", "include*", "filter.*", "receive.*", "core.bare", "core.worktree"];
 
 const SECRET_SETTINGS: &[&str] = &["*token", "*password", "*pass", "*secret", "*.extraheader"];
 
@@ -91,6 +95,9 @@ pub fn config(walker: &mut Walker, call: &Invocation, state: &State) {
             value.is_known() && value.text.split(' ').next().is_some_and(|word| LOOKING_COMMANDS.contains(&word))
         }
         _ if matches_any(PLAIN_SETTINGS, &name) => true,
+        _ if removes => !matches_any(NEEDED_SETTINGS, &name),
+        // These take a command or a switch.
+        Some(value) if matches_any(&["core.fsmonitor", "pager.*"], &name) => ["true", "false"].contains(&&*value.text),
         // `!command` updates a submodule, and `ext::command` is an address.
         Some(value) if name.starts_with("submodule.") || name.ends_with("url") || name.ends_with("remote") => {
             value.is_known() && !value.text.starts_with('!') && !value.text.contains("::") && runs_nothing(&name)

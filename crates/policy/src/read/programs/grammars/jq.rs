@@ -29,7 +29,7 @@ pub fn jq(walker: &mut Walker, role: Role, filter: &Value, state: &State) -> boo
         walker.report_at(&rules::CREDENTIAL_NEARBY, "the environment", filter.span);
         walker.shows_variables_in(filter);
     }
-    if has(JQ_LOADING, YQ_LOADING) || role == Role::Yq && !filter.is_known() {
+    if has(JQ_LOADING, YQ_LOADING) || !filter.is_known() {
         walker.report_value(&rules::CODE_UNREAD, filter);
         for path in filter.text.split("(\"").skip(1).filter_map(|rest| rest.split('"').next()) {
             walker.danger_only(|walker| apply(walker, Role::Read, &filter.with(path), state));

@@ -54,7 +54,9 @@ pub fn printf(walker: &mut Walker, words: &[Value]) {
 pub fn tee(walker: &mut Walker, call: &Invocation, state: &State) {
     let input = if walker.stdin.is_empty() { bash::unknown_input(walker) } else { walker.stdin.clone() };
     let kept = if call.has("-a") { UNKNOWN.to_string() } else { String::new() };
-    let content = input.content.with(format!("{}{kept}", input.content.text));
+    let mut content = input.content.with(format!("{}{kept}", input.content.text));
+    // Every file gets all of it.
+    content.taint.per_file = false;
     for file in &call.operands {
         walker.open(file, call.has("-a"), state);
         walker.record(file, &content, state);
