@@ -34,6 +34,9 @@ pub fn patch(walker: &mut Walker, call: &Invocation, state: &State) {
             walker.report(&rules::PATH_UNKNOWN, "a link that the patch makes");
         }
         for file in named_files(&text, call.has("-R")) {
+            if !walker.step() {
+                return;
+            }
             for path in stripped(&file, strip) {
                 let path = Value::new(path, walker.here);
                 if file.is_deleted {
@@ -79,7 +82,8 @@ fn named_files(patch: &str, is_reversed: bool) -> Vec<Named<'_>> {
             _ => {
                 let line = line.trim_start();
                 let other_side = if line.starts_with("+++ ") { index.wrapping_sub(1) } else { index + 1 };
-                let is_gone = lines.get(other_side).is_some_and(|other| other.contains(&format!(" {NO_FILE}")));
+                let is_gone =
+                    lines.get(other_side).is_some_and(|other| other.split_whitespace().nth(1) == Some(NO_FILE));
                 files.extend(header(line, is_gone && line.starts_with("+++ ") == is_reversed));
                 hunk_lengths(line).unwrap_or_default()
             }
