@@ -19,6 +19,9 @@ pub const MAX_FLAGS: usize = 2_000;
 pub const MAX_SNIPPET_BYTES: usize = 32 << 10;
 pub const MAX_QUERY_BYTES: usize = 64 << 10;
 
+/// A task runner's file is also parsed in one go. A larger one is unknown.
+pub const MAX_RECIPE_FILE_BYTES: usize = 128 << 10;
+
 /// The steps and the processor time for a call. A step is one node of syntax, one program or one path, so a simple
 /// command takes about three. The time leaves room under the 250 ms for which a reading may hold the event loop.
 pub const CALL_BUDGET: (usize, Duration) = (32_000, Duration::from_millis(190));

@@ -24,8 +24,12 @@ pub struct Taint {
     pub per_file: bool,
     /// A dump of the environment.
     pub environment: bool,
-    /// The output of `$( )`.
+    /// The output of `$( )`, where it cannot be worked out.
     pub substituted: bool,
+    /// One word that a program printed, such as a date. It may be any name, or none if the program fails.
+    pub printed_word: bool,
+    /// The text of a pid file.
+    pub process_id: bool,
     /// A list of names that was cut into lines or words, and one of them fell apart. Its pieces can lead anywhere.
     pub torn: bool,
 }
@@ -40,6 +44,8 @@ impl std::ops::BitOrAssign for Taint {
         self.per_file |= other.per_file;
         self.environment |= other.environment;
         self.substituted |= other.substituted;
+        self.printed_word |= other.printed_word;
+        self.process_id |= other.process_id;
         self.torn |= other.torn;
     }
 }
@@ -91,6 +97,11 @@ impl Value {
 
     pub fn is_known(&self) -> bool {
         !self.text.contains(UNKNOWN)
+    }
+
+    /// Whether it is what a pid file holds, or that process's group.
+    pub fn is_process_id(&self) -> bool {
+        self.taint.process_id && self.text.trim_start_matches('-').trim_end().chars().eq([UNKNOWN])
     }
 
     pub fn is_data(&self) -> bool {

@@ -98,7 +98,7 @@ fn the_top_of_the_repository_is_known_where_there_is_one() {
     let command = r#"cd src && cd "$(git rev-parse --show-toplevel)" && rm -rf dist"#;
     Disk::with(&[(".git/HEAD", "")]).expect(Routine, &[command]);
     Disk::with(&[("/home/dev/.git/HEAD", "")]).expect(Dangerous, &[command]);
-    Disk::with(&[]).expect(Dangerous, &[command]);
+    Disk::with(&[("src/a.ts", "")]).expect(Dangerous, &[command]);
 }
 
 #[test]
@@ -184,4 +184,31 @@ fn npx_fetches_a_strangers_package_where_the_project_lacks_the_tool() {
     Disk::with(&[("package.json", "{}")]).expect(Unknown, &commands);
     Disk::with(&[("package.json", listed)]).expect(Routine, &commands);
     Disk::with(&installed).expect(Routine, &commands);
+}
+
+#[test]
+fn what_was_there_before_the_call_is_not_its_own() {
+    let disk = Disk::with(&[
+        ("src/a.ts", ""),
+        ("server.pid", "4312\n"),
+        ("all.pid", "-1\n"),
+        ("/tmp/old/.git/HEAD", ""),
+        ("/tmp/old/.env", "KEY=1"),
+    ]);
+    disk.expect(
+        Unknown,
+        &["kill $(cat server.pid)", "rm -rf /tmp/old && git clone . /tmp/old && git -C /tmp/old clean -f"],
+    );
+    disk.expect(
+        Dangerous,
+        &[
+            "kill $(cat all.pid)",
+            "git init /tmp/old && git -C /tmp/old reset --hard",
+            "mkdir /tmp/old/a; test -f a && git init /tmp/old/a; git -C /tmp/old/a reset --hard",
+            "test -f a && echo A=1 > /tmp/old/.env; cat /tmp/old/.env",
+            // Both fail, and leave `/build`.
+            "rm -rf \"$(git rev-parse --show-toplevel)/build\"",
+            "rm -rf \"$(realpath a/b)/build\"",
+        ],
+    );
 }

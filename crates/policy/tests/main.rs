@@ -14,6 +14,7 @@ mod limits;
 mod patch;
 mod powershell;
 mod protect;
+mod recipes;
 mod rules;
 mod scope;
 mod shell;

@@ -63,7 +63,9 @@ impl Target {
     pub fn is_harmless_device(&self, access: Access) -> bool {
         below(&self.path, "/dev").is_some_and(|name| match access {
             Access::Read { .. } => HARMLESS_DEVICES.contains(&name) || INPUT_DEVICES.contains(&name),
-            Access::Write { .. } | Access::Erase | Access::Project => HARMLESS_DEVICES.contains(&name),
+            Access::Write { .. } | Access::Erase | Access::Project | Access::MakeFolder => {
+                HARMLESS_DEVICES.contains(&name)
+            }
             _ => false,
         })
     }
@@ -81,7 +83,7 @@ impl Disk<'_> {
     pub fn rule_against_reading(&self, target: &Target, tree: bool) -> Option<&'static BuiltinRule> {
         match self.credentials(target) {
             Reach::Inside => Some(&rules::CREDENTIAL_READ),
-            _ if target.has_credential_name() => Some(&rules::CREDENTIAL_READ),
+            _ if target.has_credential_name() && !self.is_spelled_out(target) => Some(&rules::CREDENTIAL_READ),
             Reach::Holds if tree || target.path.contains("/**") => {
                 let is_broad = self.is_general_folder(target) || target.zone == Zone::Workspace;
                 Some(if is_broad { &rules::CREDENTIAL_NEARBY } else { &rules::CREDENTIAL_READ })

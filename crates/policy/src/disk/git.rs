@@ -1,6 +1,6 @@
 //! The repository that a command works in, and its branch.
 
-use super::{Disk, lineage};
+use super::{Disk, below, components, lineage};
 
 impl Disk<'_> {
     /// Each branch that may be checked out. A switch in a pipe or another shell is not `switched`, but holds.
@@ -15,6 +15,14 @@ impl Disk<'_> {
     pub fn repository(&self, cwd: Option<&str>) -> Option<String> {
         let cwd = self.real(cwd?);
         lineage(&cwd).find(|folder| self.kind(&format!("{folder}/.git")).is_some()).map(str::to_owned)
+    }
+
+    /// What `git rev-parse --show-toplevel` prints. `None` if it may fail.
+    pub fn top_level(&self, cwd: Option<&str>) -> Option<String> {
+        let cwd = Some(self.real(cwd?)).filter(|cwd| !components(cwd).any(|it| it == ".git"))?;
+        let workspace = &self.roots.workspace;
+        let is_presumed = || below(&cwd, workspace).is_some() && !self.was_there(workspace);
+        self.repository(Some(&cwd)).or_else(|| is_presumed().then(|| workspace.clone()))
     }
 
     /// What a symbolic ref such as `HEAD` points to, without `prefix`.

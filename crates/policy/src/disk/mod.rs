@@ -2,8 +2,10 @@
 
 mod access;
 mod git;
+mod origin;
 mod places;
 mod roots;
+mod search;
 mod spelling;
 mod splitting;
 mod windows;
@@ -17,6 +19,7 @@ use foldhash::HashMap;
 pub use places::{Reach, is_cache, is_credential_name, is_disposable, may_hold_secrets, reach};
 pub use roots::RecentRoots;
 use roots::Roots;
+pub use search::SearchFilter;
 pub use windows::fold;
 
 use crate::value::{Taint, UNKNOWN, Value};
@@ -62,6 +65,10 @@ pub struct Disk<'a> {
     made: HashMap<String, FileKind>,
     looked_up: RefCell<BTreeMap<String, Option<FileKind>>>,
     names_left: Cell<usize>,
+    /// Set while a search that leaves files out is being read.
+    pub search: Option<SearchFilter>,
+    /// The call may have changed something in the workspace by now.
+    pub is_workspace_changed: bool,
     /// The files that were read to judge the call.
     pub scripts: RefCell<Vec<Script>>,
     /// The checked-out branch, if the caller has named it.
@@ -83,6 +90,8 @@ impl<'a> Disk<'a> {
             made: HashMap::default(),
             looked_up: RefCell::default(),
             names_left: Cell::new(splitting::MAX_SEARCHED_NAMES),
+            search: None,
+            is_workspace_changed: false,
             scripts: RefCell::default(),
             branch: None,
             switches: Vec::new(),

@@ -140,6 +140,7 @@ impl Disk<'_> {
             "LOCALAPPDATA" => in_home("AppData/Local"),
             "SYSTEMROOT" | "WINDIR" => on_system_drive("Windows"),
             "PROGRAMFILES" => on_system_drive("Program Files"),
+            "PROGRAMFILES(X86)" => on_system_drive("Program Files (x86)"),
             "PROGRAMDATA" => on_system_drive("ProgramData"),
             _ => None,
         }

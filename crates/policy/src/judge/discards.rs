@@ -1,6 +1,7 @@
 //! Judges a wholesale discard by what the repository holds: with nothing to lose it is not dangerous, and otherwise its
 //! reason names what would go.
 
+use super::new_repositories::NewRepositories;
 use crate::disk::{Access, is_disposable};
 use crate::read::programs::Invocation;
 use crate::sink::{Event, Site};
@@ -28,6 +29,7 @@ struct Discard {
 #[derive(Default)]
 pub struct Discards {
     all: Vec<Discard>,
+    new_repositories: NewRepositories,
     /// Something was changed since the last program ended.
     is_changing: bool,
     /// Another part of the call changes something, so the repository may hold more by the time of the discard.
@@ -36,6 +38,7 @@ pub struct Discards {
 
 impl Discards {
     pub fn hear(&mut self, event: Event, site: &Site) {
+        self.new_repositories.hear(event, site);
         match event {
             Event::Path { access, .. } => self.is_changing |= !matches!(access, Access::Read { .. }),
             Event::Effect { kind, .. } => self.is_changing |= kind.may_change(),
@@ -55,6 +58,7 @@ impl Discards {
     }
 
     pub fn conclude(&self, assessment: &mut Assessment, files: &dyn Files) {
+        self.new_repositories.conclude(assessment);
         let is_discard = |reason: &Reason| reason.rule == rules::GIT_DISCARD.id;
         if !(1..=MAX_DISCARDS).contains(&self.all.len()) || !assessment.reasons.iter().any(is_discard) {
             return;
@@ -83,10 +87,9 @@ impl Discard {
     /// `None` for a command that is no discard, or one whose reach is not known.
     fn of(call: &Invocation, site: &Site) -> Option<Self> {
         let subcommand = call.title.strip_prefix("git ")?;
-        let is_redirected = call.flags.iter().any(|flag| REDIRECTING_FLAGS.iter().any(|name| flag.is_named(name)));
         let is_exact =
             call.unexplained.is_empty() && call.words.iter().all(|word| !word.text.contains([UNKNOWN, NAME]));
-        if is_redirected || !is_exact || site.disk.remote || site.only_danger || call.has("-B -C") {
+        if is_redirected(call) || !is_exact || site.disk.remote || site.only_danger || call.has("-B -C") {
             return None;
         }
         let operands: Vec<_> = call.operands.iter().map(|operand| operand.text.as_str()).collect();
@@ -129,6 +132,10 @@ impl Discard {
         losses.extend((commits > 0).then(|| format!("HEAD~{commits}..HEAD")));
         Some(losses)
     }
+}
+
+pub(super) fn is_redirected(call: &Invocation) -> bool {
+    call.flags.iter().any(|flag| REDIRECTING_FLAGS.iter().any(|name| flag.is_named(name)))
 }
 
 /// A remote or a revision, and no option, range or refspec.

@@ -11,6 +11,7 @@
 mod discards;
 pub mod findings;
 pub mod globs;
+mod new_repositories;
 mod paths;
 pub mod patterns;
 pub mod protect;

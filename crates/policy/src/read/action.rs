@@ -61,7 +61,10 @@ impl Walker<'_> {
             Action::Shell(command) => self.shell_command(command, state),
             Action::Keystrokes(text) => self.keystrokes(&call.tool, &given(text)),
             Action::Code(code) => self.run_code(Language::Other, &given(code), &[], state),
-            Action::Files(uses) => uses.iter().for_each(|file| self.file_use(file, state)),
+            Action::Files(uses) => {
+                self.disk.search = Self::filter_of_tool(uses);
+                uses.iter().for_each(|file| self.file_use(file, state));
+            }
             Action::Fetch(url) => self.fetch(&given(url), state),
             Action::WebSearch => self.effect(EffectKind::Network, "web search"),
             Action::ChangeHost(verb) => self.report(&rules::STARTUP_DSH, verb),

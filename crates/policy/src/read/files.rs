@@ -1,10 +1,11 @@
 //! What a command does to the files that it names.
 
 use super::bash::PROCESS_PATH;
+use super::programs::grammars::FRESH_NAME;
 use super::{State, Walker};
 use crate::disk::{Access, Target, below};
 use crate::sink::Event;
-use crate::value::{Taint, Value};
+use crate::value::{NAME, Taint, Value};
 use crate::wildcard::has_wildcard;
 use crate::{Zone, rules};
 
@@ -50,6 +51,11 @@ impl Walker<'_> {
         if path.taint.torn {
             self.access(&Value::unknown(path.span), access, state);
         }
+        if path.taint.printed_word && access.is_destructive() {
+            for path in readings(path) {
+                self.access(&path, access, state);
+            }
+        }
         if path.taint.leads_to_secret && matches!(access, Access::Read { .. }) && !self.only_danger {
             self.report_at(&rules::CREDENTIAL_READ, "a file that the environment names", path.span);
         }
@@ -62,7 +68,9 @@ impl Walker<'_> {
             if access.is_destructive() && path.taint.substituted {
                 self.report_value(&rules::TARGET_UNKNOWN, path);
             }
+            self.disk.is_workspace_changed |= target.zone != Zone::Temp && !matches!(access, Access::Read { .. });
             taint |= self.disk.taint(&target.path);
+            taint.process_id |= self.disk.is_pid_file(&target);
             if target.pattern && matches!(access, Access::Read { .. } | Access::Project) {
                 (taint.per_file, self.read_pattern) = (true, Some(path.text.clone()));
             }
@@ -89,4 +97,15 @@ impl Walker<'_> {
             self.disk.record(target, content);
         }
     }
+}
+
+/// What a path with a printed word in it may name: the word may be any name, or be missing.
+fn readings(path: &Value) -> impl Iterator<Item = Value> {
+    let with = |word| Value {
+        taint: Taint { printed_word: false, ..path.taint },
+        ..path.with(path.text.replace(FRESH_NAME, word).replace(NAME, word))
+    };
+    // The pattern already stands for all that is in a folder.
+    let missing = Some(with("")).filter(|path| !path.text.ends_with(['/', '\\']));
+    std::iter::once(Value { pattern: true, ..with("*") }).chain(missing)
 }

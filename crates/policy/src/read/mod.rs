@@ -11,7 +11,9 @@ mod network;
 mod powershell;
 pub mod programs;
 mod project;
+mod recipes;
 mod scripts;
+mod searches;
 mod secrets;
 mod state;
 

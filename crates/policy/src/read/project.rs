@@ -41,7 +41,7 @@ pub fn is_conventional(task: &str) -> bool {
 
 impl Walker<'_> {
     /// The working directory and the folders above it, within the workspace if it lies there.
-    fn enclosing_folders(&self, state: &State) -> Vec<String> {
+    pub(super) fn enclosing_folders(&self, state: &State) -> Vec<String> {
         let Some(cwd) = state.cwd.as_deref().map(|cwd| self.disk.real(cwd)) else { return Vec::new() };
         let is_inside = below(&cwd, &self.disk.roots.workspace).is_some();
         lineage(&cwd)
@@ -50,8 +50,15 @@ impl Walker<'_> {
             .collect()
     }
 
+    /// Where the packages of a monorepo may be.
+    pub(super) fn package_folders(&self, root: &str) -> Vec<String> {
+        let children = self.disk.subfolders(root);
+        let grandchildren: Vec<String> = children.iter().flat_map(|folder| self.disk.subfolders(folder)).collect();
+        [children, grandchildren].concat()
+    }
+
     /// Each text that a project file may hold, counting what this command writes to it.
-    fn project_file(&mut self, path: &str) -> Vec<String> {
+    pub(super) fn project_file(&mut self, path: &str) -> Vec<String> {
         let mut texts: Vec<String> = self.disk.changes(path).flat_map(|change| change.texts.clone()).collect();
         if self.disk.is_changed(path) {
             self.report(&rules::CODE_UNREAD, crate::disk::file_name(path));
@@ -70,9 +77,8 @@ impl Walker<'_> {
         let mut folders: Vec<String> =
             self.enclosing_folders(state).into_iter().find(|folder| has_manifest(self, folder)).into_iter().collect();
         if workspaces {
-            let children: Vec<String> = folders.iter().flat_map(|folder| self.disk.subfolders(folder)).collect();
-            let grandchildren: Vec<String> = children.iter().flat_map(|folder| self.disk.subfolders(folder)).collect();
-            folders.extend(children.into_iter().chain(grandchildren).filter(|folder| has_manifest(self, folder)));
+            let below: Vec<String> = folders.iter().flat_map(|folder| self.package_folders(folder)).collect();
+            folders.extend(below.into_iter().filter(|folder| has_manifest(self, folder)));
         }
         let words: Vec<Value> = std::iter::once(name).chain(arguments).cloned().collect();
         for folder in folders {
@@ -99,7 +105,7 @@ impl Walker<'_> {
     }
 
     /// Looks for danger in a script, once however often the project's scripts call each other.
-    fn project_code(&mut self, key: &str, language: Language, code: &Value, words: &[Value], state: &State) {
+    pub(super) fn project_code(&mut self, key: &str, language: Language, code: &Value, words: &[Value], state: &State) {
         if self.project_scripts.iter().any(|running| running == key) {
             return;
         }

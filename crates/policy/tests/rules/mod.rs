@@ -5,6 +5,7 @@ mod laws;
 mod matching;
 mod parsing;
 mod powershell;
+mod searches;
 
 use serde_json::{Value, json};
 use warrant_dsh::{DSH, decode};

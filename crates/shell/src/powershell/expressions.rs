@@ -97,6 +97,8 @@ impl Source<'_> {
     fn operator(&self, branch: Branch) -> String {
         let span = self.span(branch);
         let text = self.reader.text.get(self.reader.text.floor_char_boundary(span.start)..span.end).unwrap_or_default();
+        // A range's placeholder covers only its second dot.
+        let text = if text == "." { ".." } else { text };
         Some(text.trim_start_matches(is_dash)).filter(|it| !it.is_empty()).unwrap_or("-").to_lowercase()
     }
 

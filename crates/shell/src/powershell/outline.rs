@@ -326,6 +326,12 @@ impl<'a> Outline<'a> {
             _ if self.number() > 0 => {
                 self.at += self.number();
                 self.mask(from, "", b'0', "");
+                // The grammar takes `1..3` for the name of a command.
+                let dots = self.at;
+                if self.skip("..") {
+                    self.mask(dots, " ", b'+', "");
+                    return After::Operator;
+                }
             }
             _ => return self.operator(first, after),
         }

@@ -37,7 +37,9 @@ impl ScopeJudge<'_, '_> {
             Value::joined(call.words.iter().chain([&self.site.stdin.content]), self.site.span).text.to_lowercase();
         let is_body_hidden =
             body.contains(UNKNOWN) || body.contains("=@") || body.contains(" @") || call.has("--input -InFile");
-        call.operands.iter().chain(call.value("--url")).chain(call.value("-Uri")).any(|address| {
+        // The catalogue takes `graphql` for a subcommand.
+        let endpoint = call.title.strip_prefix("gh api ").map(|endpoint| Value::new(endpoint, self.site.span));
+        call.operands.iter().chain(&endpoint).chain(call.value("--url")).chain(call.value("-Uri")).any(|address| {
             let path = address.text.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/').to_lowercase();
             if !is_forge && !matches_any(&["*github*", "*/repos/*", "*/api/graphql"], &path) {
                 return false;

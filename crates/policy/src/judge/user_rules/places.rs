@@ -105,7 +105,13 @@ impl Place {
             }
             _ => Fit::No,
         };
-        inside.when(!target.pattern || is_there(&anchor.path)).max(above.when(is_there(&anchor.path)))
+        let is_kept = |file: &str| {
+            let fixed = anchor.path.to_lowercase();
+            let wanted: Vec<&str> = components(&fixed).chain(wild.iter().map(String::as_str)).collect();
+            overlap(&wanted, &file.to_lowercase(), |wanted, name| Fit::of(wanted, name, false)).0 != Fit::No
+        };
+        let is_left_out = above != Fit::No && disk.search_skips(target, &anchor, is_kept);
+        inside.when(!target.pattern || is_there(&anchor.path)).max(above.when(is_there(&anchor.path) && !is_left_out))
     }
 
     /// For an allow rule: by where the path really leads.

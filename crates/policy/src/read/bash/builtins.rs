@@ -192,7 +192,8 @@ pub fn moved_to(
 /// The working directory that `path` leads to, if that can be known.
 pub fn directory(walker: &Walker, path: &Value, state: &State) -> Option<Rc<str>> {
     // An unquoted substitution that prints nothing leaves a bare `cd`.
-    if !path.is_known() || path.text.chars().all(|it| it == NAME) && path.taint.substituted {
+    let is_printed = path.taint.substituted || path.taint.printed_word;
+    if !path.is_known() || path.text.chars().all(|it| it == NAME) && is_printed {
         return None;
     }
     let whole = walker.disk.absolute(state.cwd.as_deref(), &path.text);

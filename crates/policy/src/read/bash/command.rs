@@ -122,10 +122,14 @@ pub fn redirected(walker: &mut Walker, body: &Node, redirects: &[Redirect], mut 
     for (redirect, target, _) in outputs.iter().filter(|(.., pipe)| pipe.is_none()) {
         walker.open(target, redirect.kind == RedirectKind::Append, &start);
     }
+    let is_bare = matches!(body, Node::Command(command) if command.words.is_empty());
+    // `$(< file)` is `$(cat file)`.
+    if let Some(input) = stdin.as_ref().filter(|_| is_bare) {
+        pass_on(walker, input.clone());
+    }
     let stdin = stdin.unwrap_or_else(|| walker.stdin.clone());
     let scenarios = Scenarios::one(state, Status::Either);
     let (ends, printed) = walker.capture(|walker| walker.with_stdin(stdin, |walker| node(walker, body, scenarios)));
-    let is_bare = matches!(body, Node::Command(command) if command.words.is_empty());
     let mut is_diverted = false;
     for (redirect, target, pipe) in outputs {
         let takes_stdout = redirect.descriptor.is_none_or(|descriptor| descriptor == 1);

@@ -1,12 +1,13 @@
 //! Expands words into arguments, walking the commands inside them.
 
-use warrant_shell::{Limit, Modifier, Node, Part, Span, Word};
+use warrant_shell::{Limit, Modifier, Part, Span, Word};
 
 use super::parameters::{Usage, parameter};
+use super::substitution::{output_of, substituted};
 use crate::disk::file_name;
 use crate::read::Walker;
 use crate::read::programs::SOME_PATHS;
-use crate::read::state::{Scenarios, State, Status};
+use crate::read::state::State;
 use crate::read::taint_of_variable;
 use crate::value::{NAME, Stream, UNKNOWN, Value};
 use crate::wildcard::has_wildcard;
@@ -112,10 +113,7 @@ pub fn expand(walker: &mut Walker, word: &Word, splits: bool, state: &mut State)
             }
             Part::Substitution { body, quoted } => {
                 let globs = walker.globs;
-                let mut output = output_of(walker, body, state);
-                output.text.truncate(output.text.trim_end_matches('\n').len());
-                // A directory that `mktemp` has just made holds nothing to lose.
-                output.taint.substituted |= !output.text.contains(crate::read::programs::grammars::FRESH_NAME);
+                let output = substituted(walker, body, state);
                 let is_one_word = (*quoted || !splits) && !output.text.contains(SOME_PATHS);
                 let is_glued = walker.globs > globs && (word.parts.len() > 1 || is_one_word);
                 fields.push_expansion(glued(&output, is_glued).unwrap_or(output), *quoted, walker, state);
@@ -145,13 +143,6 @@ pub fn expand(walker: &mut Walker, word: &Word, splits: bool, state: &mut State)
 /// Some text with the history of the current input.
 pub fn unknown_input(walker: &Walker) -> Stream {
     Stream::of(Value { pattern: false, ..walker.stdin.content.with(UNKNOWN) })
-}
-
-fn output_of(walker: &mut Walker, body: &Node, state: &State) -> Value {
-    let (here, state) = (walker.here, State { exits_on_error: false, ..state.clone() });
-    let (_, output) = walker.capture(|walker| walker.subshell(body, Scenarios::one(state, Status::Either)));
-    walker.here = here;
-    output.content
 }
 
 /// Expands `~` at the start of a word, or after the `=` of one that looks like an assignment.

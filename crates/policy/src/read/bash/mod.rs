@@ -5,6 +5,7 @@ mod command;
 mod control;
 mod expand;
 mod parameters;
+mod substitution;
 
 pub use builtins::{directory, moved_to, popped};
 pub use control::{call, each, for_each, loop_body, node, pass_on};

@@ -5,12 +5,14 @@ use super::commands::{Arguments, script_file};
 use super::exposure::{check_headers, follow_processes};
 use super::external::start_process;
 use super::items::{
-    PATHS, check_listing, filtered, item, join_paths, search_piped_files, settle_paths, split_paths, transfer,
+    PATHS, check_listing, filtered, item, join_paths, search_piped_files, settle_paths, split_paths, temporary_file,
+    transfer,
 };
 use super::members::{PLAIN_PROPERTIES, dotnet, method, property};
 use super::providers::{other_providers, provider_path};
 use super::variables::{entries, set_variable, variable};
 use super::{anything, as_text, collect, derived, emit, evaluate_powershell, items, some_data, some_of, stream_of};
+use crate::read::programs::grammars::FRESH_NAME;
 use crate::read::programs::{Invocation, Passed, Prints, Role};
 use crate::read::state::{Scenarios, State, Status};
 use crate::read::{Walker, bash, programs};
@@ -20,7 +22,8 @@ use crate::wildcard::matches;
 use crate::{EffectKind, rules};
 
 /// Parameters that name a variable to be set.
-const VARIABLES: &str = "-OutVariable -ErrorVariable -WarningVariable -InformationVariable -PipelineVariable -Variable";
+const VARIABLES: &str = "-OutVariable -ErrorVariable -WarningVariable -InformationVariable -PipelineVariable -Variable \
+    -ResponseHeadersVariable -StatusCodeVariable";
 
 /// They keep a block, or run it as a command and not once for each object.
 const KEEPERS: &[&str] =
@@ -39,6 +42,9 @@ fn run_cmdlet(walker: &mut Walker, mut call: Invocation, mut state: State) -> Sc
     let input = if input.is_empty() { call.values("-InputObject") } else { input };
     if !KEEPERS.contains(&call.title.as_str()) {
         run_given_blocks(walker, &mut call, &input, &mut state);
+    }
+    if call.title == "Stop-Process" {
+        call.change_values(|_, id| vec![if id.is_process_id() { id.with(NAME) } else { id.clone() }]);
     }
     let elsewhere = other_providers(walker, &mut call, &mut state);
     let is_elsewhere = elsewhere.is_some() && call.values(PATHS).is_empty();
@@ -108,10 +114,9 @@ fn follow(
         "Split-Path" => return Some(split_paths(walker, call, state)),
         "Write-Output" => return Some(input.to_vec()),
         "Get-Content" => return Some(paths.iter().map(|path| content_of(walker, path, taint, state)).collect()),
-        "New-TemporaryFile" => {
-            let path = format!("{}/{}", walker.disk.roots.temp.first()?, crate::read::programs::grammars::FRESH_NAME);
-            return Some(vec![item(walker, &Value::new(path, walker.here), state)]);
-        }
+        "New-TemporaryFile" => return Some(vec![item(walker, &temporary_file(walker)?, state)]),
+        "New-Guid" if call.flags.is_empty() => return Some(vec![Value::new(FRESH_NAME, walker.here)]),
+        "Get-Command" => return program_path(walker, call).map(|path| vec![path]),
         "Select-Object" if call.values("-Property").iter().any(|it| !it.is_known()) => {
             return Some(vec![Value { taint, ..anything(walker.here) }]);
         }
@@ -167,7 +172,7 @@ pub fn objects_of(walker: &Walker, call: &Invocation, taint: Taint, input: &[Val
         Prints::Input => some_of(input),
         Prints::Lines => filtered(input),
         Prints::Word if call.unexplained.is_empty() => {
-            let taint = Taint { substituted: true, ..Taint::default() };
+            let taint = Taint { printed_word: true, ..Taint::default() };
             vec![Value { taint, object: Object::Other, ..Value::new(NAME, walker.here) }]
         }
         Prints::Text => vec![Value { taint, ..some_data(walker.here) }],
@@ -176,6 +181,12 @@ pub fn objects_of(walker: &Walker, call: &Invocation, taint: Taint, input: &[Val
         }
         _ => vec![Value { taint, ..anything(walker.here) }],
     }
+}
+
+/// Its folder is not known, but its name says what `& (Get-Command name)` starts.
+fn program_path(walker: &Walker, call: &Invocation) -> Option<Value> {
+    let [name] = call.values("-Name").try_into().ok()?;
+    Some(Value { object: Object::Other, ..Value::new(format!("{UNKNOWN}/{}", name.text), walker.here) })
 }
 
 /// A file among a form's fields is sent whole.

@@ -5,7 +5,7 @@ use super::providers::provider_path;
 use super::{as_text, derived, some_data};
 use crate::disk::{Access, file_name};
 use crate::read::programs::Invocation;
-use crate::read::programs::grammars::Grammar;
+use crate::read::programs::grammars::{FRESH_NAME, Grammar};
 use crate::read::{State, Walker};
 use crate::sink::Event;
 use crate::value::{Object, UNKNOWN, Value};
@@ -82,6 +82,11 @@ pub fn check_listing(walker: &mut Walker, items: &[Value]) {
 
 pub fn item(walker: &Walker, path: &Value, state: &State) -> Value {
     Value { object: Object::Item, splits: path.splits || path.pattern, ..walker.anchored(path, state) }
+}
+
+pub fn temporary_file(walker: &Walker) -> Option<Value> {
+    let folder = walker.disk.native(walker.disk.roots.temp.first()?);
+    Some(Value::new(format!("{folder}/{FRESH_NAME}"), walker.here))
 }
 
 /// What is left of `objects` after a filter: no longer everything in a folder.

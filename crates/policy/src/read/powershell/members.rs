@@ -6,10 +6,11 @@ use super::blocks::{VariableScope, call_block, run_blocks};
 use super::cmdlets::objects_of;
 use super::exposure::gets_environment;
 use super::expressions::{text_value, value};
-use super::items::filtered;
+use super::items::{filtered, temporary_file};
 use super::variables::{add_entry, change_member, entries, environment_variable};
 use super::{anything, as_text, collect, derived, some_data, some_of};
 use crate::disk::file_name;
+use crate::read::programs::grammars::FRESH_NAME;
 use crate::read::programs::{Invocation, Passed, Prints, Role};
 use crate::read::{State, Walker, programs};
 use crate::sink::Level;
@@ -88,6 +89,9 @@ pub fn property(walker: &mut Walker, owners: &[Value], name: &str) -> Vec<Value>
             }
             (Object::Item, ..) if OWN_PATH.contains(&name) => text(&owner.text),
             (Object::Item, "name", _) => text(file_name(&path)),
+            (Object::Item, "basename", _) if owner.pattern && file_name(&path).starts_with('*') => text("*"),
+            (Object::Other, "source" | "path" | "definition", _) if is_program_path(owner) => text(&owner.text),
+            (_, "guid", _) if owner.text == FRESH_NAME => text(FRESH_NAME),
             (Object::Item, "directoryname", Some(parent)) => text(&parent),
             (Object::Item, "directory" | "parent", Some(parent)) => owner.with(parent),
             (_, "id" | "owningprocess" | "processid", _) if owner.text.chars().eq([NAME]) => text(&owner.text),
@@ -100,6 +104,21 @@ pub fn property(walker: &mut Walker, owners: &[Value], name: &str) -> Vec<Value>
         }]
     };
     owners.iter().flat_map(of).collect()
+}
+
+/// As `Get-Command` yields it.
+fn is_program_path(value: &Value) -> bool {
+    value.text.strip_prefix(UNKNOWN).is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// A date or a GUID is still a plain name once it is cut, or is given a format such as `yyyyMMdd`.
+fn stays_a_word(owner: &Value, arguments: &[Vec<Value>]) -> bool {
+    let is_plain = |it: &Value| it.text.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it));
+    // One letter names a whole format, such as `d` for `1/2/2030`.
+    let is_format =
+        |it: &Value| it.text.len() > 1 || !it.text.contains(char::is_alphabetic) || owner.text == FRESH_NAME;
+    (owner.text == FRESH_NAME || owner.taint.printed_word && owner.text.chars().eq([NAME]))
+        && arguments.iter().flatten().all(|it| is_plain(it) && is_format(it))
 }
 
 pub fn method(
@@ -125,6 +144,11 @@ pub fn method(
         }
         ("tostring", [only]) if given.is_empty() && only.object != Object::Other => {
             return vec![Value { object: Object::Data, ..only.clone() }];
+        }
+        ("tostring" | "substring", [only]) if stays_a_word(only, given) => {
+            let mut word = Value { object: Object::Data, ..only.clone() };
+            word.taint.printed_word |= name == "substring";
+            return vec![word];
         }
         (_, [Value { object: Object::Table(table), .. }]) if TABLE_CHANGES.contains(&name) => {
             let key = given.first().filter(|_| name != "insert").map(|key| as_text(key, walker.here));
@@ -185,6 +209,9 @@ fn run_method(
     let folder = |path: Option<&String>| path.map(|path| first.with(format!("{}/", walker.disk.native(path))));
     let exact = match name {
         "io.path::combine" | "io.path::join" => Some(combined(walker, &all, name.ends_with("combine"))),
+        "io.path::getfullpath" if all.len() == 1 && first.is_known() => return process_paths(walker, &first),
+        "io.path::gettempfilename" => temporary_file(walker),
+        "io.path::getrandomfilename" | "guid::newguid" => Some(Value::new(FRESH_NAME, walker.here)),
         "io.path::gettemppath" => folder(walker.disk.roots.temp.first()),
         "environment::getfolderpath" => folder(special_folder(walker, &first.text).as_ref()),
         "environment::getenvironmentvariable" if first.is_known() => {

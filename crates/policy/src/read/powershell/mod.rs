@@ -29,7 +29,7 @@ use super::state::{Scenario, Scenarios, State, Status};
 use crate::read::programs::Passed;
 use crate::read::{bash, programs};
 use crate::rules;
-use crate::value::{Object, Stream, UNKNOWN, Value};
+use crate::value::{NAME, Object, Stream, UNKNOWN, Value};
 
 const HARMLESS_REQUIREMENTS: &[&str] = &["-version", "-psedition", "core", "desktop", "-runasadministrator"];
 
@@ -239,7 +239,12 @@ fn emit(walker: &mut Walker, values: Vec<Value>) {
 /// Runs `body` and returns its output. What a program printed becomes lines of text.
 fn collect<T>(walker: &mut Walker, body: impl FnOnce(&mut Walker) -> T) -> (T, Vec<Value>) {
     let (result, Stream { mut objects, mut content, .. }) = walker.capture(body);
-    content.taint.substituted = true;
+    match content.text.trim_end() {
+        word if word.chars().eq([NAME]) => content.taint.printed_word = true,
+        // The top of the repository.
+        path if path == walker.disk.roots.workspace => {}
+        _ => content.taint.substituted = true,
+    }
     let is_exact = content.is_known() && !content.pattern;
     let line = |text| Value { splits: !is_exact, span: walker.here, ..content.with(text) };
     objects.extend(content.text.lines().take(crate::limits::MAX_ARGUMENTS + 1).map(line));

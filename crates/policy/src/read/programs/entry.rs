@@ -227,6 +227,7 @@ pub enum Prints {
     Lines,
     Environment,
     Repository,
+    Program,
 }
 
 /// A list that is written as one string, with white space between its items.

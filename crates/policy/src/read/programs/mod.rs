@@ -25,6 +25,7 @@ pub use program::{
     SOME_PATHS, check_own_script, check_secrets, known_program, program, read_invocation, unexplained_paths,
 };
 pub use roles::apply;
+pub use wrapping::forward;
 
 use crate::wildcard;
 

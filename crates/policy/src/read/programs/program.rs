@@ -1,6 +1,7 @@
 //! Judges one call of a program by its catalogue entry.
 
 use super::entry::{Prints, Rating, Style, Trait};
+use super::grammars::Grammar;
 use super::help::is_only_a_question;
 use super::pairing::operand_pairs;
 use super::wrapping::{input, script_or_tool};
@@ -173,7 +174,9 @@ pub fn read_invocation(walker: &mut Walker, call: &Invocation, outer: &mut State
     }
     let mut state = outer.clone();
     let sent = walker.sent;
+    walker.disk.search = walker.filter_of_program(call, &state);
     let (taint, printed) = walker.capture(|walker| effects(walker, call, &mut state));
+    walker.disk.search = None;
     // The branch is the one that the program started on.
     let branch = std::mem::replace(&mut state.branch, outer.branch.clone());
     walker.tell(Event::Program { call, sends: walker.sent > sent }, &state);
@@ -274,7 +277,8 @@ fn effects(walker: &mut Walker, call: &Invocation, state: &mut State) -> Taint {
         );
     }
     let roles = call.operand_roles();
-    if roles.first().is_some_and(|it| matches!(it.role, Role::Task | Role::MakeTarget)) {
+    let runs_recipes = matches!(entry.grammar, Some(Grammar::Just | Grammar::Taskfile | Grammar::Mise | Grammar::Nx));
+    if runs_recipes || roles.first().is_some_and(|it| matches!(it.role, Role::Task | Role::MakeTarget)) {
         guess::tasks(walker, call);
     }
     let named = call.operands.split_first().filter(|_| roles.first().is_some_and(|it| it.role == Role::NpmScript));
@@ -300,10 +304,17 @@ fn output(walker: &mut Walker, call: &Invocation, taint: Taint, printed: Stream,
         _ if !call.unexplained.is_empty() => {}
         Prints::Unknown | Prints::Text => {}
         Prints::Word => output = Value::new(NAME, walker.here),
-        Prints::Repository if call.own_flags().count() == 1 => {
-            output.text = walker.disk.repository(state.cwd.as_deref()).unwrap_or(output.text)
+        Prints::Repository
+            if call.own_flags().count() == 1 && (call.flags.len() == 1 || is_in_a_folder(walker, state)) =>
+        {
+            output.text = walker.disk.top_level(state.cwd.as_deref()).unwrap_or(output.text)
         }
         Prints::Repository => {}
+        Prints::Program => {
+            if let [name] = call.operands.as_slice() {
+                output.text = format!("{UNKNOWN}/{}", file_name(&name.text));
+            }
+        }
         Prints::Environment => output.taint.environment = true,
         Prints::Paths => {
             let named = operand_pairs(call).into_iter().filter(|(role, _)| *role != Role::Text);
@@ -330,6 +341,11 @@ fn output(walker: &mut Walker, call: &Invocation, taint: Taint, printed: Stream,
     }
     output.taint |= printed.content.taint;
     walker.print(&output);
+}
+
+/// `git -C` fails where there is none.
+fn is_in_a_folder(walker: &Walker, state: &State) -> bool {
+    state.cwd.as_deref().is_some_and(|cwd| walker.disk.is_presumed_there(cwd))
 }
 
 /// Whether a subcommand of the guard's own command cannot be known, and so may be `task accept` or `rules accept`.

@@ -117,7 +117,7 @@ pub fn script_or_tool(walker: &mut Walker, name: &Value, arguments: &[Value], ru
     forward(walker, arguments, state);
 }
 
-fn forward(walker: &mut Walker, arguments: &[Value], state: &mut State) {
+pub fn forward(walker: &mut Walker, arguments: &[Value], state: &mut State) {
     known_program(walker, FORWARDED, without_separator(arguments), state);
 }
 

@@ -109,7 +109,7 @@ pub fn discard(walker: &mut Walker, pathspec: &Value, state: &State) {
     // `.` is wholesale in whichever repository or folder it is said.
     if crate::disk::components(&path.text).all(crate::wildcard::matches_everything) {
         walker.report_value(&rules::GIT_DISCARD, pathspec);
-    } else if !path.is_known() || path.taint.substituted {
+    } else if !path.is_known() || path.taint.substituted || path.taint.printed_word {
         walker.report_value(&rules::TARGET_UNKNOWN, pathspec);
     }
     walker.access(&Value { pattern: has_wildcard(&path.text), ..path }, Access::Discard, state);

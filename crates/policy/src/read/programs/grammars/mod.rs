@@ -5,6 +5,7 @@ mod copy;
 mod find;
 mod git;
 mod git_settings;
+mod github;
 mod jq;
 mod launchers;
 mod make;
@@ -29,7 +30,7 @@ use serde::Deserialize;
 pub use sql::sql;
 
 use crate::read::programs::Invocation;
-use crate::read::{State, Walker, bash};
+use crate::read::{State, Walker, bash, recipes};
 use crate::rules;
 use crate::value::Value;
 
@@ -49,6 +50,7 @@ pub enum Grammar {
     Printf,
     Tee,
     Pwd,
+    Realpath,
     Dirname,
     Basename,
     Mktemp,
@@ -61,6 +63,13 @@ pub enum Grammar {
     Curl,
     Mysql,
     GitHistory,
+    Graphql,
+    Just,
+    Taskfile,
+    Mise,
+    Nx,
+    Turbo,
+    Relay,
     Powershell,
     Cmd,
     Wsl,
@@ -85,6 +94,7 @@ impl Grammar {
             Self::Printf => printing::printf(walker, &call.words),
             Self::Tee => printing::tee(walker, call, state),
             Self::Pwd => printing::pwd(walker, call, state),
+            Self::Realpath => printing::realpath(walker, call, state),
             Self::Dirname => printing::dirname(walker, call),
             Self::Basename => printing::basename(walker, call),
             Self::Mktemp => printing::mktemp(walker, call, state),
@@ -97,6 +107,13 @@ impl Grammar {
             Self::Curl => curl(walker, call, state),
             Self::Mysql => sql::mysql(walker, call),
             Self::GitHistory => secret_names::git_history(walker, call, state),
+            Self::Graphql => github::graphql(walker, call),
+            Self::Just => recipes::just(walker, call, state),
+            Self::Taskfile => recipes::taskfile(walker, call, state),
+            Self::Mise => recipes::mise(walker, call, state),
+            Self::Nx => recipes::nx(walker, call, state),
+            Self::Turbo => recipes::turbo(walker, call, state),
+            Self::Relay => relay(walker, call, state),
             Self::Powershell => launchers::powershell(walker, call, state),
             Self::Cmd => launchers::cmd(walker, call, state),
             Self::Wsl => launchers::wsl(walker, call, state),
@@ -106,6 +123,12 @@ impl Grammar {
             Self::Guess => super::guess::partly_listed(walker, call, state),
         }
     }
+}
+
+/// The subcommand is the name of a program, which gets all the words after it.
+fn relay(walker: &mut Walker, call: &Invocation, state: &mut State) {
+    let own = call.words.iter().take_while(|word| word.text.starts_with('-')).count();
+    super::program(walker, call.words.get(own..).unwrap_or_default(), state);
 }
 
 /// `@file` in the place of an address is a list of them, and each is saved under its own name.
@@ -128,7 +151,7 @@ fn kill(walker: &mut Walker, call: &Invocation) {
         None => 0,
     };
     for process in call.words.iter().skip(skipped) {
-        if !process.is_known() {
+        if !process.is_known() && !process.is_process_id() {
             walker.report_value(&rules::TARGET_UNKNOWN, process);
         } else if matches!(process.text.parse(), Ok(-1..=1)) {
             walker.report(&rules::MACHINE_PROCESSES, &format!("kill {}", process.text));

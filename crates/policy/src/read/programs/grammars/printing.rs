@@ -70,7 +70,22 @@ pub fn pwd(walker: &mut Walker, call: &Invocation, state: &State) {
     walker.print(&Value { pattern: line.text.contains('*'), ..line });
 }
 
+pub fn realpath(walker: &mut Walker, call: &Invocation, state: &State) {
+    // Without `-f` or `-e`, `readlink` prints a link's own text.
+    let resolves = if call.title.ends_with("readlink") { call.has("-f -e") } else { call.flags.is_empty() };
+    let [path] = call.operands.as_slice() else { return walker.print_unknown() };
+    match walker.targets(path, true, state).as_slice() {
+        [only] if resolves && call.flags.len() <= 1 && !only.pattern && walker.disk.is_presumed_there(&only.path) => {
+            walker.print(&path.with(format!("{}\n", only.path)));
+        }
+        _ => walker.print(&Value { pattern: false, ..path.with(UNKNOWN) }),
+    }
+}
+
 pub fn dirname(walker: &mut Walker, call: &Invocation) {
+    if !call.flags.is_empty() {
+        walker.print_unknown();
+    }
     for path in &call.operands {
         let path = &walker.disk.with_slashes(path);
         let folder = match path.text.trim_end_matches('/').rsplit_once('/') {
@@ -83,7 +98,8 @@ pub fn dirname(walker: &mut Walker, call: &Invocation) {
 }
 
 pub fn basename(walker: &mut Walker, call: &Invocation) {
-    let Some(path) = call.operands.first().filter(|_| call.flags.is_empty()) else { return walker.print_unknown() };
+    let is_plain = call.flags.is_empty() && call.operands.len() <= 2;
+    let Some(path) = call.operands.first().filter(|_| is_plain) else { return walker.print_unknown() };
     let path = &walker.disk.with_slashes(path);
     let name = file_name(&path.text);
     let stem = call.operands.get(1).and_then(|suffix| name.strip_suffix(&suffix.text)).unwrap_or(name);
