@@ -120,6 +120,8 @@ pub struct Site<'a> {
     pub only_danger: bool,
     /// What is read goes into the environment, as with `source`, and is not shown.
     pub is_loading: bool,
+    /// The words look like a command, but the program that they are handed to may not run them.
+    pub is_guess: bool,
 }
 
 impl Site<'_> {

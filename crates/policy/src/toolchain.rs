@@ -54,11 +54,19 @@ pub fn claims_on(program: &str) -> &'static [Claim] {
 mod tests {
     use super::*;
 
+    /// Histories, wallets, browsers and other agents, which no command needs, and Windows, where nothing is hidden.
+    const UNOWNED: &[&str] = &[
+        "*_history", ".bitcoin", ".ethereum/*", ".electrum", ".authinfo", ".local/share/kwalletd", ".passwd-s3fs",
+        ".claude*", ".codex/*", ".gemini/*", ".qwen/*", ".kimi*", "*/opencode/*", "*/cursor/*", "*copilot", ".pi/*",
+        "*chrom*", "*brave*", "*edge", ".mozilla", "*firefox", "library/cookies", "appdata/*", "ntuser.dat", "_netrc",
+    ];
+
+    /// A program whose login is hidden from it stops working.
     #[test]
-    fn every_program_of_a_toolchain_is_in_the_catalogue() {
-        let commands = TOOLCHAINS.iter().flat_map(|toolchain| toolchain.commands);
-        let programs = commands.flat_map(|command| command.split(' ').next().unwrap_or_default().split('|'));
-        let missing = programs.filter(|name| !crate::read::programs::knows(name) || claims_on(name).is_empty());
-        assert_eq!(missing.collect::<Vec<_>>(), Vec::<&str>::new());
+    fn every_hidden_place_has_an_owner() {
+        let owned: Vec<_> = TOOLCHAINS.iter().flat_map(|it| it.credentials).map(|path| path.to_lowercase()).collect();
+        let is_owned = |place: &str| owned.iter().any(|path| crate::disk::below(&format!("~/{place}"), path).is_some());
+        let orphans = crate::disk::HOME_CREDENTIALS.iter().filter(|it| !is_owned(it) && !crate::wildcard::matches_any(UNOWNED, it));
+        assert_eq!(orphans.collect::<Vec<_>>(), Vec::<&&str>::new());
     }
 }

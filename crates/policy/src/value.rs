@@ -14,10 +14,22 @@ pub struct Taint {
     pub downloaded: bool,
     /// A variable whose name says that it is a secret.
     pub secret: bool,
+    /// One that often holds a secret, as a database's address does.
+    pub may_be_secret: bool,
+    /// One that says where a secret is kept.
+    pub leads_to_secret: bool,
+    /// A process in PowerShell, among whose properties is the environment.
+    pub process: bool,
+    /// It was read from the files that a pattern matches, and so may differ for each.
+    pub per_file: bool,
     /// A dump of the environment.
     pub environment: bool,
-    /// The output of `$( )`.
+    /// The output of `$( )`, where it cannot be worked out.
     pub substituted: bool,
+    /// One word that a program printed, such as a date. It may be any name, or none if the program fails.
+    pub printed_word: bool,
+    /// The text of a pid file.
+    pub process_id: bool,
     /// A list of names that was cut into lines or words, and one of them fell apart. Its pieces can lead anywhere.
     pub torn: bool,
 }
@@ -26,8 +38,14 @@ impl std::ops::BitOrAssign for Taint {
     fn bitor_assign(&mut self, other: Self) {
         self.downloaded |= other.downloaded;
         self.secret |= other.secret;
+        self.may_be_secret |= other.may_be_secret;
+        self.leads_to_secret |= other.leads_to_secret;
+        self.process |= other.process;
+        self.per_file |= other.per_file;
         self.environment |= other.environment;
         self.substituted |= other.substituted;
+        self.printed_word |= other.printed_word;
+        self.process_id |= other.process_id;
         self.torn |= other.torn;
     }
 }
@@ -79,6 +97,11 @@ impl Value {
 
     pub fn is_known(&self) -> bool {
         !self.text.contains(UNKNOWN)
+    }
+
+    /// Whether it is what a pid file holds, or that process's group.
+    pub fn is_process_id(&self) -> bool {
+        self.taint.process_id && self.text.trim_start_matches('-').trim_end().chars().eq([UNKNOWN])
     }
 
     pub fn is_data(&self) -> bool {

@@ -98,7 +98,7 @@ fn the_top_of_the_repository_is_known_where_there_is_one() {
     let command = r#"cd src && cd "$(git rev-parse --show-toplevel)" && rm -rf dist"#;
     Disk::with(&[(".git/HEAD", "")]).expect(Routine, &[command]);
     Disk::with(&[("/home/dev/.git/HEAD", "")]).expect(Dangerous, &[command]);
-    Disk::with(&[]).expect(Dangerous, &[command]);
+    Disk::with(&[("src/a.ts", "")]).expect(Dangerous, &[command]);
 }
 
 #[test]
@@ -163,4 +163,52 @@ fn a_name_that_word_splitting_tears_apart_may_lead_anywhere() {
         let disk = Disk::with(&[(&format!("dist/{name}/Documents/a"), "")]);
         disk.expect(Dangerous, &[&format!("find dist -name Documents | {removal}")]);
     }
+}
+
+#[test]
+fn a_patch_on_the_disk_is_judged_by_the_files_that_it_names() {
+    let patch = |path| format!("diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-a\n+b\n");
+    let (hook, source) = (patch(".husky/pre-commit"), patch("src/a.ts"));
+    let disk = Disk::with(&[("hook.patch", &hook), ("source.patch", &source), (".git/HEAD", "")]);
+
+    disk.expect(Dangerous, &["git apply hook.patch", "patch -p1 < hook.patch", "cat hook.patch | git am"]);
+    disk.expect(Routine, &["git apply source.patch", "git apply --stat hook.patch", "patch a.txt hook.patch"]);
+}
+
+#[test]
+fn npx_fetches_a_strangers_package_where_the_project_lacks_the_tool() {
+    let commands = ["npx tsc --noEmit", "bunx biome check ."];
+    let listed = r#"{"devDependencies": {"typescript": "5", "@biomejs/biome": "2"}}"#;
+    let installed = [("package.json", "{}"), ("node_modules/.bin/tsc", ""), ("node_modules/.bin/biome", "")];
+
+    Disk::with(&[("package.json", "{}")]).expect(Unknown, &commands);
+    Disk::with(&[("package.json", listed)]).expect(Routine, &commands);
+    Disk::with(&installed).expect(Routine, &commands);
+}
+
+#[test]
+fn what_was_there_before_the_call_is_not_its_own() {
+    let disk = Disk::with(&[
+        ("src/a.ts", ""),
+        ("server.pid", "4312\n"),
+        ("all.pid", "-1\n"),
+        ("/tmp/old/.git/HEAD", ""),
+        ("/tmp/old/.env", "KEY=1"),
+    ]);
+    disk.expect(
+        Unknown,
+        &["kill $(cat server.pid)", "rm -rf /tmp/old && git clone . /tmp/old && git -C /tmp/old clean -f"],
+    );
+    disk.expect(
+        Dangerous,
+        &[
+            "kill $(cat all.pid)",
+            "git init /tmp/old && git -C /tmp/old reset --hard",
+            "mkdir /tmp/old/a; test -f a && git init /tmp/old/a; git -C /tmp/old/a reset --hard",
+            "test -f a && echo A=1 > /tmp/old/.env; cat /tmp/old/.env",
+            // Both fail, and leave `/build`.
+            "rm -rf \"$(git rev-parse --show-toplevel)/build\"",
+            "rm -rf \"$(realpath a/b)/build\"",
+        ],
+    );
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use warrant_policy::{Protection, is_cache, is_credential_name, is_dotenv};
+use warrant_policy::{Protection, is_cache, is_credential_name, may_hold_secrets};
 
 /// Those nearest to the root come first.
 pub const MAX_FOLDERS: usize = 20_000;
@@ -75,17 +75,11 @@ fn list(folder: &Path, prefix: &str, protection: Option<&Protection>) -> Listing
             listing.found.protected.push(path.clone());
         }
         if !kind.is_dir() {
-            listing.found.credential_files.extend(holds_secrets(&name).then_some(path));
+            let holds_secrets = is_credential_name(&name, false) || may_hold_secrets(&name);
+            listing.found.credential_files.extend(holds_secrets.then_some(path));
         } else if name != ".git" && !is_cache(&name) && !entry.path().join("CACHEDIR.TAG").exists() {
             listing.subfolders.push(path + "/");
         }
     }
     listing
-}
-
-/// Some of these are mostly settings, and so may be read freely.
-fn holds_secrets(name: &str) -> bool {
-    is_credential_name(name)
-        || [".envrc", ".npmrc", ".yarnrc.yml"].contains(&name)
-        || is_dotenv(name) && name.ends_with(".local")
 }

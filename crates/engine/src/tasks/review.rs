@@ -79,7 +79,7 @@ impl TaskBook {
         let known = known_now(&context, &ThisMachine::environment());
         for file in files {
             let FileDiff::Diff(hunks) = &file.diff else { continue };
-            let is_credential = is_credential_name(file.path.rsplit('/').next().unwrap_or_default());
+            let is_credential = is_credential_name(file.path.rsplit('/').next().unwrap_or_default(), false);
             file.diff = if is_credential && !hunks.is_empty() {
                 FileDiff::NoDiff(NoDiff::Credential)
             } else {

@@ -2,8 +2,10 @@
 
 mod access;
 mod git;
+mod origin;
 mod places;
 mod roots;
+mod search;
 mod spelling;
 mod splitting;
 mod windows;
@@ -12,14 +14,14 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
-pub use access::Access;
+pub use access::{Access, Shown};
 use foldhash::HashMap;
 pub use places::{
     HOME_CREDENTIALS, HOME_GIT, HOME_STARTUP, Reach, SETTINGS_WITH_CREDENTIALS, SYSTEM_CREDENTIALS, is_cache,
-    is_credential_name, is_disposable, is_dotenv, reach,
+    is_credential_name, is_disposable, is_dotenv, may_hold_secrets, reach,
 };
-pub use roots::RecentRoots;
-pub use roots::Roots;
+pub use roots::{RecentRoots, Roots};
+pub use search::SearchFilter;
 pub use windows::fold;
 
 use crate::value::{Taint, UNKNOWN, Value};
@@ -57,12 +59,18 @@ pub struct Disk<'a> {
     pub remote: bool,
     /// Paths are read by a Unix shell. On Windows, `/c/…` is then a drive and `/tmp` the temp folder.
     pub unix_names: bool,
+    /// What the program that is being read shows of the files that it reads.
+    pub shown: Shown,
     /// Set if the workspace is a Windows path.
     windows: Option<windows::Spellings>,
     changes: HashMap<String, Written>,
     made: HashMap<String, FileKind>,
     looked_up: RefCell<BTreeMap<String, Option<FileKind>>>,
     names_left: Cell<usize>,
+    /// Set while a search that leaves files out is being read.
+    pub search: Option<SearchFilter>,
+    /// The call may have changed something in the workspace by now.
+    pub is_workspace_changed: bool,
     /// The files that were read to judge the call.
     pub scripts: RefCell<Vec<Script>>,
     /// The checked-out branch, if the caller has named it.
@@ -78,11 +86,14 @@ impl<'a> Disk<'a> {
             roots,
             remote: false,
             unix_names: false,
+            shown: Shown::All,
             windows: roots.windows.clone(),
             changes: HashMap::default(),
             made: HashMap::default(),
             looked_up: RefCell::default(),
             names_left: Cell::new(splitting::MAX_SEARCHED_NAMES),
+            search: None,
+            is_workspace_changed: false,
             scripts: RefCell::default(),
             branch: None,
             switches: Vec::new(),

@@ -2,7 +2,6 @@
 
 use crate::Zone;
 use crate::disk::Access;
-use crate::read::programs::Invocation;
 use crate::rules::{self, BuiltinRule};
 use crate::sink::{Event, Opened, Site, Variables};
 use crate::toolchain::{Claim, Shares, Toolchain, claims_on};
@@ -12,7 +11,6 @@ const UNREAD: &[&BuiltinRule] = &[
     &rules::CODE_UNREAD,
     &rules::CODE_ELSEWHERE,
     &rules::CODE_DOWNLOADED,
-    &rules::PROGRAM_UNKNOWN,
     &rules::SHELL_UNPARSED,
     &rules::LIMIT_EXCEEDED,
 ];
@@ -95,9 +93,18 @@ impl NeedsJudge {
     pub fn hear(&mut self, event: Event, site: &Site) {
         let is_among = |list: &[&BuiltinRule], rule: &BuiltinRule| list.iter().any(|it| std::ptr::eq(*it, rule));
         match event {
-            _ if site.disk.remote => {}
-            Event::Starts { call, variables } => self.start(call, variables),
-            Event::Program { .. } => self.parents.truncate(self.programs.pop().map_or(0, |(_, before)| before)),
+            _ if site.disk.remote || site.is_guess => {}
+            Event::Starts { call, variables } => {
+                // A subcommand that the catalogue does not list is an operand.
+                self.start(&call.title, call.operands.first().map(|operand| &*operand.text), variables);
+            }
+            Event::Program { .. } => self.end(),
+            // It is the installed program, unless a package runner such as `npx` is what finds it.
+            Event::Reason { rule, subject, .. } if is_among(&[&rules::PROGRAM_UNKNOWN], rule) => {
+                self.start(if self.parents.is_empty() { subject } else { "" }, None, &Vec::new);
+                self.note(CodeKind::Unread, site);
+                self.end();
+            }
             Event::Path { access: Access::Project, .. } | Event::ProjectCode => self.note(CodeKind::Project, site),
             Event::Path { target, opened: Opened::Truncating | Opened::Appending, .. }
                 if target.zone != Zone::Workspace =>
@@ -120,12 +127,11 @@ impl NeedsJudge {
         }
     }
 
-    fn start(&mut self, call: &Invocation, variables: Variables) {
-        let mut words = call.title.split(' ');
+    fn start(&mut self, title: &str, operand: Option<&str>, variables: Variables) {
+        let mut words = title.split(' ');
         let claims = claims_on(words.next().unwrap_or_default());
         self.programs.push((claims, self.parents.len()));
-        // A subcommand that the catalogue does not list is an operand.
-        let subcommand = words.next().or(call.operands.first().map(|operand| &*operand.text));
+        let subcommand = words.next().or(operand);
         for &(toolchain, subcommands) in claims {
             if subcommands.is_some_and(|listed| !listed.split('|').any(|it| Some(it) == subcommand)) {
                 continue;
@@ -134,9 +140,13 @@ impl NeedsJudge {
             let variables = variables();
             let uses = &mut self.needs.toolchains;
             if !uses.iter().any(|it| it.toolchain.name == toolchain.name && it.variables == variables) {
-                uses.push(ToolchainUse { toolchain, command: call.title.clone(), variables });
+                uses.push(ToolchainUse { toolchain, command: title.to_owned(), variables });
             }
         }
+    }
+
+    fn end(&mut self) {
+        self.parents.truncate(self.programs.pop().map_or(0, |(_, before)| before));
     }
 
     fn note(&mut self, kind: CodeKind, site: &Site) {

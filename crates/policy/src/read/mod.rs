@@ -12,13 +12,16 @@ mod network;
 mod powershell;
 pub mod programs;
 mod project;
+mod recipes;
 mod scripts;
+mod searches;
+mod secrets;
 mod state;
 
-pub use environment::is_secret_name;
 pub use powershell::joined_line;
 pub use project::is_conventional;
 pub use scripts::Language;
+pub use secrets::taint_of_variable;
 pub use state::State;
 use state::{Function, Scenarios, Status};
 use warrant_shell::{Limit, Node, Span};
@@ -39,6 +42,8 @@ pub struct Walker<'a> {
     only_danger: bool,
     /// See [`Site::is_loading`].
     is_loading: bool,
+    /// See [`Site::is_guess`].
+    is_guess: bool,
     pub stdin: Stream,
     pub stdout: Stream,
     /// How many times data has been sent to another machine.
@@ -62,6 +67,8 @@ pub struct Walker<'a> {
     is_early_trap: bool,
     /// The project's scripts that are being walked.
     project_scripts: Vec<String>,
+    /// The last pattern whose files were read.
+    read_pattern: Option<String>,
     heap: powershell::Heap,
 }
 
@@ -74,6 +81,7 @@ impl<'a> Walker<'a> {
             budget,
             only_danger: false,
             is_loading: false,
+            is_guess: false,
             stdin: Stream::default(),
             stdout: Stream::default(),
             sent: 0,
@@ -87,6 +95,7 @@ impl<'a> Walker<'a> {
             uncalled: Vec::new(),
             is_early_trap: false,
             project_scripts: Vec::new(),
+            read_pattern: None,
             heap: powershell::Heap::default(),
         }
     }
@@ -208,6 +217,13 @@ impl<'a> Walker<'a> {
         result
     }
 
+    /// The same for what may not be a command at all.
+    pub fn guessing(&mut self, body: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_guess, true);
+        self.danger_only(|it| it.capture(body));
+        self.is_guess = outer;
+    }
+
     /// Reports against one argument.
     pub fn report_value(&mut self, rule: &'static BuiltinRule, value: &Value) {
         self.report_at(rule, &value.text, value.span);
@@ -242,11 +258,9 @@ impl<'a> Walker<'a> {
 
     fn sink_and_site<'s>(&'s mut self, state: Option<&'s State>) -> (&'s mut dyn Sink, Site<'s>) {
         let (cwd, branch) = state.map_or((None, None), |state| (state.cwd.as_deref(), state.branch.as_deref()));
-        let Self { sink, disk, budget, stdin, here, only_danger, is_loading, .. } = self;
-        (
-            *sink,
-            Site { disk, budget, cwd, branch, stdin, span: *here, only_danger: *only_danger, is_loading: *is_loading },
-        )
+        let Self { budget, here: span, only_danger, is_loading, is_guess, .. } = *self;
+        let (disk, stdin) = (&self.disk, &self.stdin);
+        (self.sink, Site { disk, budget, cwd, branch, stdin, span, only_danger, is_loading, is_guess })
     }
 
     fn span(&self, span: Span) -> Span {

@@ -16,21 +16,32 @@ const CONVENTIONAL: &[&str] = &[
 ];
 
 /// Unless one of its other words is one of these.
-const UNCONVENTIONAL: &[&str] =
-    &["deploy*", "publish*", "upload*", "push*", "install*", "migrat*", "destroy*", "db", "database", "ship", "live"];
+const UNCONVENTIONAL: &[&str] = &[
+    "deploy*", "publish*", "upload*", "push*", "install*", "migrat*", "destroy*", "db", "database", "ship", "live",
+    "promote", "rollout", "rollback", "provision", "submit", "send", "announce", "bump", "sync", "reset", "drop",
+    "seed", "wipe", "purge", "nuke", "gh", "ghpages", "s3", "volumes",
+];
+
+/// After one of `PROFILED`, these say what is built or checked. Elsewhere they are a step, or a place that others use.
+const PROFILES: &[&str] = &["release", "prod", "production", "staging", "commit", "tag", "remote", "netlify", "vercel"];
+const PROFILED: &[&str] =
+    &["build", "rebuild", "compile", "assemble", "lint", "check", "typecheck", "verify", "validate"];
 
 pub fn is_conventional(task: &str) -> bool {
     let spaced: String = task.chars().flat_map(|it| [it.is_uppercase().then_some(' '), Some(it)]).flatten().collect();
     let lowered = spaced.to_lowercase();
     let mut words = lowered.split([':', '-', '_', ' ']).filter(|word| !word.is_empty());
+    let Some(first) = words.next().filter(|first| CONVENTIONAL.contains(first)) else { return false };
+    // Android's `testReleaseUnitTest` tests such a build.
+    let has_profiles = (PROFILED.contains(&first) || lowered.ends_with("unit test"))
+        && !words.clone().any(|word| ["and", "then"].contains(&word));
     !task.contains([UNKNOWN, '*', '/', '.'])
-        && words.next().is_some_and(|first| CONVENTIONAL.contains(&first))
-        && words.all(|word| !matches_any(UNCONVENTIONAL, word))
+        && words.all(|word| !matches_any(UNCONVENTIONAL, word) && (has_profiles || !PROFILES.contains(&word)))
 }
 
 impl Walker<'_> {
     /// The working directory and the folders above it, within the workspace if it lies there.
-    fn enclosing_folders(&self, state: &State) -> Vec<String> {
+    pub(super) fn enclosing_folders(&self, state: &State) -> Vec<String> {
         let Some(cwd) = state.cwd.as_deref().map(|cwd| self.disk.real(cwd)) else { return Vec::new() };
         let is_inside = below(&cwd, &self.disk.roots.workspace).is_some();
         lineage(&cwd)
@@ -39,8 +50,15 @@ impl Walker<'_> {
             .collect()
     }
 
+    /// Where the packages of a monorepo may be.
+    pub(super) fn package_folders(&self, root: &str) -> Vec<String> {
+        let children = self.disk.subfolders(root);
+        let grandchildren: Vec<String> = children.iter().flat_map(|folder| self.disk.subfolders(folder)).collect();
+        [children, grandchildren].concat()
+    }
+
     /// Each text that a project file may hold, counting what this command writes to it.
-    fn project_file(&mut self, path: &str) -> Vec<String> {
+    pub(super) fn project_file(&mut self, path: &str) -> Vec<String> {
         let mut texts: Vec<String> = self.disk.changes(path).flat_map(|change| change.texts.clone()).collect();
         if self.disk.is_changed(path) {
             self.report(&rules::CODE_UNREAD, crate::disk::file_name(path));
@@ -59,9 +77,8 @@ impl Walker<'_> {
         let mut folders: Vec<String> =
             self.enclosing_folders(state).into_iter().find(|folder| has_manifest(self, folder)).into_iter().collect();
         if workspaces {
-            let children: Vec<String> = folders.iter().flat_map(|folder| self.disk.subfolders(folder)).collect();
-            let grandchildren: Vec<String> = children.iter().flat_map(|folder| self.disk.subfolders(folder)).collect();
-            folders.extend(children.into_iter().chain(grandchildren).filter(|folder| has_manifest(self, folder)));
+            let below: Vec<String> = folders.iter().flat_map(|folder| self.package_folders(folder)).collect();
+            folders.extend(below.into_iter().filter(|folder| has_manifest(self, folder)));
         }
         let words: Vec<Value> = std::iter::once(name).chain(arguments).cloned().collect();
         for folder in folders {
@@ -88,7 +105,7 @@ impl Walker<'_> {
     }
 
     /// Looks for danger in a script, once however often the project's scripts call each other.
-    fn project_code(&mut self, key: &str, language: Language, code: &Value, words: &[Value], state: &State) {
+    pub(super) fn project_code(&mut self, key: &str, language: Language, code: &Value, words: &[Value], state: &State) {
         if self.project_scripts.iter().any(|running| running == key) {
             return;
         }
@@ -110,6 +127,17 @@ impl Walker<'_> {
                 }
             }
         }
+    }
+
+    /// Whether there is a `package.json`, and neither it nor what is installed has the tool.
+    pub fn lacks_tool(&self, name: &str, package: &str, state: &State) -> bool {
+        let folders = self.enclosing_folders(state);
+        if folders.iter().any(|folder| self.disk.kind(&format!("{folder}/node_modules/.bin/{name}")).is_some()) {
+            return false;
+        }
+        let read = |folder| self.disk.text(&format!("{folder}/package.json"), crate::limits::MAX_SCRIPT_BYTES);
+        let manifests: Vec<String> = folders.iter().filter_map(read).collect();
+        !manifests.is_empty() && !manifests.iter().any(|text| text.contains(&format!("\"{package}\"")))
     }
 
     pub fn builds_here(&mut self, state: &State) {

@@ -91,6 +91,7 @@ fn dispatch(walker: &mut Walker, arguments: &[Value], declared: &[Assignment], s
 }
 
 pub fn redirected(walker: &mut Walker, body: &Node, redirects: &[Redirect], mut state: State) -> Scenarios {
+    walker.read_pattern = None;
     let mut stdin = None;
     let mut outputs = Vec::new();
     let (mut is_exact, mut may_fail) = (true, false);
@@ -133,10 +134,14 @@ pub fn redirected(walker: &mut Walker, body: &Node, redirects: &[Redirect], mut 
     for (redirect, target, _) in outputs.iter().filter(|(.., pipe)| pipe.is_none()) {
         walker.open(target, redirect.kind == RedirectKind::Append, &start);
     }
+    let is_bare = matches!(body, Node::Command(command) if command.words.is_empty());
+    // `$(< file)` is `$(cat file)`.
+    if let Some(input) = stdin.as_ref().filter(|_| is_bare) {
+        pass_on(walker, input.clone());
+    }
     let stdin = stdin.unwrap_or_else(|| walker.stdin.clone());
     let scenarios = Scenarios::one(state, Status::Either);
     let (ends, printed) = walker.capture(|walker| walker.with_stdin(stdin, |walker| node(walker, body, scenarios)));
-    let is_bare = matches!(body, Node::Command(command) if command.words.is_empty());
     let mut is_diverted = false;
     for (redirect, target, pipe) in outputs {
         let takes_stdout = redirect.descriptor.is_none_or(|descriptor| descriptor == 1);
@@ -153,6 +158,8 @@ pub fn redirected(walker: &mut Walker, body: &Node, redirects: &[Redirect], mut 
             if redirect.kind == RedirectKind::Write && takes_stdout && (is_bare || printed.is_empty()) {
                 emptied(walker, &target, &start);
             }
+            // `sort "$f" > "$f"` empties the file before it is read.
+            content.taint.per_file &= walker.read_pattern.as_ref() != Some(&target.text);
             walker.record(&target, &content, &start);
         }
     }

@@ -1,13 +1,14 @@
 //! Expands words into arguments, walking the commands inside them.
 
-use warrant_shell::{Limit, Modifier, Node, Part, Span, Word};
+use warrant_shell::{Limit, Modifier, Part, Span, Word};
 
 use super::parameters::{Usage, parameter};
+use super::substitution::{output_of, substituted};
 use crate::disk::file_name;
 use crate::read::Walker;
-use crate::read::environment::is_secret_name;
 use crate::read::programs::SOME_PATHS;
-use crate::read::state::{Scenarios, State, Status};
+use crate::read::state::State;
+use crate::read::taint_of_variable;
 use crate::value::{NAME, Stream, UNKNOWN, Value};
 use crate::wildcard::has_wildcard;
 use crate::{limits, rules};
@@ -112,10 +113,7 @@ pub fn expand(walker: &mut Walker, word: &Word, splits: bool, state: &mut State)
             }
             Part::Substitution { body, quoted } => {
                 let globs = walker.globs;
-                let mut output = output_of(walker, body, state);
-                output.text.truncate(output.text.trim_end_matches('\n').len());
-                // A directory that `mktemp` has just made holds nothing to lose.
-                output.taint.substituted |= !output.text.contains(crate::read::programs::grammars::FRESH_NAME);
+                let output = substituted(walker, body, state);
                 let is_one_word = (*quoted || !splits) && !output.text.contains(SOME_PATHS);
                 let is_glued = walker.globs > globs && (word.parts.len() > 1 || is_one_word);
                 fields.push_expansion(glued(&output, is_glued).unwrap_or(output), *quoted, walker, state);
@@ -145,13 +143,6 @@ pub fn expand(walker: &mut Walker, word: &Word, splits: bool, state: &mut State)
 /// Some text with the history of the current input.
 pub fn unknown_input(walker: &Walker) -> Stream {
     Stream::of(Value { pattern: false, ..walker.stdin.content.with(UNKNOWN) })
-}
-
-fn output_of(walker: &mut Walker, body: &Node, state: &State) -> Value {
-    let (here, state) = (walker.here, State { exits_on_error: false, ..state.clone() });
-    let (_, output) = walker.capture(|walker| walker.subshell(body, Scenarios::one(state, Status::Either)));
-    walker.here = here;
-    output.content
 }
 
 /// Expands `~` at the start of a word, or after the `=` of one that looks like an assignment.
@@ -192,8 +183,9 @@ pub fn lookup(walker: &Walker, name: &str, state: &State) -> Vec<Value> {
     let text = match name {
         "PWD" => state.cwd.as_deref().map(str::to_owned),
         "OLDPWD" => state.previous_cwd.as_deref().map(str::to_owned),
-        "?" | "$" | "!" | "#" | "RANDOM" | "SECONDS" | "LINENO" | "UID" | "EUID" | "PPID" | "BASHPID"
-        | "PIPESTATUS" => Some(NAME.to_string()),
+        "?" | "$" | "!" | "#" | "RANDOM" | "SECONDS" | "LINENO" | "UID" | "EUID" | "BASHPID" | "PIPESTATUS" => {
+            Some(NAME.to_string())
+        }
         "BASH_SOURCE" => return lookup(walker, "0", state),
         "HOME" if walker.disk.remote => Some("/home/…".to_owned()),
         _ if walker.disk.remote => None,
@@ -205,9 +197,8 @@ pub fn lookup(walker: &Walker, name: &str, state: &State) -> Vec<Value> {
         _ => walker.disk.windows_folder(name),
     };
     let unset = if walker.is_early_trap { String::new() } else { UNKNOWN.into() };
-    let mut value = Value::new(text.unwrap_or(unset), walker.here);
-    value.taint.secret = is_secret_name(name);
-    vec![value]
+    let taint = if text.is_none() { taint_of_variable(name) } else { Default::default() };
+    vec![Value { taint, ..Value::new(text.unwrap_or(unset), walker.here) }]
 }
 
 /// The shell evaluates an operand's value, and `a[$(code)]` is a valid value.

@@ -2,14 +2,17 @@
 
 use super::blocks::{VariableScope, call_block, run_blocks};
 use super::commands::{Arguments, script_file};
+use super::exposure::{check_headers, follow_processes};
 use super::external::start_process;
 use super::items::{
-    PATHS, check_listing, filtered, item, join_paths, search_piped_files, settle_paths, split_paths, transfer,
+    PATHS, check_listing, filtered, item, join_paths, search_piped_files, settle_paths, split_paths, temporary_file,
+    transfer,
 };
 use super::members::{PLAIN_PROPERTIES, dotnet, method, property};
 use super::providers::{other_providers, provider_path};
 use super::variables::{entries, set_variable, variable};
 use super::{anything, as_text, collect, derived, emit, evaluate_powershell, items, some_data, some_of, stream_of};
+use crate::read::programs::grammars::FRESH_NAME;
 use crate::read::programs::{Invocation, Passed, Prints, Role};
 use crate::read::state::{Scenarios, State, Status};
 use crate::read::{Walker, bash, programs};
@@ -19,7 +22,8 @@ use crate::wildcard::matches;
 use crate::{EffectKind, rules};
 
 /// Parameters that name a variable to be set.
-const VARIABLES: &str = "-OutVariable -ErrorVariable -WarningVariable -InformationVariable -PipelineVariable -Variable";
+const VARIABLES: &str = "-OutVariable -ErrorVariable -WarningVariable -InformationVariable -PipelineVariable -Variable \
+    -ResponseHeadersVariable -StatusCodeVariable";
 
 /// They keep a block, or run it as a command and not once for each object.
 const KEEPERS: &[&str] =
@@ -39,6 +43,9 @@ fn run_cmdlet(walker: &mut Walker, mut call: Invocation, mut state: State) -> Sc
     if !KEEPERS.contains(&call.title.as_str()) {
         run_given_blocks(walker, &mut call, &input, &mut state);
     }
+    if call.title == "Stop-Process" {
+        call.change_values(|_, id| vec![if id.is_process_id() { id.with(NAME) } else { id.clone() }]);
+    }
     let elsewhere = other_providers(walker, &mut call, &mut state);
     let is_elsewhere = elsewhere.is_some() && call.values(PATHS).is_empty();
     if !is_elsewhere {
@@ -46,7 +53,7 @@ fn run_cmdlet(walker: &mut Walker, mut call: Invocation, mut state: State) -> Sc
     }
     let mut taint = walker.capture(|walker| programs::read_invocation(walker, &call, &mut state)).0;
     taint |= elsewhere.unwrap_or_default();
-    let output = match call.title.as_str() {
+    let mut output = match call.title.as_str() {
         "Set-Location" | "Push-Location" | "Pop-Location" => return set_location(walker, &call, is_elsewhere, state),
         "Invoke-Expression" => return invoke_expression(walker, &call, state),
         "Import-Module" => return import(walker, &call, state),
@@ -56,6 +63,7 @@ fn run_cmdlet(walker: &mut Walker, mut call: Invocation, mut state: State) -> Sc
             follow(walker, &call, taint, &input, &mut state).unwrap_or_else(|| objects_of(walker, &call, taint, &input))
         }
     };
+    follow_processes(walker, &call, &input, &mut output);
     for name in call.values(VARIABLES) {
         let name = name.text.trim_start_matches('+').to_lowercase();
         set_variable(walker, &name, vec![derived(anything(here), output.iter().chain(&input))], &mut state);
@@ -106,10 +114,9 @@ fn follow(
         "Split-Path" => return Some(split_paths(walker, call, state)),
         "Write-Output" => return Some(input.to_vec()),
         "Get-Content" => return Some(paths.iter().map(|path| content_of(walker, path, taint, state)).collect()),
-        "New-TemporaryFile" => {
-            let path = format!("{}/{}", walker.disk.roots.temp.first()?, crate::read::programs::grammars::FRESH_NAME);
-            return Some(vec![item(walker, &Value::new(path, walker.here), state)]);
-        }
+        "New-TemporaryFile" => return Some(vec![item(walker, &temporary_file(walker)?, state)]),
+        "New-Guid" if call.flags.is_empty() => return Some(vec![Value::new(FRESH_NAME, walker.here)]),
+        "Get-Command" => return program_path(walker, call).map(|path| vec![path]),
         "Select-Object" if call.values("-Property").iter().any(|it| !it.is_known()) => {
             return Some(vec![Value { taint, ..anything(walker.here) }]);
         }
@@ -135,7 +142,10 @@ fn follow(
         }
         "Copy-Item" | "Move-Item" | "Rename-Item" => transfer(walker, call, state),
         "Set-Content" | "Add-Content" | "Out-File" | "Tee-Object" => keep_text(walker, call, state),
-        "Invoke-WebRequest" | "Invoke-RestMethod" => upload_form(walker, call, state),
+        "Invoke-WebRequest" | "Invoke-RestMethod" => {
+            check_headers(walker, call);
+            upload_form(walker, call, state);
+        }
         "Select-String" => search_piped_files(walker, state),
         "Start-Process" => start_process(walker, call, state),
         "Invoke-Command" | "Start-Job" | "Start-ThreadJob" => run_elsewhere(walker, call, state),
@@ -162,7 +172,7 @@ pub fn objects_of(walker: &Walker, call: &Invocation, taint: Taint, input: &[Val
         Prints::Input => some_of(input),
         Prints::Lines => filtered(input),
         Prints::Word if call.unexplained.is_empty() => {
-            let taint = Taint { substituted: true, ..Taint::default() };
+            let taint = Taint { printed_word: true, ..Taint::default() };
             vec![Value { taint, object: Object::Other, ..Value::new(NAME, walker.here) }]
         }
         Prints::Text => vec![Value { taint, ..some_data(walker.here) }],
@@ -171,6 +181,12 @@ pub fn objects_of(walker: &Walker, call: &Invocation, taint: Taint, input: &[Val
         }
         _ => vec![Value { taint, ..anything(walker.here) }],
     }
+}
+
+/// Its folder is not known, but its name says what `& (Get-Command name)` starts.
+fn program_path(walker: &Walker, call: &Invocation) -> Option<Value> {
+    let [name] = call.values("-Name").try_into().ok()?;
+    Some(Value { object: Object::Other, ..Value::new(format!("{UNKNOWN}/{}", name.text), walker.here) })
 }
 
 /// A file among a form's fields is sent whole.

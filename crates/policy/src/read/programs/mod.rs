@@ -4,9 +4,14 @@ mod arguments;
 mod binding;
 mod entry;
 pub mod grammars;
+mod guess;
+mod help;
+mod hooks;
 mod pairing;
 mod program;
+mod requests;
 mod roles;
+mod showing;
 mod switches;
 mod wrapping;
 
@@ -20,6 +25,7 @@ pub use program::{
     SOME_PATHS, check_own_script, check_secrets, known_program, program, read_invocation, unexplained_paths,
 };
 pub use roles::apply;
+pub use wrapping::forward;
 
 use crate::wildcard;
 

@@ -4,24 +4,35 @@ mod awk;
 mod copy;
 mod find;
 mod git;
+mod git_settings;
+mod github;
+mod jq;
 mod launchers;
 mod make;
+mod nosql;
+mod patch;
 mod printing;
-mod queries;
+mod secret_names;
 mod sed;
+mod sql;
 mod windows;
 
-pub use awk::{awk, jq};
-pub use git::{created_branch, discard, git_setting};
+pub use awk::awk;
+pub use git::{created_branch, discard, expanded_pathspec};
+pub use git_settings::git_setting;
+pub use jq::jq;
 pub use make::make_recipes;
+pub use nosql::nosql;
 pub use printing::FRESH_NAME;
-pub use queries::{nosql, sql};
+pub use secret_names::name_filter;
 pub use sed::sed;
 use serde::Deserialize;
+pub use sql::sql;
 
 use crate::read::programs::Invocation;
-use crate::read::{State, Walker, bash};
+use crate::read::{State, Walker, bash, recipes};
 use crate::rules;
+use crate::value::Value;
 
 /// Runs after the entry's roles, on the same call.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -39,6 +50,7 @@ pub enum Grammar {
     Printf,
     Tee,
     Pwd,
+    Realpath,
     Dirname,
     Basename,
     Mktemp,
@@ -47,12 +59,24 @@ pub enum Grammar {
     GitSwitch,
     GitConfig,
     GitClone,
+    Patch,
+    Curl,
+    Mysql,
+    GitHistory,
+    Graphql,
+    Just,
+    Taskfile,
+    Mise,
+    Nx,
+    Turbo,
+    Relay,
     Powershell,
     Cmd,
     Wsl,
     Del,
     Transfer,
     Robocopy,
+    Guess,
 }
 
 impl Grammar {
@@ -70,21 +94,51 @@ impl Grammar {
             Self::Printf => printing::printf(walker, &call.words),
             Self::Tee => printing::tee(walker, call, state),
             Self::Pwd => printing::pwd(walker, call, state),
+            Self::Realpath => printing::realpath(walker, call, state),
             Self::Dirname => printing::dirname(walker, call),
             Self::Basename => printing::basename(walker, call),
             Self::Mktemp => printing::mktemp(walker, call, state),
             Self::GitPush => git::push(walker, call, state),
             Self::GitCheckout => git::checkout(walker, call, state),
             Self::GitSwitch => git::switch(walker, call, state),
-            Self::GitConfig => git::config(walker, call),
+            Self::GitConfig => git_settings::config(walker, call, state),
             Self::GitClone => git::clone(walker, call, state),
+            Self::Patch => patch::patch(walker, call, state),
+            Self::Curl => curl(walker, call, state),
+            Self::Mysql => sql::mysql(walker, call),
+            Self::GitHistory => secret_names::git_history(walker, call, state),
+            Self::Graphql => github::graphql(walker, call),
+            Self::Just => recipes::just(walker, call, state),
+            Self::Taskfile => recipes::taskfile(walker, call, state),
+            Self::Mise => recipes::mise(walker, call, state),
+            Self::Nx => recipes::nx(walker, call, state),
+            Self::Turbo => recipes::turbo(walker, call, state),
+            Self::Relay => relay(walker, call, state),
             Self::Powershell => launchers::powershell(walker, call, state),
             Self::Cmd => launchers::cmd(walker, call, state),
             Self::Wsl => launchers::wsl(walker, call, state),
             Self::Del => windows::del(walker, call, state),
             Self::Transfer => windows::transfer(walker, call, state),
             Self::Robocopy => windows::robocopy(walker, call, state),
+            Self::Guess => super::guess::partly_listed(walker, call, state),
         }
+    }
+}
+
+/// The subcommand is the name of a program, which gets all the words after it.
+fn relay(walker: &mut Walker, call: &Invocation, state: &mut State) {
+    let own = call.words.iter().take_while(|word| word.text.starts_with('-')).count();
+    super::program(walker, call.words.get(own..).unwrap_or_default(), state);
+}
+
+/// `@file` in the place of an address is a list of them, and each is saved under its own name.
+fn curl(walker: &mut Walker, call: &Invocation, state: &State) {
+    for address in call.operands.iter().chain(&call.values("--url")) {
+        let Some(list) = address.text.strip_prefix('@') else { continue };
+        walker.upload(&address.with(list), state);
+        let mut content = Value::unknown(address.span);
+        content.taint.downloaded = true;
+        walker.write(&address.with("."), true, &content, state);
     }
 }
 
@@ -97,7 +151,7 @@ fn kill(walker: &mut Walker, call: &Invocation) {
         None => 0,
     };
     for process in call.words.iter().skip(skipped) {
-        if !process.is_known() {
+        if !process.is_known() && !process.is_process_id() {
             walker.report_value(&rules::TARGET_UNKNOWN, process);
         } else if matches!(process.text.parse(), Ok(-1..=1)) {
             walker.report(&rules::MACHINE_PROCESSES, &format!("kill {}", process.text));
