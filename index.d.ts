@@ -291,6 +291,7 @@ type Settings = {
 	sessionMemoryTtlMs: number;
 	routineRules: boolean;
 	checkSandboxed: boolean;
+	narrowEscalations: boolean;
 	maxUserMessageChars: number;
 };
 /**

@@ -20,6 +20,12 @@ export declare class AuditSearch {
   read(count: number): Json<Array<AuditRecord>>
 }
 
+/** Not part of the package's public API. */
+export declare class Bounds {
+  /** The command line that DSH's sandbox has built, within these bounds. That of an unknown runner stays as it is. */
+  apply(commandLine: Array<string>, hider?: string | undefined | null): Array<string>
+}
+
 /** Both gates and the audit, for one DSH process. Not part of the package's public API. */
 export declare class Engine {
   /** `warn` must not call the engine. With `inMemory` it leaves nothing on disk. */
@@ -36,6 +42,19 @@ export declare class Engine {
   /** Null if there is nothing to do. Otherwise await it, and then call `snapshotDone`. */
   snapshot(execution: number, at: Json<Moment>, session: SessionFacts): Promise<void> | null
   snapshotDone(execution: number, at: Json<Moment>, session: SessionFacts): string | null
+  /** Throws on bad config, naming the key, and then changes nothing. */
+  configureSecrets(config: Partial<SecretSettings>): void
+  /** `command_line` is one that DSH's sandbox has built, or is empty. `hider` is the path of `warrant-hide`. */
+  useRunner(commandLine: Array<string>, hider?: string | undefined | null): void
+  bounds(execution: number): Bounds | null
+  standingBounds(workspace: string): Bounds
+  /** The command line of a search tool, with the hidden places left out. */
+  boundSearch(execution: number, commandLine: Array<string>, session: SessionFacts): Array<string>
+  /** `output` is the end of the call's result. */
+  boundsNote(execution: number, output: string, isError: boolean, session: SessionFacts): string | null
+  survey(session: SessionFacts): Promise<void>
+  /** Null if there is nothing to mask. */
+  mask(execution: number, text: string, workspace: string): string | null
   executionOf(ticket: number): number | null
   guard(call: CallFacts, session: SessionFacts): string | null
   protectWith(approvals?: ExactApprovals | undefined | null): void
@@ -263,6 +282,9 @@ export interface Denial {
   why: string
 }
 
+/** `command_line` is one that DSH's sandbox would build, and `hider` the path of `warrant-hide`. */
+export declare function describeRunner(commandLine: Array<string>, hider?: string | undefined | null): RunnerReport
+
 export declare const GOVERNANCE_DENY_NO_AUTHORITY: string
 
 export declare const GOVERNANCE_DENY_NOT_RUNNING: string
@@ -311,6 +333,12 @@ export declare function pruneAudit(dshHome: string, before: number, force: boole
 
 /** Blocks until all is read. `draft` is a rules file to compare with the user's own. Throws if it cannot be used. */
 export declare function replay(paths: Array<string>, home: string, dshHome: string, draft: string | undefined | null, onProgress: (progress: ReplayProgress) => void): Json<ReplayReport>
+
+/** What a runner enforces. */
+export interface RunnerReport {
+  text: string
+  canHide: boolean
+}
 
 /** The line to log for a part of DSH that is missing. */
 export declare function seamWarning(seam: Json<Seam>): string
@@ -452,13 +480,17 @@ rootSession: string, turn: number | null, call: string, workspace: string, tool:
  */
 command: string,
 /**
- * Of the whole command, before masking.
+ * Of the whole command. If it held a secret, of the masked one, as a hash lets a weak password be guessed.
  */
 sha256: string,
 /**
  * The sandbox mode that the call asks for.
  */
 escalation: string | null,
+/**
+ * For an escalation that was allowed within the sandbox: what was writable besides the workspace.
+ */
+places?: Array<string>,
 /**
  * `call` is the gate that sees every tool call, and `approval` the one that sees approval requests.
  * `snapshot` is for what a call turned out to destroy, and for an undo.
@@ -789,7 +821,7 @@ export type LineKind = "added" | "removed" | "kept" | "gap";
 
 export type Moment = "screened" | "before" | "answered" | "after";
 
-export type NoDiff = "no-git" | "binary" | "too-large" | "unavailable";
+export type NoDiff = "no-git" | "binary" | "too-large" | "credential" | "unavailable";
 
 /**
  * What a write or a delete does to the content that is there.
@@ -893,7 +925,11 @@ export type Request = { call?: string, tool: string, reason?: string,
 /**
  * The newest message that the user wrote, if it has text.
  */
-userMessage?: string, };
+userMessage?: string,
+/**
+ * The running call that it comes from, if the host can keep that call in the sandbox.
+ */
+held?: number, };
 
 /**
  * Mildest first, so `max` picks the strictest.
@@ -967,6 +1003,15 @@ export type Screening = { "kind": "pass" } | { "kind": "ask", "reason": string }
 export type Seam = "presets" | "approval" | "model" | "commands" | "skills" | "route";
 
 /**
+ * The keys of the `warrant` row that are about secrets.
+ */
+export type SecretSettings = {
+/**
+ * Paths that are not hidden, with all that lies under them.
+ */
+visibleCredentials: readonly string[] | null, maskSecrets: boolean, };
+
+/**
  * The keys of the `auto-approve` row. The first three bear on risk.
  */
 export type Settings = {
@@ -981,7 +1026,7 @@ extraDangerPatterns: readonly string[] | null,
 /**
  * The same as `extraDangerPatterns`.
  */
-dangerPatterns: readonly string[] | null, presetName: string, provider: string | null, model: string | null, classifierPrompt: string | null, timeoutMs: number, sessionMemory: boolean, sessionMemoryTtlMs: number, routineRules: boolean, checkSandboxed: boolean, maxUserMessageChars: number, };
+dangerPatterns: readonly string[] | null, presetName: string, provider: string | null, model: string | null, classifierPrompt: string | null, timeoutMs: number, sessionMemory: boolean, sessionMemoryTtlMs: number, routineRules: boolean, checkSandboxed: boolean, narrowEscalations: boolean, maxUserMessageChars: number, };
 
 /**
  * The lines that gave no event, though they might have held one.
@@ -1010,7 +1055,7 @@ export type Span = { start: number, end: number, };
 /**
  * What the host must do with an approval request.
  */
-export type Step = { "kind": "allow" } | { "kind": "ask", ticket: number, } | { "kind": "classify", ticket: number, system: string, message: string, };
+export type Step = { "kind": "allow" } | { "kind": "narrow" } | { "kind": "ask", ticket: number, } | { "kind": "classify", ticket: number, system: string, message: string, };
 
 /**
  * The one state of the workspace that a reviewer can accept.

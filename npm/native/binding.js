@@ -4,6 +4,7 @@ import { loadAddon } from './load.js'
 export const {
   Assessor,
   AuditSearch,
+  Bounds,
   Engine,
   ExactApprovals,
   Governance,
@@ -13,6 +14,7 @@ export const {
   WorkspaceRules,
   backUpAudit,
   decodeText,
+  describeRunner,
   GOVERNANCE_DENY_NO_AUTHORITY,
   GOVERNANCE_DENY_NOT_RUNNING,
   GOVERNANCE_DENY_TERMINAL_STATE,

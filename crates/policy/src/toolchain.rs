@@ -66,7 +66,9 @@ mod tests {
     fn every_hidden_place_has_an_owner() {
         let owned: Vec<_> = TOOLCHAINS.iter().flat_map(|it| it.credentials).map(|path| path.to_lowercase()).collect();
         let is_owned = |place: &str| owned.iter().any(|path| crate::disk::below(&format!("~/{place}"), path).is_some());
-        let orphans = crate::disk::HOME_CREDENTIALS.iter().filter(|it| !is_owned(it) && !crate::wildcard::matches_any(UNOWNED, it));
+        let orphans = crate::disk::HOME_CREDENTIALS
+            .iter()
+            .filter(|it| !is_owned(it) && !crate::wildcard::matches_any(UNOWNED, it));
         assert_eq!(orphans.collect::<Vec<_>>(), Vec::<&&str>::new());
     }
 }

@@ -45,7 +45,8 @@ impl RecordDraft {
         // The content of a file is not stored, but its hash would let a short secret in it be guessed.
         let may_hold_secret = || {
             let arguments = call.decoded.arguments.to_string();
-            text.split([',', '/']).any(|name| is_credential_name(name, false)) || !secrets_in(&arguments, arguments.len()).is_empty()
+            text.split([',', '/']).any(|name| is_credential_name(name, false))
+                || !secrets_in(&arguments, arguments.len()).is_empty()
         };
         let is_of_text = call.command().is_some() || may_hold_secret();
         let sha256 = if is_of_text { Sha256::digest(&text).into() } else { call.digest().sha256 };
