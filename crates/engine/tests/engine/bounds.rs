@@ -58,7 +58,7 @@ fn caches_follow_the_programs_own_variables() {
     assert_eq!(host.abbreviated(host.records()[0].entry.places.iter().flatten()), ["~/fast/pip"]);
 
     host.put("~/Documents/thesis.txt", "");
-    symlink(host.path("~/Documents"), host.path("~/project/cache")).unwrap();
+    symlink(host.expand("~/Documents"), host.expand("~/project/cache")).unwrap();
     assert_eq!(opened(&mut host, "npm test", "x"), places(""));
 }
 
@@ -94,7 +94,7 @@ fn the_classifier_is_shown_every_place_and_its_verdict_is_for_those() {
     let call = with_argument(host.escalated("npm test"), "justification", "needs-write: ~/Documents");
     let Step::Classify { message, .. } = host.first_request(&call) else { panic!("it was not classified") };
     let message: serde_json::Value = serde_json::from_str(&message).unwrap();
-    assert_eq!(message["writablePlaces"], json!([host.path("~/.npm"), host.path("~/Documents"), "/var/tmp"]));
+    assert_eq!(message["writablePlaces"], json!([host.expand("~/.npm"), host.expand("~/Documents"), "/var/tmp"]));
     host.engine.finish(call.execution, true);
 
     for (justification, cause) in
@@ -109,8 +109,8 @@ fn the_classifier_is_shown_every_place_and_its_verdict_is_for_those() {
 fn what_is_guarded_goes_to_the_person() {
     let mut host = host();
     host.put("~/dotfiles/bashrc", "");
-    symlink(host.path("~/dotfiles/bashrc"), host.path("~/.bashrc")).unwrap();
-    symlink(host.path("~"), host.path("~/project/link")).unwrap();
+    symlink(host.expand("~/dotfiles/bashrc"), host.expand("~/.bashrc")).unwrap();
+    symlink(host.expand("~"), host.expand("~/project/link")).unwrap();
     let named = [
         "~", "~/", "..", "./link", "/", "/usr", "/etc/app", "/dev", "~/.ssh", "~/.SSH", "~/.aws", "~/.config",
         "~/.cargo", "~/bin", "~/bin/tool", "~/.dsh/skills", "~/dotfiles", "~/other/.git", "$OUT", "~/a*", "~root/a",
@@ -142,7 +142,7 @@ fn a_place_that_a_running_job_could_swap_for_a_link_is_not_opened() {
     let call = with_argument(host.escalated("ls"), "justification", "needs-write: ~/swapped");
     let step = host.first_request(&call);
     assert_eq!(host.approve(step), Step::Narrow);
-    symlink(host.path("~"), host.path("~/swapped")).unwrap();
+    symlink(host.expand("~"), host.expand("~/swapped")).unwrap();
     assert_eq!(host.engine.bounds(call.execution).unwrap().writable, ["/var/tmp"]);
 }
 
@@ -182,14 +182,14 @@ fn a_worktree_may_write_its_own_repository_and_no_other() {
     host.git("init --quiet");
     host.git("commit --quiet --allow-empty -m first");
     host.git("worktree add --quiet ../linked");
-    host.session.workspace = host.path("~/linked");
+    host.session.workspace = host.expand("~/linked");
     let (call, _) = host.begin("git commit -m x");
     let bounds = host.engine.bounds(call.execution).unwrap();
     assert_eq!(host.abbreviated(&bounds.writable), ["~/project/.git"]);
     assert_eq!(host.abbreviated(&bounds.read_only), ["~/project/.git/hooks"]);
     host.engine.finish(call.execution, true);
 
-    host.put("~/linked/.git", host.path("gitdir: ~/project/.git"));
+    host.put("~/linked/.git", host.expand("gitdir: ~/project/.git"));
     assert_eq!(opened(&mut host, "git commit -m x", "x"), places(""));
 }
 

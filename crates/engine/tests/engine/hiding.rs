@@ -113,7 +113,7 @@ fn a_file_tool_asks_before_it_looks_into_a_hidden_place_and_searches_around_one(
     for (tool, key, path) in
         [("glob", "path", "~/.ssh"), ("read", "file_path", "~/moved/kube"), ("grep", "path", "~/.dsh/warrant")]
     {
-        let call = host.tool(tool, json!({ key: host.path(path) }));
+        let call = host.tool(tool, json!({ key: host.expand(path) }));
         assert!(matches!(host.screen(&call), Screening::Ask(_)), "{tool}");
     }
     let call = host.tool("glob", json!({ "path": ".." }));

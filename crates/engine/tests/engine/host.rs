@@ -85,24 +85,24 @@ impl Host {
 
     /// On a host whose sandbox takes bounds, with these variables. `~` in one is the home folder.
     pub fn confining(mut self, variables: &[(&str, &str)]) -> Self {
-        let variables = variables.iter().map(|(name, value)| ((*name).to_owned(), self.path(value))).collect();
+        let variables = variables.iter().map(|(name, value)| ((*name).to_owned(), self.expand(value))).collect();
         self.engine.use_environment(Environment { variables, is_macos: false });
         self.engine.use_runner(Some(Runner::Bwrap));
         self
     }
 
-    pub fn path(&self, from_home: &str) -> String {
+    pub fn expand(&self, from_home: &str) -> String {
         from_home.replace('~', &self.home.path().canonicalize().unwrap().to_string_lossy())
     }
 
     /// Each of those in the home folder, from `~`.
     pub fn abbreviated<'p>(&self, paths: impl IntoIterator<Item = &'p String>) -> Vec<String> {
-        paths.into_iter().filter_map(|path| Some(format!("~{}", path.strip_prefix(&self.path("~"))?))).collect()
+        paths.into_iter().filter_map(|path| Some(format!("~{}", path.strip_prefix(&self.expand("~"))?))).collect()
     }
 
     /// Writes a file from `~`, with its folders.
     pub fn put(&self, from_home: &str, content: impl AsRef<[u8]>) {
-        let path = PathBuf::from(self.path(from_home));
+        let path = PathBuf::from(self.expand(from_home));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
     }

@@ -35,7 +35,7 @@ fn the_values_of_credential_files_are_masked_unless_a_tracked_file_has_them() {
     let utf16 = "\u{feff}DB_PASSWORD=wide-pass-42\r\n".encode_utf16().flat_map(u16::to_le_bytes);
     host.put("~/project/apps/web/.env.local", utf16.collect::<Vec<_>>());
     host.put("~/.aws/credentials", "aws_secret_access_key = home/secret+42\n");
-    std::fs::remove_file(host.path("~/project/.env")).unwrap();
+    std::fs::remove_file(host.expand("~/project/.env")).unwrap();
     host.survey();
     assert_eq!(
         masked(&host, 0, &format!("{TOKEN} development-secret-1 wide-pass-42 home/secret+42")),
