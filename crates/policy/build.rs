@@ -1,4 +1,4 @@
-//! Compiles the rules and the places into constants and indexes `catalogue/`, so that loading parses nothing.
+//! Compiles the rules and the places into constants and indexes `catalogue/` and `libraries/`, so that loading parses nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
@@ -14,10 +14,12 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules.toml");
     println!("cargo::rerun-if-changed=places.toml");
     println!("cargo::rerun-if-changed=catalogue");
+    println!("cargo::rerun-if-changed=libraries");
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("rules.rs"), rules()?)?;
     fs::write(Path::new(&out).join("places.rs"), places()?)?;
     fs::write(Path::new(&out).join("catalogue.rs"), catalogue()?)?;
+    fs::write(Path::new(&out).join("libraries.rs"), library("python")? + &library("javascript")?)?;
     Ok(())
 }
 
@@ -106,6 +108,38 @@ fn catalogue() -> Result<String> {
         entries.join(",\n"),
         index(false),
         index(true),
+    ))
+}
+
+/// An entry is named `owner|owner member|member`, or by whole names. The owner `.` is any object.
+fn library(language: &str) -> Result<String> {
+    let mut file = read(&Path::new("libraries").join(format!("{language}.toml")))?;
+    let listed = file.remove("standard-modules").and_then(|it| Some(it.as_str()?.to_lowercase())).unwrap_or_default();
+    let modules: Vec<_> = listed.split_whitespace().collect::<BTreeSet<_>>().into_iter().collect();
+    let (mut names, mut entries) = (BTreeMap::new(), Vec::new());
+    for (title, mut entry) in file {
+        let table = entry.as_table_mut().ok_or(format!("{language}: {title} is not a table"))?;
+        table.retain(|key, _| !["routine", "unknown", "dangerous"].contains(&key));
+        let (owners, members) = title.split_once(' ').unwrap_or(("", &title));
+        let more = table.remove("also");
+        let more = more.as_ref().and_then(Value::as_str).unwrap_or_default().split_whitespace();
+        for member in members.split('|').chain(more) {
+            for owner in owners.split('|') {
+                let name = if owner.is_empty() { member.to_owned() } else { format!("{}.{member}", owner.trim_matches('.')) };
+                if names.insert(name.clone(), entries.len()).is_some() {
+                    return Err(format!("{language}: {name} is listed twice").into());
+                }
+            }
+        }
+        entries.push(format!("({:?}, OnceCell::new())", serde_json::to_string(&entry)?));
+    }
+    let (constant, names) = (language.to_uppercase(), names.into_iter().collect::<Vec<_>>());
+    Ok(format!(
+        "static {constant}_ENTRIES: [(&str, OnceCell<Entry>); {}] = [{}];\n\
+         pub static {constant}: Library =\
+         Library {{ names: &{names:?}, entries: &{constant}_ENTRIES, standard_modules: &{modules:?} }};\n",
+        entries.len(),
+        entries.join(",\n"),
     ))
 }
 

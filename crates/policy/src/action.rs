@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 pub struct ToolCall {
     /// Only ever shown, or compared with the `tool` of a user's rule.
     pub tool: String,
-    /// As the agent gave them, for the user's patterns and for a tool that is not known. No key is looked up.
+    /// As the agent gave them, for the user's patterns and for a tool that is not known.
     pub arguments: Json,
     pub action: Action,
     /// A call that has any is never routine. Its action is then what could be made out.
@@ -18,7 +18,7 @@ pub enum Action {
     Shell(ShellCommand),
     /// Text for a terminal, which may be running anything, anywhere.
     Keystrokes(String),
-    /// A program in a language that is not read.
+    /// A program in JavaScript or TypeScript that the host itself runs.
     Code(String),
     Files(Vec<FileUse>),
     /// With the URL.

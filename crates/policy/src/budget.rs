@@ -18,6 +18,10 @@ impl Budget {
         Self { steps_left: Cell::new(steps), deadline: Deadline::after(time) }
     }
 
+    pub fn steps_left(&self) -> usize {
+        self.steps_left.get()
+    }
+
     /// Once it has failed, it always does.
     pub fn spend(&self, steps: usize) -> Result<(), Limit> {
         let before = self.steps_left.replace(self.steps_left.get().saturating_sub(steps));

@@ -29,6 +29,16 @@ pub const REASON_BUDGET: (usize, Duration) = (4_000, Duration::from_millis(40));
 pub const BYTES_PER_STEP: usize = 512;
 pub const VARIABLES_PER_STEP: usize = 64;
 
+/// For all the Python and JavaScript of one call. Past these the rest is unknown and not dangerous, as an ordinary
+/// script may be large. A step is one node of syntax or one value, and the time is part of the call's.
+pub const MAX_CODE_BYTES: usize = 320 << 10;
+pub const CODE_STEPS: usize = 400_000;
+pub const CODE_TIME: Duration = Duration::from_millis(130);
+pub const MAX_CODE_DEPTH: usize = 120;
+pub const MAX_NESTED_PROGRAMS: usize = 3;
+/// Code leaves this many of the call's steps to the commands after it.
+pub const STEPS_KEPT_FROM_CODE: usize = 2_000;
+
 pub const TOO_LARGE: &str = "it is over 1 MB";
 pub const SLOW_PATTERN: &str = "a danger pattern takes too long to match it";
 

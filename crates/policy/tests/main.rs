@@ -5,6 +5,7 @@ mod bash;
 mod cases;
 mod catalogue;
 mod chinese;
+mod code;
 mod disk;
 mod effects;
 mod laws;

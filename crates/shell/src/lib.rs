@@ -1,7 +1,8 @@
-//! Turns shell text into one small syntax model. Only this crate knows the parsers.
+//! Turns shell text, Python and JavaScript into small syntax models. Only this crate knows the parsers.
 
 mod bash;
 pub mod batch;
+pub mod code;
 pub mod command_line;
 mod deadline;
 pub mod objects;

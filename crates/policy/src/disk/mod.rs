@@ -284,6 +284,14 @@ impl<'a> Disk<'a> {
         lineage(&path).filter_map(|path| self.changes.get(path)).collect::<Vec<_>>().into_iter()
     }
 
+    /// The names in `folder` at or under which the command has put something.
+    pub fn changed_below(&self, folder: &str) -> Vec<String> {
+        let paths = self.changes.keys().chain(self.made.keys());
+        let mut names: Vec<_> = paths.filter_map(|path| components(below(path, folder)?).next()).collect();
+        names.sort_unstable();
+        names.into_iter().map(str::to_owned).collect()
+    }
+
     /// Whether the command has written to this very path.
     pub fn is_changed(&self, path: &str) -> bool {
         self.changes.contains_key(&*self.folded(path))

@@ -2,7 +2,7 @@
 
 use warrant_shell::Span;
 
-use super::{Language, State, Walker, bash, powershell};
+use super::{Language, Runtime, State, Walker, bash, powershell};
 use crate::disk::{Access, normalize};
 use crate::sink::Event;
 use crate::value::Value;
@@ -60,7 +60,8 @@ impl Walker<'_> {
         match &call.action {
             Action::Shell(command) => self.shell_command(command, state),
             Action::Keystrokes(text) => self.keystrokes(&call.tool, &given(text)),
-            Action::Code(code) => self.run_code(Language::Other, &given(code), &[], state),
+            // The host may have kept variables from an earlier program.
+            Action::Code(code) => self.run_code(Language::Code(Runtime::OtherJavascript), &given(code), &[], state),
             Action::Files(uses) => uses.iter().for_each(|file| self.file_use(file, state)),
             Action::Fetch(url) => self.fetch(&given(url), state),
             Action::WebSearch => self.effect(EffectKind::Network, "web search"),
@@ -73,6 +74,7 @@ impl Walker<'_> {
             Action::Unknown => {
                 self.report(&rules::TOOL_UNKNOWN, &call.tool);
                 self.tell(Event::UnknownArguments(&call.arguments), state);
+                self.search_arguments(&call.tool, &call.arguments, state);
                 self.effect(EffectKind::Opaque, &call.tool);
             }
             Action::Delegate | Action::Harmless | Action::Malformed => {}
@@ -124,7 +126,7 @@ impl Walker<'_> {
         self.access(&Value::new(in_home.as_ref().unwrap_or(path), Span::default()), access, state);
     }
 
-    fn is_too_large(&mut self, command: &str) -> bool {
+    pub(super) fn is_too_large(&mut self, command: &str) -> bool {
         let is_too_large = command.len() > limits::MAX_COMMAND_BYTES;
         if is_too_large {
             self.report(&rules::LIMIT_EXCEEDED, limits::TOO_LARGE);

@@ -5,6 +5,7 @@
 mod action;
 mod bash;
 mod cmd;
+mod code;
 mod environment;
 mod files;
 mod network;
@@ -13,7 +14,9 @@ pub mod programs;
 mod project;
 mod scripts;
 mod state;
+mod tools;
 
+pub use code::Runtime;
 pub use environment::is_secret_name;
 pub use powershell::joined_line;
 pub use project::is_conventional;
@@ -60,6 +63,7 @@ pub struct Walker<'a> {
     /// The project's scripts that are being walked.
     project_scripts: Vec<String>,
     heap: powershell::Heap,
+    code: code::Usage,
 }
 
 impl<'a> Walker<'a> {
@@ -84,6 +88,7 @@ impl<'a> Walker<'a> {
             is_early_trap: false,
             project_scripts: Vec::new(),
             heap: powershell::Heap::default(),
+            code: code::Usage::default(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::bash::PROCESS_PATH;
 use super::state::{Scenarios, Status};
-use super::{State, Walker, bash, cmd, powershell, programs};
+use super::{Runtime, State, Walker, bash, cmd, powershell, programs};
 use crate::disk::file_name;
 use crate::read::programs::grammars;
 use crate::sink::{Event, Level};
@@ -20,6 +20,8 @@ pub enum Language {
     Batch,
     Sql,
     NoSql,
+    /// Python or JavaScript.
+    Code(Runtime),
     /// One that is not read.
     Other,
     /// A file that is executed: its extension or its first line says.
@@ -45,7 +47,7 @@ impl Walker<'_> {
         if code.is_known() { ends } else { ends.map(|scenario| scenario.state.forget_variables()) }
     }
 
-    fn check_readable(&mut self, code: &Value) {
+    pub(super) fn check_readable(&mut self, code: &Value) {
         if code.taint.downloaded {
             self.report_at(&rules::CODE_DOWNLOADED, "the output of a download", code.span);
         } else if !code.is_known() {
@@ -73,13 +75,9 @@ impl Walker<'_> {
                 let read = if language == Language::Sql { grammars::sql } else { grammars::nosql };
                 read(self, code, state);
             }
+            Language::Code(runtime) => self.read_program(runtime, code, arguments, false, state),
             Language::Other => {
-                self.contact(code);
-                // Only in a shell command: the calls that a Code Mode program makes are judged one by one.
-                if self.here != Default::default() {
-                    self.tell(Event::Unexplained(std::slice::from_ref(code)), state);
-                }
-                self.effect_at(EffectKind::Code, "inline code", code.span);
+                self.unread_text(code, state);
                 if code.taint.downloaded {
                     self.check_readable(code);
                 }
@@ -135,6 +133,7 @@ impl Walker<'_> {
                     self.tell(Event::Unexplained(arguments), state);
                     self.print_unknown();
                 }
+                Language::Code(runtime) => self.read_program(runtime, &text, words, true, state),
                 language => self.run_code(language, &text, words, state),
             }
         }
@@ -147,6 +146,9 @@ impl Walker<'_> {
         // Windows opens it with whatever program its extension is tied to.
         if self.disk.is_windows() && !self.disk.unix_names {
             self.report_value(&rules::CODE_UNREAD, path);
+            if path.text.to_lowercase().ends_with(".py") {
+                return Language::Code(Runtime::OtherPython);
+            }
         }
         if text.starts_with("#!/usr/bin/env pwsh\n") { Language::PowerShell } else { detect(text) }
     }
@@ -235,10 +237,16 @@ fn detect(text: &str) -> Language {
     let interpreter = words.by_ref().find(|word| file_name(word) != "env" && *word != "-S").unwrap_or_default();
     let is_installed =
         !interpreter.contains('/') || ["/bin/", "/usr/", "/opt/"].iter().any(|it| interpreter.starts_with(it));
+    let is_alone = is_installed && words.clone().next().is_none();
     let has_plain_flags =
         words.all(|word| word.starts_with('-') && word.chars().all(|it| "-euxo".contains(it)) || word == "pipefail");
-    if SHELLS.contains(&file_name(interpreter)) && is_installed && has_plain_flags {
+    let name = file_name(interpreter);
+    if SHELLS.contains(&name) && is_installed && has_plain_flags {
         Language::Shell
+    } else if matches_any(&["python*", "pypy*", "uv"], name) {
+        Language::Code(if is_alone && name == "python3" { Runtime::Python } else { Runtime::OtherPython })
+    } else if ["node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx", "npx"].contains(&name) {
+        Language::Code(if is_alone && name == "node" { Runtime::Node } else { Runtime::OtherJavascript })
     } else {
         Language::Other
     }

@@ -3,6 +3,7 @@
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use serde::{Deserialize, Deserializer};
 
+use crate::read::Runtime;
 use crate::read::programs::grammars::Grammar;
 use crate::rules::{self, BuiltinRule};
 use crate::value::UNKNOWN;
@@ -32,6 +33,8 @@ pub struct Entry {
     /// The `package.json` scripts that it runs.
     pub scripts: Words<String>,
     pub grammar: Option<Grammar>,
+    /// What runs its `source`, its `script` and the code on its standard input.
+    pub runtime: Option<Runtime>,
     /// Where its packages come from. It is set once for a whole file.
     pub registry: Option<String>,
     /// A package of this name provides it, so it is the same program behind a runner for that registry.
@@ -129,6 +132,7 @@ pub enum Role {
     Shell,
     Hook,
     Code,
+    Source,
     Sql,
     SqlFile,
     Sed,

@@ -13,7 +13,7 @@ mod wrapping;
 pub use arguments::Invocation;
 pub use binding::Passed;
 use entry::Entry;
-pub use entry::{Prints, Role};
+pub use entry::{Prints, Rating, Role, Words};
 use foldhash::HashMap;
 use once_cell::sync::{Lazy, OnceCell};
 pub use program::{

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::roles::{apply, apply_with};
-use super::wrapping::apply_rest;
+use super::wrapping::{apply_rest, source};
 use super::{Invocation, Role};
 use crate::read::{State, Walker, bash};
 use crate::value::Value;
@@ -73,6 +73,7 @@ pub fn arguments(walker: &mut Walker, call: &Invocation, content: &mut Value, st
                 _ if !walker.step() => return,
                 _ if writing && is_dry_run && (!is_flag || call.is_bound) => {}
                 _ if role.takes_rest() || role == Role::Forward => apply_rest(walker, role, values, call, state),
+                [code] if role == Role::Source => source(walker, code, call, state),
                 // The shell leaves `--out=~/x` alone, but many programs expand the tilde themselves.
                 [value] if is_flag && value.text.starts_with("~/") => {
                     let expanded = value.with(value.text.replacen('~', &walker.context.home, 1));

@@ -16,6 +16,10 @@ pub fn apply_rest(walker: &mut Walker, role: Role, words: &[Value], call: &Invoc
     let span = warrant_shell::Span { end: words.last().unwrap_or(first).span.end.max(first.span.end), ..first.span };
     let joined = Value::joined(words, span);
     match role {
+        // `uv run app.py`
+        Role::Command if call.entry().runtime.is_some() && first.text.ends_with(".py") => {
+            apply_rest(walker, Role::Script, words, call, state);
+        }
         Role::Command => wrapped(walker, words, state),
         Role::Tool => self::tool(walker, words, call, state),
         Role::Forward if call.operand_roles().iter().any(|it| it.role == Role::NpmScript) => {}
@@ -28,7 +32,7 @@ pub fn apply_rest(walker: &mut Walker, role: Role, words: &[Value], call: &Invoc
         Role::ShellArguments => walker.run_code(Language::Shell, first, rest, state),
         Role::ShellScript => walker.run_file(Language::Shell, words, state),
         Role::Script => {
-            walker.run_file(Language::Other, words, state);
+            walker.run_file(language(call), words, state);
             walker.contact(&joined);
             unexplained_paths(walker, rest, state);
         }
@@ -51,8 +55,30 @@ pub fn input(walker: &mut Walker, role: Role, call: &Invocation, state: &State) 
         Role::RemoteShell => walker.remotely(&call.title, |it, state| it.run_input(Language::Shell, &[], state)),
         Role::Upload => walker.upload(&Value::new("-", walker.here), state),
         Role::Text => {}
-        _ => walker.run_input(Language::Other, &[], state),
+        _ => walker.run_input(language(call), &[], state),
     }
+}
+
+/// Reads code that is given as text, as by `python -c`.
+pub fn source(walker: &mut Walker, code: &Value, call: &Invocation, state: &State) {
+    // Python leaves all the words after the code to the program, and Node only those that are no flags.
+    let is_python = call.has("-c");
+    let after: Vec<_> = call.words.iter().skip_while(|word| *word != code).skip(1).cloned().collect();
+    let (code, arguments) = match call.operands.split_first() {
+        Some(given) if ["-e", "--eval"].contains(&code.text.as_str()) => given,
+        _ if is_python => (code, after.as_slice()),
+        _ => (code, call.operands.strip_prefix(std::slice::from_ref(code)).unwrap_or(&call.operands)),
+    };
+    if is_python && !call.words.contains(code) {
+        walker.report_value(&rules::CODE_UNREAD, code);
+    }
+    let flag = Value::new(if call.has("-p") || call.words.iter().any(|word| word.text == "-pe") { "-p" } else { "-c" }, code.span);
+    walker.run_code(language(call), code, &[&[flag], arguments].concat(), state);
+    unexplained_paths(walker, arguments, state);
+}
+
+fn language(call: &Invocation) -> Language {
+    call.entry().runtime.map_or(Language::Other, Language::Code)
 }
 
 /// A command that another starts, after any `NAME=value`.
