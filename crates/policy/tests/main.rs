@@ -8,6 +8,8 @@ mod chinese;
 mod code;
 mod disk;
 mod effects;
+mod filters;
+mod guesses;
 mod laws;
 mod limits;
 mod patch;

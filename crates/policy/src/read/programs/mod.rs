@@ -4,9 +4,14 @@ mod arguments;
 mod binding;
 mod entry;
 pub mod grammars;
+mod guess;
+mod help;
+mod hooks;
 mod pairing;
 mod program;
+mod requests;
 mod roles;
+mod showing;
 mod switches;
 mod wrapping;
 
