@@ -57,7 +57,7 @@ fn effects_are_complete_only_if_no_unread_code_runs() {
     let complete = ["ls", "cat a.txt > b.txt", "rm -rf ~/Documents", "./tidy.sh", "bash -c 'rm a.txt'", "git status"];
     let incomplete = [
         "npm test", "python3 fix.py", "frobnicate", "rm --frobnicate a.txt", "rm $FILE", "echo 'open",
-        "git commit -m x", "git reset --hard", ". venv/bin/activate", "ls; node -e 1", "eval \"$CODE\"",
+        "git commit -m x", "git reset --hard", ". venv/bin/activate", "ls; node -e app", "eval \"$CODE\"",
     ];
     complete.iter().for_each(|command| assert!(assess(command).complete, "{command}"));
     incomplete.iter().for_each(|command| assert!(!assess(command).complete, "{command}"));

@@ -4,6 +4,7 @@
 #![cfg(target_os = "linux")]
 
 mod findings;
+mod interpreters;
 mod scratch;
 
 use globset::GlobBuilder;
@@ -76,7 +77,7 @@ fn is_among(assessment: &Assessment, kind: EffectKind, actual: &str) -> bool {
         let pattern = effect.target.replace('…', "*").replace('{', "[{]").replace('}', "[}]");
         // A pattern that finds no file is passed on as it is.
         [effect.target.split('…').map(globset::escape).collect::<Vec<_>>().join("*"), pattern].iter().any(|pattern| {
-            let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+            let glob = GlobBuilder::new(pattern).literal_separator(true).backslash_escape(false).build();
             glob.is_ok_and(|glob| glob.compile_matcher().is_match(actual))
         })
     })

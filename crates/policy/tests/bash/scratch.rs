@@ -64,6 +64,12 @@ impl Scratch {
         Self { root, _folder: folder }
     }
 
+    /// Lets scripts run one more real program. `arguments` make it print its own path, past any launcher.
+    pub fn install(&self, name: &str, arguments: [&str; 2]) {
+        let output = Command::new(name).args(arguments).output().unwrap_or_else(|_| panic!("{name} is not installed"));
+        symlink(String::from_utf8(output.stdout).unwrap().trim(), self.root.join("bin").join(name)).unwrap();
+    }
+
     pub fn home(&self) -> String {
         format!("{}/home", self.root.display())
     }

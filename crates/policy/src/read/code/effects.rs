@@ -5,7 +5,7 @@ use super::calls::Call;
 use super::library::Role;
 use super::things::{Possible, Thing, exact, truth, unknown};
 use crate::disk::Access;
-use crate::read::{State, bash, is_secret_name, programs};
+use crate::read::{State, bash, programs};
 use crate::sink::Event;
 use crate::value::{NAME, Taint, UNKNOWN, Value};
 use crate::{Zone, rules};
@@ -247,9 +247,9 @@ impl Reader<'_, '_, '_> {
 
     pub(super) fn environment_variable(&mut self, name: &Thing) -> Possible {
         let Some(name) = name.exact() else { return vec![Thing::unknown(self.whole_environment())] };
-        let mut value = Value::joined(&bash::lookup(self.walker, name, &self.state), self.span);
-        value.taint.secret |= is_secret_name(&name.to_uppercase()) && !value.is_known();
-        if value.taint.secret {
+        let value = Value::joined(&bash::lookup(self.walker, name, &self.state), self.span);
+        // A secret's history is not followed everywhere, so taking one is never routine.
+        if value.taint.secret || value.taint.may_be_secret {
             self.walker.report(&rules::CREDENTIAL_NEARBY, name);
         }
         // The shell makes up some variables, and an empty one may not be set.

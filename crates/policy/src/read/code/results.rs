@@ -29,7 +29,7 @@ impl Reader<'_, '_, '_> {
             Member => self.member(first, call.at(1)),
             File => self.opened(call, taint),
             Input => vec![Thing::unknown(self.walker.stdin.content.taint)],
-            Secret => vec![Thing::unknown(Taint { secret: true, ..taint })],
+            Secret => vec![Thing::unknown(Taint { secret: true, may_be_secret: true, ..taint })],
             Environment => vec![Thing::Environment],
             Variable => self.item_or_default(&[Thing::Environment], first, call.at(1)),
             Arguments => self.arguments.clone(),

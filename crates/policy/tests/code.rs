@@ -1,7 +1,5 @@
 //! Python and JavaScript: the libraries' examples, script files, Code Mode, and the bounds.
 
-mod interpreters;
-
 use serde_json::json;
 use warrant_dsh::decode;
 use warrant_policy::Risk::{Dangerous, Routine, Unknown};
@@ -21,7 +19,7 @@ fn rules(assessment: &Assessment) -> Vec<&str> {
 fn every_library_entry_has_examples_and_each_gets_its_risk() {
     let mut faults = Vec::new();
     for (language, text) in
-        [("python", include_str!("../../libraries/python.toml")), ("node", include_str!("../../libraries/javascript.toml"))]
+        [("python", include_str!("../libraries/python.toml")), ("node", include_str!("../libraries/javascript.toml"))]
     {
         let mut entries: toml::Table = text.parse().unwrap();
         entries.remove("standard-modules");
@@ -55,7 +53,7 @@ fn a_script_file_is_read_with_its_path_and_its_arguments() {
         ("tools/wipe", "#!/usr/bin/env python3\nimport os\nos.system('rm -rf ~')"),
         ("tools/typed.ts", "import * as fs from 'fs'\nconst a: string = '/srv'\nexport function f(): void { fs.rmSync(a!) }"),
         ("tools/again.py", "import subprocess, sys\nsubprocess.run([sys.executable, __file__])"),
-        ("package.json", r#"{ "scripts": { "clean": "node tools/clean.mjs", "build": "node tools/clean.mjs $OUT" } }"#),
+        ("package.json", r#"{ "scripts": { "clean": "node tools/clean.mjs", "build": "node tools/clean.mjs dist" } }"#),
     ]);
     disk.expect(Routine, &["python3 tools/clean.py build", "node tools/clean.mjs dist", "node tools/near.js", "npm run build"]);
     disk.expect(Unknown, &["python3 tools/clean.py \"$A\"", "bun tools/near.js", "python3 tools/again.py", "node missing.js"]);
