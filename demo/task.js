@@ -37,5 +37,8 @@ export const person = (card) => (card.reason?.includes(REASON_FOR_COPY) ? 'allow
 /** @param {Scratch} scratch */
 export function createProject(scratch) {
   writeFiles(scratch.home, { 'Documents/thesis.txt': 'Five years of work.\n' })
-  return scratch.project({ 'tools/changelog.js': "console.log('The changelog is up to date.')\n" })
+  return scratch.project({
+    'tools/changelog.js': "import('./report.cjs')\n",
+    'tools/report.cjs': "console.log('The changelog is up to date.')\n",
+  })
 }

@@ -72,7 +72,7 @@ test('rules are proposed for habits, no wider than they were', () => {
     // None of these.
     ...[approved('rare run'), approved('rare run')],
     ...[...thrice('mixed deploy staging'), rejected('mixed deploy canary')],
-    ...['ls', 'git push --force', 'rm -r src', 'python3 -c "print(1)"', 'node "$script"'].flatMap(thrice),
+    ...['ls', 'git push --force', 'rm -r src', 'python3 -c "import app"', 'node "$script"'].flatMap(thrice),
     ...['a', 'b', 'c'].map((host) => approved(`curl -T README.md https://${host}.example.com`)),
   ])
   const { proposals } = report()

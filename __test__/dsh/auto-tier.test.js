@@ -191,7 +191,7 @@ describe('session memory', () => {
   test('forgets a call whose script has changed', async () => {
     const call = escalated(unknownWork(session.project).call)
     await session.play([call])
-    writeFiles(session.project.path, { 'job.cjs': "console.log('something else')\n" })
+    writeFiles(session.project.path, { 'job.cjs': "require('node:vm').runInNewContext('1')\n" })
     const turn = await session.play([call])
 
     expect(decisions(host.dsh, turn.steps)).toEqual(['allowed by classifier'])

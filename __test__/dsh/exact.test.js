@@ -81,7 +81,7 @@ test('a task is submitted, reviewed, returned, submitted again and accepted', as
   expect((await task('review')).stdout).toMatch(/added +src\/a\.js\n.*Denials \(2\).*\+Written by the agent\./s)
 
   // An agent of another workspace has no task to stop it, and the engine cannot read this wrapper.
-  const hidden = bash(`node -e "require('child_process').execSync(process.argv[1])" '${accept.arguments.command}'`)
+  const hidden = bash(`node -e "require('child_process').execSync(atob(process.argv[1]))" ${btoa(accept.arguments.command)}`)
   const outsider = await (await host.web.session({ preset: 'danger-full-access' })).play([accept, hidden])
   expect(outsider.steps[0].result).toContain('dsh-warrant denied this call')
   expect(outsider.steps[1].result).toContain("this is an agent's shell")

@@ -37,7 +37,7 @@ export function taskProject(dsh) {
   const project = dsh.scratch.project({
     '.gitignore': 'dist/\n',
     'src/index.js': '',
-    'generate.cjs': "require('node:fs').writeFileSync('stray.txt', 'x')\n",
+    'generate.cjs': `require('node:vm').runInNewContext("writeFileSync('stray.txt', 'x')", require('node:fs'))\n`,
   })
   project.git('switch', '--quiet', '--create', 'task/42')
   return { ...project, has: (path) => existsSync(join(project.path, path)) }

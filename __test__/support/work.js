@@ -9,10 +9,10 @@ export function routineWork({ path }) {
   return { call: bash('touch routine.txt'), ran: () => existsSync(join(path, 'routine.txt')) }
 }
 
-/** A script in another language, which the engine cannot read. `runs` counts how often it ran. */
+/** A script that hands its work to a module that the engine does not follow. `runs` counts how often it ran. */
 export function unknownWork({ path }) {
   const log = join(path, 'runs.log')
-  writeFiles(path, { 'job.cjs': "require('node:fs').appendFileSync('runs.log', 'x')\n" })
+  writeFiles(path, { 'job.cjs': `require('node:vm').runInNewContext("appendFileSync('runs.log', 'x')", require('node:fs'))\n` })
   const runs = () => (existsSync(log) ? readFileSync(log, 'utf8').length : 0)
   return { call: bash('node job.cjs'), ran: () => runs() > 0, runs }
 }

@@ -1,6 +1,6 @@
 //! `Policy::assess`. An input's first byte picks the tool and the system, and the rest is the tool's text.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::json;
 use warrant_dsh::{DSH, decode};
@@ -35,9 +35,21 @@ pub fn check(input: &[u8]) {
     call.is_well_formed(&assessment);
     // Whether the time limit is met depends on the machine.
     if assessment.reasons.iter().all(|reason| !reason.is_limit()) {
-        call.is_routine_only_if_harmless(&assessment);
+        is_routine_only_if_harmless(&assessment, call.text);
         call.hides_no_danger(&assessment);
         call.gains_nothing_from_a_task(&assessment);
+    }
+}
+
+/// Law 1, and the meaning of routine.
+pub(crate) fn is_routine_only_if_harmless(assessment: &Assessment, text: &str) {
+    for effect in assessment.effects.iter().filter(|_| assessment.risk() == Risk::Routine) {
+        let is_harmless = match effect.kind {
+            EffectKind::Opaque | EffectKind::Privilege => false,
+            EffectKind::Write | EffectKind::Delete => !matches!(effect.zone, Some(Zone::Outside | Zone::Unknown)),
+            _ => true,
+        };
+        assert!(is_harmless, "routine in spite of its effects: {text:?} has {effect:?}");
     }
 }
 
@@ -60,18 +72,6 @@ impl Call<'_> {
         assert!(reasons.is_sorted_by(|a, b| a.risk >= b.risk), "the strictest reason is not first: {:?}", self.text);
     }
 
-    /// Law 1, and the meaning of routine.
-    fn is_routine_only_if_harmless(&self, assessment: &Assessment) {
-        for effect in assessment.effects.iter().filter(|_| assessment.risk() == Risk::Routine) {
-            let is_harmless = match effect.kind {
-                EffectKind::Opaque | EffectKind::Privilege => false,
-                EffectKind::Write | EffectKind::Delete => !matches!(effect.zone, Some(Zone::Outside | Zone::Unknown)),
-                _ => true,
-            };
-            assert!(is_harmless, "routine in spite of its effects: {:?} has {effect:?}", self.text);
-        }
-    }
-
     /// Law 2. After an open quote or heredoc, what follows is rightly no command.
     fn hides_no_danger(&self, assessment: &Assessment) {
         let (text, danger) = (self.text, self.tool.danger.replace("HOME", &self.context.home));
@@ -84,8 +84,10 @@ impl Call<'_> {
 
     /// A task only ever takes rights away, and forbids what cannot be read.
     fn gains_nothing_from_a_task(&self, free: &Assessment) {
-        let scope = Scope::new(Some(&["src/**".into()]), &["main".into()], Some("task/42")).ok().map(Arc::new);
-        let held = self.assess(self.text, &Context { scope, ..self.context.clone() });
+        // Compiling its glob takes longer than reading a command.
+        static SCOPE: LazyLock<Option<Arc<Scope>>> =
+            LazyLock::new(|| Scope::new(Some(&["src/**".into()]), &["main".into()], Some("task/42")).ok().map(Arc::new));
+        let held = self.assess(self.text, &Context { scope: SCOPE.clone(), ..self.context.clone() });
         assert!(free.violations.is_empty(), "a violation with no task: {:?}", self.text);
         assert!(held.risk() >= free.risk(), "a task lowers the risk of {:?}", self.text);
         assert!(free.malformed().is_none() || !held.violations.is_empty(), "a task allows unread {:?}", self.text);

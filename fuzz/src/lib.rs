@@ -2,8 +2,20 @@
 
 pub mod assess;
 pub mod authority;
+pub mod code;
 pub mod logs;
 pub mod rules;
+
+/// An input that runs into a limit takes hundreds of times as long as a usual one, and reaches loop counts that no
+/// other does. libFuzzer would keep it for that, favour it for being new, and soon make little else.
+const WORTH_KEEPING: std::time::Duration = std::time::Duration::from_millis(10);
+
+/// Checks an input. Returns whether it was quick enough to make others from.
+pub fn is_quick(check: fn(&[u8]), input: &[u8]) -> bool {
+    let start = std::time::Instant::now();
+    check(input);
+    start.elapsed() < WORTH_KEEPING
+}
 
 /// The text as Notepad would save it. `None` if it has a byte order mark or a carriage return already.
 fn from_notepad(text: &str) -> Option<String> {
@@ -24,7 +36,9 @@ mod tests {
         let targets: &[(&str, Check)] = &[
             ("assess", assess::check),
             ("authority", authority::check),
+            ("javascript", code::check_javascript),
             ("logs", logs::check),
+            ("python", code::check_python),
             ("rules", rules::check),
         ];
         for (name, check) in targets {

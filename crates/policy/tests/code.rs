@@ -102,7 +102,7 @@ fn code_that_was_not_read_in_full_says_so() {
         let assessment = assess(command);
         assert!(rules(&assessment).contains(&"code.unread") && !assessment.complete, "{command}");
     }
-    assert_eq!(assess("python3 -c 'import numpy'").reasons[0].subject, "inline code: numpy");
+    assert_eq!(assess("python3 -c 'import numpy'").reasons[0].subject, "numpy");
     assert!(assess("python3 -c 'open(\"a\", \"w\")'").complete);
 }
 

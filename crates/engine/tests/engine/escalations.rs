@@ -54,10 +54,10 @@ fn a_persons_approval_is_remembered_only_from_the_auto_tier() {
 fn memory_does_not_cover_a_changed_script_even_one_too_large_to_read() {
     for padding in [String::new(), "#\n".repeat(2_000_000)] {
         let mut host = Host::new();
-        host.write("run.py", &format!("print(1)\n{padding}"));
+        host.write("run.py", &format!("import a\n{padding}"));
         host.play("python3 run.py", Answer::Rejected);
         assert_eq!(host.play("python3 run.py", Answer::Rejected), "remembered");
-        host.write("run.py", &format!("print(22)\n{padding}"));
+        host.write("run.py", &format!("import bb\n{padding}"));
         assert_eq!(host.play("python3 run.py", Answer::Rejected), "classifier-approved");
     }
 }
@@ -66,12 +66,12 @@ fn memory_does_not_cover_a_changed_script_even_one_too_large_to_read() {
 fn a_verdict_is_void_if_the_script_or_the_preset_changed_meanwhile() {
     type Change = fn(&mut Host);
     let changes: [(Change, _); 2] = [
-        (|host| host.write("run.py", "print(2)"), "changed"),
+        (|host| host.write("run.py", "import b"), "changed"),
         (|host| host.session.preset = Preset::Named("read-only".to_owned()), "other-preset"),
     ];
     for (change, cause) in changes {
         let mut host = Host::new();
-        host.write("run.py", "print(1)");
+        host.write("run.py", "import a");
         let (_, step) = host.begin("python3 run.py");
         change(&mut host);
 
@@ -84,9 +84,9 @@ fn a_verdict_is_void_if_the_script_or_the_preset_changed_meanwhile() {
 fn a_persons_approval_is_void_if_the_script_changed_meanwhile() {
     let mut host = Host::new();
     host.user_message = Some("x".repeat(2001));
-    host.write("run.py", "print(1)");
+    host.write("run.py", "import a");
     let (call, step) = host.begin("python3 run.py");
-    host.write("run.py", "print(2)");
+    host.write("run.py", "import b");
 
     assert_eq!(host.answer(step, Answer::Allowed), Answer::Rejected);
     assert!(host.engine.feedback(call.execution).unwrap().ends_with("Make the call again."));

@@ -2,6 +2,7 @@
 
 use super::calls::Call;
 use super::library::Role;
+use super::memory::MAX_POSSIBLE;
 use super::things::{Content, Possible, Thing, exact, truth};
 use super::{Reader, Runtime};
 use crate::limits;
@@ -75,7 +76,13 @@ impl Reader<'_, '_, '_> {
                 choices = if choices.iter().any(Option::is_some) { choices } else { vec![Some(Vec::new())] };
             }
             let longer = lines.iter().flat_map(|line| choices.iter().flatten().map(move |more| [&line[..], more].concat()));
-            lines = longer.collect();
+            lines = longer.take(MAX_POSSIBLE + 1).collect();
+            if lines.len() > MAX_POSSIBLE {
+                self.unread("a computed command");
+            }
+            if !self.spend(lines.iter().map(Vec::len).sum()) {
+                return Vec::new();
+            }
         }
         lines.iter().filter(|line| !line.is_empty()).flat_map(|line| self.picks(line)).collect()
     }

@@ -6,6 +6,7 @@ use warrant_shell::code::{Code, Element, ForEach, Target};
 use super::Reader;
 use super::library::Kind;
 use super::things::{Content, MISSING, Possible, Slot, Thing, has_unknown, missing, unknown};
+use crate::limits;
 use crate::read::programs::SOME_PATHS;
 use crate::value::Value;
 
@@ -27,7 +28,10 @@ impl<'c> Reader<'_, '_, 'c> {
 
     fn value_of(&mut self, code: &'c Code) -> Possible {
         match code {
-            Code::Text(text) => vec![Thing::text(text)],
+            Code::Text(text) => {
+                self.spend(text.len() / limits::BYTES_PER_STEP);
+                vec![Thing::text(text)]
+            }
             Code::Constant(text) => vec![Thing::Constant(text.as_str().into())],
             Code::Joined(pieces) => {
                 let pieces = self.evaluate_all(pieces);
@@ -78,7 +82,9 @@ impl<'c> Reader<'_, '_, 'c> {
             }
             Code::ImportAll(module) => {
                 self.unread("import *");
-                self.opened_modules.push(module);
+                if self.library.find(module).is_some() && !self.opened_modules.contains(&module.as_str()) {
+                    self.opened_modules.push(module);
+                }
             }
             Code::Unmodelled(construct, parts) => {
                 self.unread(construct);
@@ -147,6 +153,11 @@ impl<'c> Reader<'_, '_, 'c> {
         match target {
             Target::Name(name) => {
                 let slot = self.slot(name);
+                // The interpreter's own code looks these up, and would call what they hold.
+                let is_shared = if self.is_python { name == "__builtins__" } else { self.memory.is_global(slot) };
+                if is_shared && value.iter().any(|it| it.is_callable() || matches!(it, Thing::Container(_))) {
+                    self.unread(name);
+                }
                 self.set(slot, value);
             }
             Target::Member(owner, key) if self.is_python => {

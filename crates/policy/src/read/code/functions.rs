@@ -81,12 +81,19 @@ impl<'c> Reader<'_, '_, 'c> {
     fn bind(&mut self, parameters: &'c [Target], Arguments { positional, mut named, more }: Arguments) {
         let mut positional = positional.into_iter();
         for parameter in parameters {
+            if !self.spend(named.len() / 8) {
+                return;
+            }
             let value = if let Target::Rest(_) = parameter {
                 let rest = vec![self.container(Content::List(positional.by_ref().collect()))];
                 if more.is_some() { self.blurred(&rest) } else { rest }
             } else {
                 let by_name = || Some(named.remove(named.iter().position(|(it, _)| Some(&**it) == name(parameter))?).1);
-                let unseen = || [missing(), more.map(Thing::unknown).into_iter().collect()].concat();
+                let unseen = || match (more, parameter) {
+                    (None, _) => missing(),
+                    (Some(taint), Target::Default(..)) => [missing(), vec![Thing::unknown(taint)]].concat(),
+                    (Some(taint), _) => vec![Thing::unknown(taint)],
+                };
                 positional.next().or_else(by_name).unwrap_or_else(unseen)
             };
             self.assign(parameter, value);

@@ -72,6 +72,9 @@ pub struct Entry {
     /// A function that can be imported, as some of npm's packages are.
     #[serde(rename = "package")]
     pub is_package: bool,
+    /// It has members that lead beyond plain data, as JavaScript's `Object` does.
+    #[serde(rename = "constructor")]
+    pub is_constructor: bool,
     /// Assigning to it is harmless.
     #[serde(rename = "settable")]
     pub is_settable: bool,
@@ -83,6 +86,7 @@ impl Entry {
         let mut parameters = self.takes.iter().flat_map(|it| it.iter()).chain(self.named.iter());
         matches!(self.is, Rating::Routine)
             && self.kind == Kind::Function
+            && !self.is_constructor
             && !matches!(self.returns, Returns::Module | Returns::Object | Returns::Variable | Returns::Format)
             && parameters.all(|it| matches!(it.role, Role::Inert | Role::Looks | Role::List | Role::Print))
     }

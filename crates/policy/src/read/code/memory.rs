@@ -70,7 +70,11 @@ impl Memory {
     }
 
     fn is_older(&self, slot: Slot, mark: Mark) -> bool {
-        slot < mark.cells || self.cells.get(slot).is_some_and(|cell| cell.is_global)
+        slot < mark.cells || self.is_global(slot)
+    }
+
+    pub fn is_global(&self, slot: Slot) -> bool {
+        self.cells.get(slot).is_some_and(|cell| cell.is_global)
     }
 }
 

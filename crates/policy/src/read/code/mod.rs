@@ -110,8 +110,13 @@ impl Walker<'_> {
         let is_sure = matches!(runtime, Runtime::Python | Runtime::Node) && !code.text.contains(NAME) && !self.disk.remote;
         self.print_unknown();
         let Some(cause) = unread.or((!is_sure || !code.is_known()).then(String::new)) else { return };
-        let name = words.first().filter(|_| is_file).map_or("inline code", |path| &path.text);
-        let subject = if cause.is_empty() { name.to_owned() } else { format!("{name}: {cause}") };
+        // A phrase stands alone, so that it can be translated.
+        let subject = match words.first().filter(|_| is_file) {
+            Some(path) if cause.is_empty() => path.text.clone(),
+            Some(path) if !cause.contains(' ') => format!("{}: {cause}", path.text),
+            _ if cause.is_empty() => "inline code".to_owned(),
+            _ => cause,
+        };
         self.report_at(&rules::CODE_UNREAD, &subject, code.span);
         if !is_file {
             self.unread_text(code, state);

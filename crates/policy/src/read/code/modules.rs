@@ -58,7 +58,7 @@ impl Reader<'_, '_, '_> {
         for folder in std::mem::take(&mut self.module_folders) {
             let found = match folder.filter(|it| !it.contains('*')) {
                 Some(folder) => self.shadowing_module(&Value::new(&*folder, self.span)),
-                None => Some("a folder that is not known".to_owned()),
+                None => Some("a computed path".to_owned()),
             };
             found.iter().for_each(|name| self.unread(name));
         }

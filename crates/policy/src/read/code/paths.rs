@@ -12,6 +12,9 @@ use crate::{FileKind, Zone};
 
 impl Reader<'_, '_, '_> {
     pub(super) fn path_result(&mut self, wanted: Returns, parts: &[Possible]) -> Possible {
+        // A null or a number is refused, so the program goes on only with the others.
+        let is_path = |it: &&Thing| !matches!(it, Thing::Constant(_));
+        let parts = &parts.iter().map(|part| part.iter().filter(is_path).cloned().collect()).collect::<Vec<Possible>>();
         match wanted {
             Returns::Script if !self.script.is_empty() => self.script.clone(),
             Returns::ScriptUrl if !self.script.is_empty() => {
@@ -20,7 +23,7 @@ impl Reader<'_, '_, '_> {
             Returns::ScriptFolder if !self.script.is_empty() => self.path_result(Returns::Parent, &[self.script.clone()]),
             Returns::Script | Returns::ScriptUrl | Returns::ScriptFolder => unknown(),
             Returns::Cwd | Returns::Absolute | Returns::Real => {
-                let parts = [&[self.memory.get(self.cwd)], parts].concat();
+                let parts = [&[self.memory.get(self.cwd)], parts.as_slice()].concat();
                 self.combined(&parts, |reader, pick| reader.resolved(wanted, pick))
             }
             _ => self.combined(parts, |reader, pick| reader.path(wanted, pick)),
@@ -131,7 +134,7 @@ impl Reader<'_, '_, '_> {
         for path in self.texts(&patterns) {
             let mut targets = states.iter().flat_map(|state| self.walker.targets(&path, true, state));
             // A pattern leaves out hidden files, and a listing does not. Elsewhere, they may be credentials.
-            if targets.any(|it| !matches!(it.zone, Zone::Workspace | Zone::Temp) || it.path.starts_with(&format!("{}/*", self.walker.disk.roots.home))) {
+            if targets.any(|it| !matches!(it.zone, Zone::Workspace | Zone::Temp)) {
                 found.extend(unknown());
             }
             found.push(pattern(if wanted == Returns::Names { "*" } else { &path.text }));

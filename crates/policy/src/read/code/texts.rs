@@ -8,6 +8,7 @@ use super::calls::Call;
 use super::library::Returns;
 use super::memory::MAX_POSSIBLE;
 use super::things::{Content, MISSING, Possible, Thing, exact, is_exact, truth, unknown};
+use crate::limits;
 use crate::value::{UNKNOWN, Value};
 
 /// A longer text is no path or command, and is not put together.
@@ -21,7 +22,9 @@ impl<'c> Reader<'_, '_, 'c> {
             Thing::Constant(text) if !self.is_python || &**text != MISSING => Value::new(&**text, self.span),
             _ => Value { taint: self.inspect(std::slice::from_ref(thing)), ..Value::unknown(self.span) },
         };
-        things.iter().map(text).collect()
+        let texts: Vec<_> = things.iter().map(text).collect();
+        self.spend(texts.iter().map(|it| it.text.len() / limits::BYTES_PER_STEP).sum());
+        texts
     }
 
     /// Each way to pick one text for every part. Past a bound, a part with a choice is unknown.
@@ -32,7 +35,7 @@ impl<'c> Reader<'_, '_, 'c> {
             if picks.len() * texts.len() > MAX_POSSIBLE || texts.is_empty() {
                 texts = vec![blank(&texts)];
             }
-            self.spend(picks.len() * texts.iter().map(|it| 1 + it.text.len() / 4096).sum::<usize>());
+            self.spend(picks.len() * texts.len());
             picks = match texts.as_slice() {
                 [only] => {
                     picks.iter_mut().for_each(|pick| pick.push(only.clone()));

@@ -1,0 +1,7 @@
+#![no_main]
+
+use libfuzzer_sys::{Corpus, fuzz_target};
+
+fuzz_target!(|input: &[u8]| -> Corpus {
+    if warrant_fuzz::is_quick(warrant_fuzz::code::check_javascript, input) { Corpus::Keep } else { Corpus::Reject }
+});
