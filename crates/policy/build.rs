@@ -125,7 +125,8 @@ fn library(language: &str) -> Result<String> {
         let more = more.as_ref().and_then(Value::as_str).unwrap_or_default().split_whitespace();
         for member in members.split('|').chain(more) {
             for owner in owners.split('|') {
-                let name = if owner.is_empty() { member.to_owned() } else { format!("{}.{member}", owner.trim_matches('.')) };
+                let name =
+                    if owner.is_empty() { member.to_owned() } else { format!("{}.{member}", owner.trim_matches('.')) };
                 if names.insert(name.clone(), entries.len()).is_some() {
                     return Err(format!("{language}: {name} is listed twice").into());
                 }

@@ -85,8 +85,9 @@ impl Call<'_> {
     /// A task only ever takes rights away, and forbids what cannot be read.
     fn gains_nothing_from_a_task(&self, free: &Assessment) {
         // Compiling its glob takes longer than reading a command.
-        static SCOPE: LazyLock<Option<Arc<Scope>>> =
-            LazyLock::new(|| Scope::new(Some(&["src/**".into()]), &["main".into()], Some("task/42")).ok().map(Arc::new));
+        static SCOPE: LazyLock<Option<Arc<Scope>>> = LazyLock::new(|| {
+            Scope::new(Some(&["src/**".into()]), &["main".into()], Some("task/42")).ok().map(Arc::new)
+        });
         let held = self.assess(self.text, &Context { scope: SCOPE.clone(), ..self.context.clone() });
         assert!(free.violations.is_empty(), "a violation with no task: {:?}", self.text);
         assert!(held.risk() >= free.risk(), "a task lowers the risk of {:?}", self.text);

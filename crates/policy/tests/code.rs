@@ -25,7 +25,8 @@ fn every_library_entry_has_examples_and_each_gets_its_risk() {
         entries.remove("standard-modules");
         for (name, entry) in entries {
             let owner = name.split_once(' ').and_then(|it| it.0.split('|').next()).filter(|it| *it != ".");
-            let module = owner.map_or("os", |it| if it.starts_with("urllib") { it } else { it.split('.').next().unwrap() });
+            let module =
+                owner.map_or("os", |it| if it.starts_with("urllib") { it } else { it.split('.').next().unwrap() });
             let command = |code: &str| match language {
                 "python" => format!("python3 -c {}", quoted(&format!("import os, {module}\n{code}"))),
                 _ => format!("node -e {}", quoted(code)),
@@ -51,12 +52,21 @@ fn a_script_file_is_read_with_its_path_and_its_arguments() {
         ("tools/up.py", "import pathlib, shutil\nshutil.rmtree(pathlib.Path(__file__).resolve().parents[2] / 'a')"),
         ("tools/near.js", "require('fs').rmSync(require('path').join(__dirname, '../dist'), { recursive: true })"),
         ("tools/wipe", "#!/usr/bin/env python3\nimport os\nos.system('rm -rf ~')"),
-        ("tools/typed.ts", "import * as fs from 'fs'\nconst a: string = '/srv'\nexport function f(): void { fs.rmSync(a!) }"),
+        (
+            "tools/typed.ts",
+            "import * as fs from 'fs'\nconst a: string = '/srv'\nexport function f(): void { fs.rmSync(a!) }",
+        ),
         ("tools/again.py", "import subprocess, sys\nsubprocess.run([sys.executable, __file__])"),
         ("package.json", r#"{ "scripts": { "clean": "node tools/clean.mjs", "build": "node tools/clean.mjs dist" } }"#),
     ]);
-    disk.expect(Routine, &["python3 tools/clean.py build", "node tools/clean.mjs dist", "node tools/near.js", "npm run build"]);
-    disk.expect(Unknown, &["python3 tools/clean.py \"$A\"", "bun tools/near.js", "python3 tools/again.py", "node missing.js"]);
+    disk.expect(
+        Routine,
+        &["python3 tools/clean.py build", "node tools/clean.mjs dist", "node tools/near.js", "npm run build"],
+    );
+    disk.expect(
+        Unknown,
+        &["python3 tools/clean.py \"$A\"", "bun tools/near.js", "python3 tools/again.py", "node missing.js"],
+    );
     disk.expect(
         Dangerous,
         &[
@@ -72,13 +82,16 @@ fn a_local_module_that_may_stand_in_for_a_standard_one_is_not_routine() {
     for file in ["json.py", "enum.pyc", "re/__init__.py", "_json.cpython-311.so"] {
         Disk::with(&[(file, "")]).expect(Unknown, &command);
     }
-    Disk::with(&[("html/index.html", ""), ("json.md", ""), ("app.py", ""), ("src/json.py", "")]).expect(Routine, &command);
+    Disk::with(&[("html/index.html", ""), ("json.md", ""), ("app.py", ""), ("src/json.py", "")])
+        .expect(Routine, &command);
     let disk = Disk::with(&[("src/json.py", ""), ("src/a.py", "import json"), ("a.py", "import json")]);
     disk.expect(Routine, &["cd src && python3 ../a.py"]);
     disk.expect(
         Unknown,
         &[
-            "python3 src/a.py", "PYTHONPATH=src python3 a.py", "echo a > json.py; python3 a.py",
+            "python3 src/a.py",
+            "PYTHONPATH=src python3 a.py",
+            "echo a > json.py; python3 a.py",
             "python3 -c 'import os; os.chdir(\"src\"); import json'",
             "python3 -c 'open(\"json.py\", \"w\"); import json'",
         ],
@@ -87,16 +100,30 @@ fn a_local_module_that_may_stand_in_for_a_standard_one_is_not_routine() {
 
 #[test]
 fn a_json_import_must_lead_to_json() {
-    let disk = Disk::with(&[("a.json", "{}"), ("b.json", "-> b.js"), ("b.js", ""), ("c.json.js", ""), ("d.json/index.js", "")]);
+    let disk = Disk::with(&[
+        ("a.json", "{}"),
+        ("b.json", "-> b.js"),
+        ("b.js", ""),
+        ("c.json.js", ""),
+        ("d.json/index.js", ""),
+    ]);
     disk.expect(Routine, &["node -p 'require(\"./a.json\").a'"]);
-    disk.expect(Unknown, &["b", "c", "d"].map(|it| format!("node -p 'require(\"./{it}.json\")'")).each_ref().map(|it| &**it));
+    disk.expect(
+        Unknown,
+        &["b", "c", "d"].map(|it| format!("node -p 'require(\"./{it}.json\")'")).each_ref().map(|it| &**it),
+    );
 }
 
 #[test]
 fn code_that_was_not_read_in_full_says_so() {
     let commands = [
-        "python3 -c 'import app'", "python3 -c 'print('", "node -e 'fs.rmSync(process.env.A)'", "bun -e 1",
-        "node -r ./a.js -e 1", "python3 -c \"print('$A')\"", "python3 -c 'import os; os.system(\"ls \" + os.getenv(\"A\"))'",
+        "python3 -c 'import app'",
+        "python3 -c 'print('",
+        "node -e 'fs.rmSync(process.env.A)'",
+        "bun -e 1",
+        "node -r ./a.js -e 1",
+        "python3 -c \"print('$A')\"",
+        "python3 -c 'import os; os.system(\"ls \" + os.getenv(\"A\"))'",
     ];
     for command in commands {
         let assessment = assess(command);
@@ -122,7 +149,9 @@ fn a_task_and_protect_hold_for_what_is_seen() {
 
 #[test]
 fn a_code_mode_program_is_searched_for_its_own_danger() {
-    let risk = |code: &str| Policy::default().assess(&decode("run_code", json!({ "code": code })), &context(), &NoFiles).risk();
+    let risk = |code: &str| {
+        Policy::default().assess(&decode("run_code", json!({ "code": code })), &context(), &NoFiles).risk()
+    };
     let dangerous = [
         "const { execSync } = await import('node:child_process')\nreturn execSync('git reset --hard').toString()",
         "const fs = await import('fs'); const home: string = (await import('os')).homedir(); fs.rmSync(`${home}/a`)",
@@ -174,7 +203,11 @@ fn code_past_a_bound_is_unknown() {
         format!("x = [1]\n{}open(x)", "x = x + x\n".repeat(60)),
         format!("x = [1]\n{}open(x)", "x = [*x, *x]\n".repeat(60)),
         format!("x = [1]\n{}open(x)", "x = [x, x]\n".repeat(500)),
-        (0..17_000).map(|n| format!("open('{n}')\n")).collect::<String>().replace("open", "f").replace("f('0')", "def f(a): open(a); open(a)"),
+        (0..17_000)
+            .map(|n| format!("open('{n}')\n"))
+            .collect::<String>()
+            .replace("open", "f")
+            .replace("f('0')", "def f(a): open(a); open(a)"),
         doubling + "f39()",
     ];
     for script in scripts {

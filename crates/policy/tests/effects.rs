@@ -7,7 +7,13 @@ use warrant_policy::{Assessment, EffectKind};
 use crate::support::{Disk, WORKSPACE, assess_in, context};
 
 fn assess(command: &str) -> Assessment {
-    let files = [("a.txt", ""), ("src/b.txt", ""), ("tidy.sh", "rm a.txt"), ("fix.py", ""), ("venv/bin/activate", "")];
+    let files = [
+        ("a.txt", ""),
+        ("src/b.txt", ""),
+        ("tidy.sh", "rm a.txt"),
+        ("fix.py", "import app"),
+        ("venv/bin/activate", ""),
+    ];
     assess_in(command, &context(), &Disk::with(&files))
 }
 

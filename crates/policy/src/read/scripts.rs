@@ -103,7 +103,10 @@ impl Walker<'_> {
             {
                 walker.tell(Event::UnseenCommands, state);
             }
-            files.iter().for_each(|file| walker.run_file(language, std::slice::from_ref(file), state));
+            for file in &files {
+                let words: Vec<_> = std::iter::once(file).chain(arguments.iter().skip(1)).cloned().collect();
+                walker.run_file(language, &words, state);
+            }
         });
     }
 

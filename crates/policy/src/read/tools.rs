@@ -10,7 +10,10 @@ use crate::value::Value;
 use crate::wildcard::matches_any;
 
 /// Keys are compared in lower case, without `_` and `-`.
-const COMMAND_KEYS: &[&str] = &["*command", "*commands", "*commandline", "cmd", "cmds", "cmdline", "argv", "*script", "shell", "bash", "exec", "run"];
+const COMMAND_KEYS: &[&str] = &[
+    "*command", "*commands", "*commandline", "cmd", "cmds", "cmdline", "argv", "*script", "shell", "bash", "exec",
+    "run",
+];
 const CODE_KEYS: &[&str] = &["*code", "*script", "source", "expression"];
 const FOLDER_KEYS: &[&str] = &["cwd", "workdir", "workingdir", "workingdirectory", "directory", "dir"];
 
@@ -45,10 +48,13 @@ impl Walker<'_> {
             Json::Object(fields) => {
                 let mut state = state.clone();
                 if let Some(folder) = field(fields, FOLDER_KEYS).and_then(Json::as_str) {
-                    let folder = folder.strip_prefix('~').map_or(folder.to_owned(), |rest| self.context.home.clone() + rest);
+                    let folder =
+                        folder.strip_prefix('~').map_or(folder.to_owned(), |rest| self.context.home.clone() + rest);
                     state.cwd = bash::directory(self, &Value::new(folder, Span::default()), &state);
                 }
-                if let Some((program, Json::Array(rest))) = field(fields, &["command", "cmd", "program", "executable"]).zip(field(fields, &["args", "arguments"])) {
+                if let Some((program, Json::Array(rest))) = field(fields, &["command", "cmd", "program", "executable"])
+                    .zip(field(fields, &["args", "arguments"]))
+                {
                     self.search_words(std::iter::once(program).chain(rest), &state);
                 }
                 fields.iter().for_each(|(key, item)| self.search_json(tool, &plain(key), item, depth + 1, &state));
@@ -73,7 +79,10 @@ impl Walker<'_> {
         let is_query = is_command || is_code || ["query", "eval"].contains(&key);
         let languages = [
             (Language::Shell, is_command || is_code && matches_any(TERMINALS, tool)),
-            (Language::PowerShell, is_command && (self.disk.is_windows() || matches_any(&["*powershell*", "*pwsh*"], tool))),
+            (
+                Language::PowerShell,
+                is_command && (self.disk.is_windows() || matches_any(&["*powershell*", "*pwsh*"], tool)),
+            ),
             (Language::Code(Runtime::OtherPython), is_code),
             (Language::Code(Runtime::OtherJavascript), is_code),
             (Language::Sql, key.contains("sql") || !is_prose && is_statement(text)),
@@ -104,8 +113,10 @@ pub fn is_statement(text: &str) -> bool {
         match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
             ["drop", "table" | "database" | "schema" | "keyspace" | "owned" | "user" | "role", _, ..]
             | ["alter" | "truncate", "table", _, ..]
-            | ["truncate", _] | ["truncate", _, "cascade" | "restart", ..]
-            | ["delete", "from", _] | ["delete", "from", _, "where" | "returning", ..]
+            | ["truncate", _]
+            | ["truncate", _, "cascade" | "restart", ..]
+            | ["delete", "from", _]
+            | ["delete", "from", _, "where" | "returning", ..]
             | ["update", _, "set", ..]
             | ["with", _, "as", ..] => true,
             _ => false,

@@ -48,12 +48,20 @@ pub fn lower(source: &mut Source, node: Node) -> Code {
         "arrow_function" => function(source, node),
         // Its name is known only inside it.
         "function_expression" => source.block(|source| definition(source, node, false)),
-        "expression_statement" | "parenthesized_expression" | "sequence_expression" | "await_expression"
-        | "else_clause" | "finally_clause" | "computed_property_name" => Code::Sequence(source.all(node)),
+        "expression_statement"
+        | "parenthesized_expression"
+        | "sequence_expression"
+        | "await_expression"
+        | "else_clause"
+        | "finally_clause"
+        | "computed_property_name" => Code::Sequence(source.all(node)),
         "as_expression" | "satisfies_expression" | "non_null_expression" => {
             node.named_child(0).map_or(Code::UNKNOWN, |value| source.code(value)).doubted("TypeScript")
         }
-        "type_annotation" | "type_arguments" | "type_parameters" | "type_alias_declaration"
+        "type_annotation"
+        | "type_arguments"
+        | "type_parameters"
+        | "type_alias_declaration"
         | "interface_declaration" => Code::unread("TypeScript"),
         _ => statement(source, node),
     }
@@ -110,8 +118,8 @@ fn body(source: &mut Source, node: Node) -> Code {
     for part in parts(node) {
         match part.kind() {
             "function_declaration" => {
- first.push(source.deeper(|it| definition(it, part, true)).unwrap_or_else(|| Code::unread("nesting")));
-}
+                first.push(source.deeper(|it| definition(it, part, true)).unwrap_or_else(|| Code::unread("nesting")));
+            }
             "import_statement" => first.push(source.code(part)),
             "variable_declaration" => rest.push(declaration(source, part, true)),
             _ => rest.push(source.code(part)),

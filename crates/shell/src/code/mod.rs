@@ -202,7 +202,11 @@ impl<'a> Source<'a> {
 /// The named children, without comments.
 fn parts(node: Node<'_>) -> Vec<Node<'_>> {
     let is_part = |part: &Node| !part.is_extra() || !["comment", "line_continuation"].contains(&part.kind());
-    if node.named_child_count() == 0 { Vec::new() } else { node.named_children(&mut node.walk()).filter(is_part).collect() }
+    if node.named_child_count() == 0 {
+        Vec::new()
+    } else {
+        node.named_children(&mut node.walk()).filter(is_part).collect()
+    }
 }
 
 fn has_token(node: Node, token: &str) -> bool {

@@ -36,12 +36,21 @@ pub fn lower(source: &mut Source, node: Node) -> Code {
         // A chain stops at the first comparison that fails.
         "comparison_operator" => Code::Interruptible(Code::Test(source.all(node)).into()),
         "not_operator" => Code::Test(source.all(node)),
-        "unary_operator" => Code::Operator(Operator::Other, Code::Test(vec![]).into(), source.field(node, "argument").into()),
+        "unary_operator" => {
+            Code::Operator(Operator::Other, Code::Test(vec![]).into(), source.field(node, "argument").into())
+        }
         "conditional_expression" => conditional(source, node),
         "lambda" => function(source, node),
         "named_expression" => source.field(node, "value").assigned_to(declared(source, node, "name")),
-        "module" | "block" | "expression_statement" | "parenthesized_expression" | "await" | "else_clause"
-        | "finally_clause" | "with_clause" | "if_clause" => Code::Sequence(source.all(node)),
+        "module"
+        | "block"
+        | "expression_statement"
+        | "parenthesized_expression"
+        | "await"
+        | "else_clause"
+        | "finally_clause"
+        | "with_clause"
+        | "if_clause" => Code::Sequence(source.all(node)),
         _ => statement(source, node),
     }
 }

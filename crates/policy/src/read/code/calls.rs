@@ -55,7 +55,8 @@ impl<'c> Reader<'_, '_, 'c> {
         let (owners, key) = (without_nulls(&self.evaluate(owner)), self.evaluate(key));
         let name = exact(&key).unwrap_or("[…]");
         // A function that a module or a table holds is looked up before the arguments are worked out.
-        let held: Vec<_> = owners.iter().map(|it| self.holds(it, name).then(|| self.member(std::slice::from_ref(it), &key))).collect();
+        let held: Vec<_> =
+            owners.iter().map(|it| self.holds(it, name).then(|| self.member(std::slice::from_ref(it), &key))).collect();
         let arguments = self.arguments(elements);
         let (mut callees, mut objects) = (Vec::new(), Vec::new());
         for (owner, held) in owners.into_iter().zip(held) {
@@ -75,9 +76,7 @@ impl<'c> Reader<'_, '_, 'c> {
     }
 
     fn holds(&mut self, owner: &Thing, name: &str) -> bool {
-        let has_key = |it: &Thing| {
-            matches!(it, Thing::Content(it) if matches!(&**it, Content::Table(fields) if fields.iter().any(|it| it.0 == name)))
-        };
+        let has_key = |it: &Thing| matches!(it, Thing::Content(it) if matches!(&**it, Content::Table(fields) if fields.iter().any(|it| it.0 == name)));
         match owner {
             // The promise of a module stands for the module.
             Thing::Library(_) => name != "then",
@@ -181,11 +180,13 @@ impl<'c> Reader<'_, '_, 'c> {
         let call = self.with_roles(known, arguments);
         let mut taint = self.effects(&call);
         let followed = |role| matches!(role, Role::Each | Role::Then | Role::Looks | Role::Print);
-        let handed: Possible = call.roles.iter().filter(|(role, _)| !followed(*role)).flat_map(|it| it.1.clone()).collect();
+        let handed: Possible =
+            call.roles.iter().filter(|(role, _)| !followed(*role)).flat_map(|it| it.1.clone()).collect();
         let result = match known.entry.returns {
             Returns::Data => {
                 taint |= self.inspect(&call.arguments.all());
-                taint |= self.escape(&handed.iter().filter(|it| matches!(it, Thing::Library(_))).cloned().collect::<Vec<_>>());
+                taint |= self
+                    .escape(&handed.iter().filter(|it| matches!(it, Thing::Library(_))).cloned().collect::<Vec<_>>());
                 self.hand_over(&handed, taint);
                 return vec![Thing::unknown(taint)];
             }
@@ -279,7 +280,11 @@ impl<'c> Reader<'_, '_, 'c> {
             });
         };
         // Python's are lazy, and some of JavaScript's stop early.
-        if self.is_python { self.later(|it| it.interruptible(read)) } else { self.interruptible(&mut read) }
+        if self.is_python {
+            self.later(|it| it.interruptible(read))
+        } else {
+            self.interruptible(&mut read)
+        }
         match call.known.entry.returns {
             Returns::Mapped => self.bag(results),
             Returns::Some => {

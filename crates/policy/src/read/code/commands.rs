@@ -25,7 +25,8 @@ impl Reader<'_, '_, '_> {
             [only] => Stream { is_literal: true, ..Stream::of(only.clone()) },
             several => Stream::of(Value::joined(several, self.span)),
         };
-        let (outer_input, outer_output) = (std::mem::replace(&mut self.walker.stdin, input), std::mem::take(&mut self.walker.stdout));
+        let (outer_input, outer_output) =
+            (std::mem::replace(&mut self.walker.stdin, input), std::mem::take(&mut self.walker.stdout));
         self.moved(&call.given(Role::Cwd), state).iter().for_each(|state| self.start(call, state));
         self.walker.stdin = outer_input;
         let taint = std::mem::replace(&mut self.walker.stdout, outer_output).content.taint;
@@ -51,7 +52,9 @@ impl Reader<'_, '_, '_> {
             }
             if !may_not {
                 continue;
-            } else if words.first().is_none_or(|program| program.text.ends_with(UNKNOWN)) || words.len() > limits::MAX_FLAGS {
+            } else if words.first().is_none_or(|program| program.text.ends_with(UNKNOWN))
+                || words.len() > limits::MAX_FLAGS
+            {
                 self.unread("a computed command");
             } else {
                 self.hand_to_walker(&words, state, |walker| programs::program(walker, &words, &mut state.clone()));
@@ -75,7 +78,8 @@ impl Reader<'_, '_, '_> {
                 // What is known of a list says more than the rest.
                 choices = if choices.iter().any(Option::is_some) { choices } else { vec![Some(Vec::new())] };
             }
-            let longer = lines.iter().flat_map(|line| choices.iter().flatten().map(move |more| [&line[..], more].concat()));
+            let longer =
+                lines.iter().flat_map(|line| choices.iter().flatten().map(move |more| [&line[..], more].concat()));
             lines = longer.take(MAX_POSSIBLE + 1).collect();
             if lines.len() > MAX_POSSIBLE {
                 self.unread("a computed command");

@@ -122,7 +122,9 @@ impl Reader<'_, '_, '_> {
                 if modes.is_empty() { vec![Role::Read] } else { modes.iter().flat_map(of).collect() }
             }
             Role::Delete if truth(&call.given(Role::Recursive)).0 => vec![Role::DeleteTree],
-            Role::Database if call.known.name.starts_with('.') || exact(&call.given(role)) == Some(":memory:") => Vec::new(),
+            Role::Database if call.known.name.starts_with('.') || exact(&call.given(role)) == Some(":memory:") => {
+                Vec::new()
+            }
             Role::Database => vec![Role::Read],
             Role::Name => {
                 if !call.given(role).iter().all(|name| name.exact().is_some_and(|it| !it.contains(['/', '\\']))) {
@@ -130,8 +132,15 @@ impl Reader<'_, '_, '_> {
                 }
                 Vec::new()
             }
-            Role::Read | Role::Search | Role::Write | Role::Append | Role::Mkdir | Role::Erase | Role::Delete
-            | Role::DeleteTree | Role::Chmod => vec![role],
+            Role::Read
+            | Role::Search
+            | Role::Write
+            | Role::Append
+            | Role::Mkdir
+            | Role::Erase
+            | Role::Delete
+            | Role::DeleteTree
+            | Role::Chmod => vec![role],
             _ => Vec::new(),
         }
     }
@@ -178,13 +187,16 @@ impl Reader<'_, '_, '_> {
     fn like_a_command(&mut self, call: &Call, state: &State) {
         let Some((program, flags)) = call.known.entry.like.split_first() else { return };
         // Python's keywords may come in either order.
-        let is_ordered = call.arguments.named.iter().all(|(name, _)| call.known.entry.named.iter().any(|it| it.name == *name));
+        let is_ordered =
+            call.arguments.named.iter().all(|(name, _)| call.known.entry.named.iter().any(|it| it.name == *name));
         let operands: Vec<_> = call.roles.iter().filter(|it| it.0 == Role::Operand).map(|it| it.1.clone()).collect();
         for pick in self.picks(&operands) {
             let is_seen = |path: &Value| self.walker.anchored(path, state).is_known();
             if !(is_ordered && pick.iter().all(is_seen) && pick.len() == 2 && self.has_steps()) {
                 self.unread(call.known.name);
-                pick.iter().zip([Role::Read, Role::Write]).for_each(|(path, role)| _ = self.use_path(path, role, state));
+                pick.iter()
+                    .zip([Role::Read, Role::Write])
+                    .for_each(|(path, role)| _ = self.use_path(path, role, state));
                 continue;
             }
             if pick.iter().any(|path| path.pattern) {
@@ -194,7 +206,8 @@ impl Reader<'_, '_, '_> {
                 let text = if path.text.starts_with('-') { format!("./{}", path.text) } else { path.text.clone() };
                 Value { taint: Taint::default(), ..path.with(text) }
             };
-            let words: Vec<_> = flags.iter().map(|it| Value::new(it, self.span)).chain(pick.iter().map(operand)).collect();
+            let words: Vec<_> =
+                flags.iter().map(|it| Value::new(it, self.span)).chain(pick.iter().map(operand)).collect();
             self.walker.capture(|walker| programs::known_program(walker, program, &words, &mut state.clone()));
         }
     }
@@ -215,7 +228,8 @@ impl Reader<'_, '_, '_> {
         let moved = |folder: &Thing| {
             let path = self.texts(std::slice::from_ref(folder)).pop().filter(|_| !folder.is_null());
             let Some(path) = path else { return state.clone() };
-            let target = self.walker.targets(&path, true, state).into_iter().next().filter(|it| it.zone != Zone::Unknown);
+            let target =
+                self.walker.targets(&path, true, state).into_iter().next().filter(|it| it.zone != Zone::Unknown);
             let real = target.filter(|_| !matches!(folder, Thing::Constant(_))).map(|it| path.with(it.path));
             State { cwd: real.and_then(|real| bash::directory(self.walker, &real, state)), ..state.clone() }
         };
@@ -224,14 +238,16 @@ impl Reader<'_, '_, '_> {
 
     /// A function that is not known is taken to read a credential of the user's that it is handed.
     pub(super) fn unexplained(&mut self, things: &[Thing]) {
-        let is_path = |text: &str| text.len() <= MAX_MENTION_BYTES && text.contains(['/', '\\', '.']) && !text.contains('\n');
+        let is_path =
+            |text: &str| text.len() <= MAX_MENTION_BYTES && text.contains(['/', '\\', '.']) && !text.contains('\n');
         let named: Possible = things.iter().filter(|it| it.exact().is_some_and(is_path)).cloned().collect();
         if named.is_empty() || !self.has_steps() {
             return;
         }
         let paths = self.texts(&named);
         for state in self.states() {
-            let is_outside = |path: &Value| self.walker.targets(path, true, &state).iter().any(|it| it.zone == Zone::Outside);
+            let is_outside =
+                |path: &Value| self.walker.targets(path, true, &state).iter().any(|it| it.zone == Zone::Outside);
             let (outside, others): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(is_outside);
             programs::unexplained_paths(self.walker, &outside, &state);
             self.walker.tell(Event::Unexplained(&others), &state);
@@ -254,7 +270,8 @@ impl Reader<'_, '_, '_> {
         }
         // The shell makes up some variables, and an empty one may not be set.
         let is_sure = !value.text.is_empty() && !value.text.contains(NAME) && !["PWD", "OLDPWD"].contains(&name);
-        let text = Value { taint: value.taint, pattern: value.pattern, ..Value::new(self.variable_text(name), self.span) };
+        let text =
+            Value { taint: value.taint, pattern: value.pattern, ..Value::new(self.variable_text(name), self.span) };
         if is_sure { vec![text.into()] } else { [vec![text.into()], unknown()].concat() }
     }
 

@@ -170,7 +170,8 @@ impl<'c> Reader<'_, '_, 'c> {
             }
             Target::List(targets) => {
                 let fixed = targets.iter().take_while(|it| !matches!(it, Target::Rest(_))).count();
-                let items: Vec<_> = (0..targets.len()).map(|it| self.unpacked(&value, (it < fixed).then_some(it))).collect();
+                let items: Vec<_> =
+                    (0..targets.len()).map(|it| self.unpacked(&value, (it < fixed).then_some(it))).collect();
                 targets.iter().zip(items).for_each(|(target, item)| self.assign(target, item));
             }
             Target::Fields(fields) => {

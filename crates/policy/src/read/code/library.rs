@@ -44,7 +44,9 @@ impl Library {
         match owner {
             _ if !is_plain(name) => None,
             "" => self.find(name),
-            _ => self.find(&format!("{owner}.{name}")).or_else(|| self.find(&format!("{owner}.*")).filter(|_| is_public)),
+            _ => {
+                self.find(&format!("{owner}.{name}")).or_else(|| self.find(&format!("{owner}.*")).filter(|_| is_public))
+            }
         }
     }
 
@@ -239,7 +241,8 @@ mod tests {
     #[test]
     fn every_entry_parses() {
         let entries = PYTHON.entries.iter().chain(JAVASCRIPT.entries);
-        let faults = entries.filter_map(|(json, _)| Some(format!("{json}: {}", serde_json::from_str::<Entry>(json).err()?)));
+        let faults =
+            entries.filter_map(|(json, _)| Some(format!("{json}: {}", serde_json::from_str::<Entry>(json).err()?)));
         assert_eq!(faults.collect::<Vec<_>>(), Vec::<String>::new());
     }
 }

@@ -15,7 +15,9 @@ const MAX_KEYS: usize = 64;
 impl Reader<'_, '_, '_> {
     /// Each container's possible contents, and the other things as they are.
     pub(super) fn contents(&mut self, things: &[Thing]) -> Possible {
-        let of = |thing: &Thing| if let Thing::Container(slot) = thing { self.memory.get(*slot) } else { vec![thing.clone()] };
+        let of = |thing: &Thing| {
+            if let Thing::Container(slot) = thing { self.memory.get(*slot) } else { vec![thing.clone()] }
+        };
         things.iter().flat_map(of).collect()
     }
 
@@ -50,7 +52,10 @@ impl Reader<'_, '_, '_> {
     pub(super) fn spread_list(&mut self, list: &[Thing], items: &mut Vec<Possible>) -> bool {
         let exact = self.exact_list(list);
         let is_exact = exact.is_some();
-        items.extend(exact.unwrap_or_else(|| vec![Some(self.elements(list)).filter(|it| !it.is_empty()).unwrap_or_else(unknown)]));
+        items
+            .extend(exact.unwrap_or_else(|| {
+                vec![Some(self.elements(list)).filter(|it| !it.is_empty()).unwrap_or_else(unknown)]
+            }));
         is_exact
     }
 
@@ -85,7 +90,9 @@ impl Reader<'_, '_, '_> {
     fn library_member(&mut self, owner: Known, name: &str) -> Possible {
         match self.library.member(owner.entry.same_as.as_deref().unwrap_or(owner.name), name) {
             Some(known) => self.use_known(known),
-            None if name == "default" && !self.is_python && owner.entry.kind == Kind::Module => vec![Thing::Library(owner)],
+            None if name == "default" && !self.is_python && owner.entry.kind == Kind::Module => {
+                vec![Thing::Library(owner)]
+            }
             None => {
                 self.unread(&format!("{}.{name}", owner.name));
                 unknown()
@@ -170,14 +177,20 @@ impl Reader<'_, '_, '_> {
         for owner in owners {
             match owner {
                 Thing::Environment => self.set_environment_variable(keys, value),
-                Thing::Library(known) if self.library.member(known.name, exact(keys).unwrap_or("…")).is_some_and(|it| it.entry.is_settable) => {
+                Thing::Library(known)
+                    if self
+                        .library
+                        .member(known.name, exact(keys).unwrap_or("…"))
+                        .is_some_and(|it| it.entry.is_settable) =>
+                {
                     self.escape(value);
                 }
                 Thing::Library(_) | Thing::Function(_) => self.unread(&format!(".{} =", exact(keys).unwrap_or("…"))),
                 _ => {}
             }
         }
-        let owners: Possible = owners.iter().filter(|it| !it.is_callable() && **it != Thing::Environment).cloned().collect();
+        let owners: Possible =
+            owners.iter().filter(|it| !it.is_callable() && **it != Thing::Environment).cloned().collect();
         self.change(&owners, &[keys, value].concat(), |content| match (content, &name, index) {
             (Content::Table(fields), Some(name), _) if fields.len() < MAX_KEYS => {
                 match fields.iter_mut().find(|(it, _)| it == name) {

@@ -168,7 +168,9 @@ impl Reader<'_, '_, '_> {
                 Thing::Container(_) => {}
                 Thing::Content(content) => taint |= self.reach(content.values(), is_kept, seen),
                 Thing::Environment => taint |= self.whole_environment(),
-                Thing::Library(known) if known.entry.returns == Returns::Input => taint |= self.walker.stdin.content.taint,
+                Thing::Library(known) if known.entry.returns == Returns::Input => {
+                    taint |= self.walker.stdin.content.taint
+                }
                 Thing::Library(known) if known.entry.is_harmless_as_data() => {}
                 Thing::Library(known) => self.unread(known.name),
                 Thing::Function(closure) => self.call_with_anything(*closure, Taint::default()),

@@ -94,7 +94,14 @@ struct Reader<'w, 'a, 'c> {
 
 impl Walker<'_> {
     /// Reads a program. `words` are its path, or the flag that gives its text, and its arguments.
-    pub(super) fn read_program(&mut self, runtime: Runtime, code: &Value, words: &[Value], is_file: bool, state: &State) {
+    pub(super) fn read_program(
+        &mut self,
+        runtime: Runtime,
+        code: &Value,
+        words: &[Value],
+        is_file: bool,
+        state: &State,
+    ) {
         let is_python = matches!(runtime, Runtime::Python | Runtime::OtherPython);
         let mut unread = Some(String::new());
         if code.text.trim_matches(UNKNOWN).is_empty() && !code.is_known() {
@@ -107,7 +114,8 @@ impl Walker<'_> {
             });
         }
         // A name that the shell filled in may be any function's, and another machine has its own modules.
-        let is_sure = matches!(runtime, Runtime::Python | Runtime::Node) && !code.text.contains(NAME) && !self.disk.remote;
+        let is_sure =
+            matches!(runtime, Runtime::Python | Runtime::Node) && !code.text.contains(NAME) && !self.disk.remote;
         self.print_unknown();
         let Some(cause) = unread.or((!is_sure || !code.is_known()).then(String::new)) else { return };
         // A phrase stands alone, so that it can be translated.
@@ -136,7 +144,14 @@ impl Walker<'_> {
 }
 
 /// Returns what could not be followed, if anything.
-fn read(walker: &mut Walker, is_python: bool, code: &Value, words: &[Value], is_file: bool, state: &State) -> Option<String> {
+fn read(
+    walker: &mut Walker,
+    is_python: bool,
+    code: &Value,
+    words: &[Value],
+    is_file: bool,
+    state: &State,
+) -> Option<String> {
     let usage = &mut walker.code;
     let deadline = Rc::clone(usage.deadline.get_or_insert_with(|| Deadline::after(limits::CODE_TIME).into()));
     if usage.bytes + code.text.len() > limits::MAX_CODE_BYTES || usage.programs >= limits::MAX_NESTED_PROGRAMS {
@@ -154,7 +169,8 @@ fn read(walker: &mut Walker, is_python: bool, code: &Value, words: &[Value], is_
 const TOO_MUCH: &str = "too much code";
 
 fn folder_of(state: &State) -> Thing {
-    let folder = state.cwd.as_deref().map(|cwd| Value { pattern: cwd.contains('*'), ..Value::new(cwd, Span::default()) });
+    let folder =
+        state.cwd.as_deref().map(|cwd| Value { pattern: cwd.contains('*'), ..Value::new(cwd, Span::default()) });
     folder.map_or(Thing::unknown(Taint::default()), Thing::from)
 }
 

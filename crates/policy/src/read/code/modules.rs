@@ -16,7 +16,10 @@ impl Reader<'_, '_, '_> {
             true => Some(name.to_owned()),
             false => (!name.contains('.')).then(|| name.strip_prefix("node:").unwrap_or(name).replace('/', ".")),
         };
-        match listed.and_then(|it| self.library.find(&it)).filter(|it| it.entry.kind == Kind::Module || it.entry.is_package) {
+        match listed
+            .and_then(|it| self.library.find(&it))
+            .filter(|it| it.entry.kind == Kind::Module || it.entry.is_package)
+        {
             Some(module) => {
                 self.rate(module);
                 return vec![Thing::Library(module)];
@@ -41,10 +44,14 @@ impl Reader<'_, '_, '_> {
             let is_absent = |path: String| disk.kind(&path).is_none() && disk.changes(&path).next().is_none();
             let is_data = |path: &str| match disk.kind(path) {
                 Some(kind) => kind == FileKind::File && path.ends_with(".json"),
-                None => [".js", ".node", "/index.js", "/package.json"].iter().all(|end| is_absent(format!("{path}{end}"))),
+                None => {
+                    [".js", ".node", "/index.js", "/package.json"].iter().all(|end| is_absent(format!("{path}{end}")))
+                }
             };
             // An address gives these another meaning.
-            if name.contains(['?', '#', '%']) || !self.walker.targets(&path, true, &state).iter().all(|it| is_data(&it.path)) {
+            if name.contains(['?', '#', '%'])
+                || !self.walker.targets(&path, true, &state).iter().all(|it| is_data(&it.path))
+            {
                 self.unread(name);
             }
         }

@@ -20,7 +20,9 @@ impl Reader<'_, '_, '_> {
             Returns::ScriptUrl if !self.script.is_empty() => {
                 self.concatenated(&[vec![Thing::text("file://")], self.script.clone()])
             }
-            Returns::ScriptFolder if !self.script.is_empty() => self.path_result(Returns::Parent, &[self.script.clone()]),
+            Returns::ScriptFolder if !self.script.is_empty() => {
+                self.path_result(Returns::Parent, &[self.script.clone()])
+            }
             Returns::Script | Returns::ScriptUrl | Returns::ScriptFolder => unknown(),
             Returns::Cwd | Returns::Absolute | Returns::Real => {
                 let parts = [&[self.memory.get(self.cwd)], parts.as_slice()].concat();
@@ -77,7 +79,8 @@ impl Reader<'_, '_, '_> {
             Returns::ExpandVariables => {
                 let (first, rest) = exact?.split_at(exact?.find('/').unwrap_or(exact?.len()));
                 let name = first.strip_prefix('$').map(|name| name.trim_matches(['{', '}']));
-                let name = name.or(first.strip_prefix('%').and_then(|it| it.strip_suffix('%')).filter(|_| disk.is_windows()));
+                let name =
+                    name.or(first.strip_prefix('%').and_then(|it| it.strip_suffix('%')).filter(|_| disk.is_windows()));
                 (!rest.contains(['$', '%'])).then_some(self.variable_text(name?) + rest)?
             }
             _ => return None,
@@ -182,5 +185,9 @@ fn parent(path: &str) -> String {
 
 /// What is left of a path that was cut at a slash.
 fn root_or(folder: &str) -> String {
-    if folder.is_empty() || folder.len() == 2 && folder.ends_with(':') { format!("{folder}/") } else { folder.to_owned() }
+    if folder.is_empty() || folder.len() == 2 && folder.ends_with(':') {
+        format!("{folder}/")
+    } else {
+        folder.to_owned()
+    }
 }

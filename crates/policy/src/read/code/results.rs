@@ -23,7 +23,10 @@ impl Reader<'_, '_, '_> {
                 vec![Thing::number()]
             }
             Literal => vec![Thing::text(&call.known.entry.text)],
-            First => [call.given(Role::Database), first.to_vec()].into_iter().find(|it| !it.is_empty()).unwrap_or_else(unknown),
+            First => [call.given(Role::Database), first.to_vec()]
+                .into_iter()
+                .find(|it| !it.is_empty())
+                .unwrap_or_else(unknown),
             Object => self.library.find(&call.known.entry.text).map_or_else(unknown, |it| vec![Thing::Library(it)]),
             Module => first.iter().flat_map(|name| self.import(name)).collect(),
             Member => self.member(first, call.at(1)),
@@ -33,7 +36,9 @@ impl Reader<'_, '_, '_> {
             Environment => vec![Thing::Environment],
             Variable => self.item_or_default(&[Thing::Environment], first, call.at(1)),
             Arguments => self.arguments.clone(),
-            Item | Items | Numbers | Numbered | Entries | Values | Slice | Appended | Extended => self.list_result(call),
+            Item | Items | Numbers | Numbered | Entries | Values | Slice | Appended | Extended => {
+                self.list_result(call)
+            }
             String | Joined | Words | Format | Replaced | Trimmed => self.text_result(call),
             Names | Children | Matches | MatchesBelow | Walk => self.listing(call),
             Fresh => self.fresh_folder(call),
@@ -57,7 +62,9 @@ impl Reader<'_, '_, '_> {
         let (list, rest) = (call.at(0), call.arguments.positional.get(1..).unwrap_or_default());
         let pair = |reader: &mut Self, one, other| reader.container(Content::List(vec![one, other]));
         let items = match (call.known.entry.returns, self.exact_content(list)) {
-            (Returns::Item, _) if call.arguments.named.is_empty() => return self.item_or_default(list, call.at(1), call.at(2)),
+            (Returns::Item, _) if call.arguments.named.is_empty() => {
+                return self.item_or_default(list, call.at(1), call.at(2));
+            }
             (Returns::Appended, _) => {
                 self.append(list, rest, true);
                 return vec![Thing::number()];
@@ -78,7 +85,9 @@ impl Reader<'_, '_, '_> {
             (Returns::Entries, Some(Content::Table(fields))) => {
                 fields.into_iter().map(|(key, value)| pair(self, vec![Thing::text(key)], value)).collect()
             }
-            (Returns::Values, Some(Content::Table(fields))) => fields.into_iter().flat_map(|(_, value)| value).collect(),
+            (Returns::Values, Some(Content::Table(fields))) => {
+                fields.into_iter().flat_map(|(_, value)| value).collect()
+            }
             (Returns::Slice, Some(Content::Bag(items))) => super::evaluate::some_of(items),
             (Returns::Slice, Some(Content::List(items)))
                 if let [start] = rest
@@ -90,7 +99,8 @@ impl Reader<'_, '_, '_> {
             _ => return self.blurred(&call.arguments.all()),
         };
         // Python's views of a table follow its later changes.
-        if self.is_python && matches!(call.known.entry.returns, Returns::Entries | Returns::Values | Returns::Numbered) {
+        if self.is_python && matches!(call.known.entry.returns, Returns::Entries | Returns::Values | Returns::Numbered)
+        {
             self.later(|reader| reader.contents(list));
         }
         self.bag(items)

@@ -41,14 +41,21 @@ impl<'c> Reader<'_, '_, 'c> {
                     picks.iter_mut().for_each(|pick| pick.push(only.clone()));
                     continue;
                 }
-                _ => picks.iter().flat_map(|pick| texts.iter().map(move |it| [pick, std::slice::from_ref(it)].concat())).collect(),
+                _ => picks
+                    .iter()
+                    .flat_map(|pick| texts.iter().map(move |it| [pick, std::slice::from_ref(it)].concat()))
+                    .collect(),
             };
         }
         picks
     }
 
     /// Applies `make` to each pick. Where it gives `None`, the result is unknown.
-    pub(super) fn combined(&mut self, parts: &[Possible], make: impl Fn(&Self, &[Value]) -> Option<String>) -> Possible {
+    pub(super) fn combined(
+        &mut self,
+        parts: &[Possible],
+        make: impl Fn(&Self, &[Value]) -> Option<String>,
+    ) -> Possible {
         let mut all = Vec::new();
         for pick in self.picks(parts) {
             let is_short = pick.iter().map(|it| it.text.len()).sum::<usize>() <= MAX_TEXT_BYTES;
@@ -81,7 +88,8 @@ impl<'c> Reader<'_, '_, 'c> {
             Operator::Add | Operator::Extend => {
                 // Either may be a number, whose sum is no concatenation.
                 let may_add = both.iter().all(|it| it.iter().any(|it| matches!(it, Thing::Constant(_))));
-                let is_counter = both.iter().all(|it| it.iter().all(|it| it.is_unknown() || matches!(it, Thing::Constant(_))));
+                let is_counter =
+                    both.iter().all(|it| it.iter().all(|it| it.is_unknown() || matches!(it, Thing::Constant(_))));
                 if may_add || is_counter { self.blurred(&both.concat()) } else { self.concatenated(&both) }
             }
             Operator::Divide if !is_number(left) && !is_number(right) => self.path_result(Returns::Path, &both),
@@ -166,14 +174,18 @@ impl<'c> Reader<'_, '_, 'c> {
         let text = exact(call.at(0)).filter(|text| is_plain(text) && text.len() <= MAX_TEXT_BYTES);
         let words: Option<Vec<&str>> = match (text, call.arguments.positional.len(), exact(call.at(1))) {
             // Quotes would mean something to `shlex.split`.
-            (Some(text), 1, _) if self.is_python && !text.contains(['\'', '"', '\\']) => Some(text.split_whitespace().collect()),
+            (Some(text), 1, _) if self.is_python && !text.contains(['\'', '"', '\\']) => {
+                Some(text.split_whitespace().collect())
+            }
             (Some(text), 2, Some(separator)) if !separator.is_empty() && call.known.name.starts_with('.') => {
                 Some(text.split(separator).collect())
             }
             _ => None,
         };
         match words {
-            Some(words) => vec![self.container(Content::List(words.into_iter().map(|it| vec![Thing::text(it)]).collect()))],
+            Some(words) => {
+                vec![self.container(Content::List(words.into_iter().map(|it| vec![Thing::text(it)]).collect()))]
+            }
             None => self.blurred(&call.arguments.all()),
         }
     }

@@ -75,7 +75,10 @@ pub fn source(walker: &mut Walker, code: &Value, call: &Invocation, state: &Stat
     if is_python && !call.words.contains(code) {
         walker.report_value(&rules::CODE_UNREAD, code);
     }
-    let flag = Value::new(if call.has("-p") || call.words.iter().any(|word| word.text == "-pe") { "-p" } else { "-c" }, code.span);
+    let flag = Value::new(
+        if call.has("-p") || call.words.iter().any(|word| word.text == "-pe") { "-p" } else { "-c" },
+        code.span,
+    );
     walker.run_code(language(call), code, &[&[flag], arguments].concat(), state);
     unexplained_paths(walker, arguments, state);
 }
