@@ -15,6 +15,7 @@ mod limits;
 mod patch;
 mod powershell;
 mod protect;
+mod recipes;
 mod rules;
 mod scope;
 mod shell;

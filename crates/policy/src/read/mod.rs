@@ -12,7 +12,9 @@ mod network;
 mod powershell;
 pub mod programs;
 mod project;
+mod recipes;
 mod scripts;
+mod searches;
 mod secrets;
 mod state;
 mod tools;
@@ -65,6 +67,8 @@ pub struct Walker<'a> {
     is_early_trap: bool,
     /// The project's scripts that are being walked.
     project_scripts: Vec<String>,
+    /// The last pattern whose files were read.
+    read_pattern: Option<String>,
     heap: powershell::Heap,
     code: code::Usage,
 }
@@ -91,6 +95,7 @@ impl<'a> Walker<'a> {
             uncalled: Vec::new(),
             is_early_trap: false,
             project_scripts: Vec::new(),
+            read_pattern: None,
             heap: powershell::Heap::default(),
             code: code::Usage::default(),
         }
