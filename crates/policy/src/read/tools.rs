@@ -110,16 +110,16 @@ pub fn is_statement(text: &str) -> bool {
         let part = part.rsplit_once("*/").filter(|_| part.trim_start().starts_with("/*")).map_or(part, |it| it.1);
         let lines = part.lines().filter(|line| !line.trim_start().starts_with("--"));
         let words: Vec<_> = lines.flat_map(str::split_whitespace).take(6).map(str::to_lowercase).collect();
-        match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        matches!(
+            words.iter().map(String::as_str).collect::<Vec<_>>().as_slice(),
             ["drop", "table" | "database" | "schema" | "keyspace" | "owned" | "user" | "role", _, ..]
-            | ["alter" | "truncate", "table", _, ..]
-            | ["truncate", _]
-            | ["truncate", _, "cascade" | "restart", ..]
-            | ["delete", "from", _]
-            | ["delete", "from", _, "where" | "returning", ..]
-            | ["update", _, "set", ..]
-            | ["with", _, "as", ..] => true,
-            _ => false,
-        }
+                | ["alter" | "truncate", "table", _, ..]
+                | ["truncate", _]
+                | ["truncate", _, "cascade" | "restart", ..]
+                | ["delete", "from", _]
+                | ["delete", "from", _, "where" | "returning", ..]
+                | ["update", _, "set", ..]
+                | ["with", _, "as", ..]
+        )
     })
 }

@@ -5,9 +5,9 @@ use super::library::Role;
 use super::memory::MAX_POSSIBLE;
 use super::things::{Content, Possible, Thing, exact, truth};
 use super::{Reader, Runtime};
-use crate::limits;
 use crate::read::{Language, State, Walker, bash, programs};
 use crate::value::{Stream, Taint, UNKNOWN, Value};
+use crate::{limits, rules};
 
 impl Reader<'_, '_, '_> {
     /// Returns the history of what was printed.
@@ -114,6 +114,9 @@ impl Reader<'_, '_, '_> {
     }
 
     fn query(&mut self, call: &Call, state: &State) {
+        if self.exact_content(&call.given(Role::Filter)) == Some(Content::Table(Vec::new())) {
+            self.walker.report(&rules::DATA_DROP, call.known.name);
+        }
         for query in self.texts(&call.given(Role::Sql)) {
             let is_scratch = exact(&call.given(Role::Database)) == Some(":memory:");
             let is_readable = query.text.len() <= limits::MAX_QUERY_BYTES;

@@ -266,18 +266,31 @@ impl<'c> Reader<'_, '_, 'c> {
 
     /// Reads a round for each item. A selective loop over a folder's files stands for some of them, not all.
     pub(super) fn for_each(&mut self, list: &Possible, is_selective: bool, mut read: impl FnMut(&mut Self, Possible)) {
-        let chosen = |items: Possible| if is_selective { some_of(items) } else { items };
+        let mut read = |reader: &mut Self, item: Possible| {
+            let item = if is_selective { reader.selected(item) } else { item };
+            read(reader, item);
+        };
         let exact = self.exact_list(list).filter(|items| items.len() <= MAX_UNROLLED && !self.is_hurried());
         self.landing(|reader| {
-            exact.iter().flatten().for_each(|item| reader.landing(|it| read(it, chosen(item.clone()))));
+            exact.iter().flatten().for_each(|item| reader.landing(|it| read(it, item.clone())));
             // The loop may have changed its own list.
             if exact.is_none() || reader.exact_list(list) != exact {
                 reader.repeat(|reader| {
                     let items = reader.elements(list);
-                    read(reader, if items.is_empty() { unknown() } else { chosen(items) });
+                    read(reader, if items.is_empty() { unknown() } else { items });
                 });
             }
         });
+    }
+
+    /// What `os.walk` gives is narrowed by its first part, the folder.
+    fn selected(&mut self, item: Possible) -> Possible {
+        match self.exact_list(&item).as_deref() {
+            Some([folder, rest @ ..]) if some_of(folder.clone()) != *folder => {
+                vec![self.container(Content::List([&[some_of(folder.clone())], rest].concat()))]
+            }
+            _ => some_of(item),
+        }
     }
 }
 
@@ -285,7 +298,7 @@ impl<'c> Reader<'_, '_, 'c> {
 pub fn some_of(items: Possible) -> Possible {
     let narrowed = |value: &Value| {
         let (folder, name) = value.text.split_at(value.text.rfind('/').map_or(0, |slash| slash + 1));
-        let some = SOME_PATHS.trim_start_matches("**/");
+        let some = if name == "**" { SOME_PATHS } else { SOME_PATHS.trim_start_matches("**/") };
         crate::wildcard::matches_everything(name).then(|| value.with(format!("{folder}{some}")).into())
     };
     let narrow = |thing| match &thing {

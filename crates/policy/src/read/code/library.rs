@@ -165,6 +165,7 @@ pub enum Role {
     Input,
     Database,
     Sql,
+    Filter,
     Code,
 }
 

@@ -5,7 +5,6 @@ use super::calls::Call;
 use super::library::{Returns, Role};
 use super::things::{Content, Possible, Thing, is_exact, unknown};
 use crate::disk::{components, file_name};
-use crate::read::programs::SOME_PATHS;
 use crate::read::programs::grammars::FRESH_NAME;
 use crate::value::{UNKNOWN, Value};
 use crate::{FileKind, Zone};
@@ -21,7 +20,8 @@ impl Reader<'_, '_, '_> {
                 self.concatenated(&[vec![Thing::text("file://")], self.script.clone()])
             }
             Returns::ScriptFolder if !self.script.is_empty() => {
-                self.path_result(Returns::Parent, &[self.script.clone()])
+                let script = self.script.clone();
+                self.path_result(Returns::Parent, &[script])
             }
             Returns::Script | Returns::ScriptUrl | Returns::ScriptFolder => unknown(),
             Returns::Cwd | Returns::Absolute | Returns::Real => {
@@ -143,7 +143,7 @@ impl Reader<'_, '_, '_> {
             found.push(pattern(if wanted == Returns::Names { "*" } else { &path.text }));
         }
         if wanted == Returns::Walk {
-            let names = [(); 2].map(|()| self.bag(vec![pattern(SOME_PATHS.trim_start_matches("**/"))]));
+            let names = [(); 2].map(|()| self.bag(vec![pattern("*")]));
             found = vec![self.container(Content::List([&[found], names.as_slice()].concat()))];
         }
         self.bag(found)
