@@ -7,7 +7,13 @@ use warrant_policy::{Assessment, EffectKind};
 use crate::support::{Disk, WORKSPACE, assess_in, context};
 
 fn assess(command: &str) -> Assessment {
-    let files = [("a.txt", ""), ("src/b.txt", ""), ("tidy.sh", "rm a.txt"), ("fix.py", ""), ("venv/bin/activate", "")];
+    let files = [
+        ("a.txt", ""),
+        ("src/b.txt", ""),
+        ("tidy.sh", "rm a.txt"),
+        ("fix.py", "import app"),
+        ("venv/bin/activate", ""),
+    ];
     assess_in(command, &context(), &Disk::with(&files))
 }
 
@@ -57,7 +63,7 @@ fn effects_are_complete_only_if_no_unread_code_runs() {
     let complete = ["ls", "cat a.txt > b.txt", "rm -rf ~/Documents", "./tidy.sh", "bash -c 'rm a.txt'", "git status"];
     let incomplete = [
         "npm test", "python3 fix.py", "frobnicate", "rm --frobnicate a.txt", "rm $FILE", "echo 'open",
-        "git commit -m x", "git reset --hard", ". venv/bin/activate", "ls; node -e 1", "eval \"$CODE\"",
+        "git commit -m x", "git reset --hard", ". venv/bin/activate", "ls; node -e app", "eval \"$CODE\"",
     ];
     complete.iter().for_each(|command| assert!(assess(command).complete, "{command}"));
     incomplete.iter().for_each(|command| assert!(!assess(command).complete, "{command}"));

@@ -5,6 +5,7 @@
 mod action;
 mod bash;
 mod cmd;
+mod code;
 mod environment;
 mod files;
 mod justification;
@@ -17,7 +18,9 @@ mod scripts;
 mod searches;
 mod secrets;
 mod state;
+mod tools;
 
+pub use code::Runtime;
 pub use powershell::joined_line;
 pub use project::is_conventional;
 pub use scripts::Language;
@@ -70,6 +73,7 @@ pub struct Walker<'a> {
     /// The last pattern whose files were read.
     read_pattern: Option<String>,
     heap: powershell::Heap,
+    code: code::Usage,
 }
 
 impl<'a> Walker<'a> {
@@ -97,6 +101,7 @@ impl<'a> Walker<'a> {
             project_scripts: Vec::new(),
             read_pattern: None,
             heap: powershell::Heap::default(),
+            code: code::Usage::default(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::grammars::expanded_pathspec;
 use super::roles::{apply, apply_with};
-use super::wrapping::apply_rest;
+use super::wrapping::{apply_rest, source};
 use super::{Invocation, Role};
 use crate::read::{State, Walker, bash};
 use crate::value::Value;
@@ -87,6 +87,7 @@ pub fn arguments(walker: &mut Walker, call: &Invocation, content: &mut Value, st
                 _ if !walker.step() => return,
                 _ if writing && is_dry_run && (!is_flag || call.is_bound) => {}
                 _ if role.takes_rest() || role == Role::Forward => apply_rest(walker, role, values, call, state),
+                [code] if role == Role::Source => source(walker, code, call, state),
                 [value] if role == Role::Text && is_flag && may_be_module(call, value) => {
                     apply_with(walker, Role::Project, value, content, &flag_state);
                 }
