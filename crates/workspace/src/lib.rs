@@ -2,6 +2,7 @@
 //!
 //! An agent may have written anything there, so nothing of it is run, and no special file is opened.
 
+mod branches;
 mod files;
 pub mod git;
 pub mod ignores;
@@ -10,6 +11,7 @@ mod refs;
 mod status;
 mod walk;
 
+pub use branches::Branches;
 pub use files::{open_regular, open_untouched, read_regular};
 pub use refs::{HEAD, Refs, STASH_PREFIX};
 pub use status::Status;
