@@ -13,7 +13,7 @@ pub enum Decider {
 }
 
 /// Why a call was allowed, denied or put to the person. The names are part of the audit's format: never change one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Cause {
     /// A governed task forbids it.

@@ -1,6 +1,6 @@
 //! What the approval card says of a call, in each of its languages.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use warrant_policy::{
     Assessment, Author, Context, Effect, EffectKind, Reason, Risk, RuleEffect, RuleMatch, Span, Zone, chinese,
     shortened,
@@ -12,6 +12,31 @@ use crate::{Cause, task};
 pub struct Words {
     pub en: String,
     pub zh: String,
+}
+
+/// [`Words`] from two format strings: the English, and the Chinese.
+#[macro_export]
+macro_rules! words {
+    ($en:literal, $zh:literal) => {
+        $crate::explanation::Words { en: format!($en), zh: format!($zh) }
+    };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ts_rs::TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(rename = "PageLanguage")]
+pub enum Language {
+    En,
+    Zh,
+}
+
+impl Words {
+    pub fn into_text(self, language: Language) -> String {
+        match language {
+            Language::En => self.en,
+            Language::Zh => self.zh,
+        }
+    }
 }
 
 /// One thing that a call does. It completes "this call…".

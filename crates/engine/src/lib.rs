@@ -50,9 +50,13 @@ pub use tasks::{
 };
 pub use undo::{SnapshotSettings, UndoBook, UndoPreview};
 pub use view::card::Card;
-pub use view::diff::{Basis, Diff, DiffLine, LineKind};
-pub use view::report::session_report;
+pub use view::decisions::{DecisionKind, DecisionPage};
+pub use view::diff::{Basis, Diff, DiffLine, LineEnding, LineKind};
+pub use view::report::SessionReport;
 pub use view::status::Status;
+pub use view::task::ShownTask;
+pub use view::work::{ChangePreview, SessionWork, ShownDiff, ShownReview};
+pub use warrant_authority::explanation::Language;
 pub use warrant_authority::Unreadable;
 pub use warrant_authority::classifier::Reply;
 pub use warrant_authority::exact as bindings;

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use napi::Env;
 use napi::bindgen_prelude::{AsyncTask, FunctionRef, Unknown};
 use napi_derive::napi;
-use warrant_dsh::status::{self, HostFacts, Seam};
+use warrant_dsh::status::{HostFacts, Overview, Seam};
 use warrant_dsh::{RUNTIME, sandbox};
 use warrant_engine::{
-    Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Runner, Screening,
+ DecisionPage, Language as PageLanguage, SessionReport,    Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Runner, Screening,
     SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
 };
 
@@ -16,6 +16,7 @@ use crate::bounds::{Bounds, Surveying};
 use crate::governance::Governance;
 use crate::host::{CallFacts, SessionFacts};
 use crate::json::{self, Json};
+use crate::panel::{Job, SessionWork};
 use crate::undo::Saving;
 use crate::{js_error, log};
 
@@ -228,14 +229,38 @@ impl Engine {
     }
 
     /// The text of `/auto-report`. Throws if the store cannot be read.
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn report(&self, session: SessionFacts, language: Json<PageLanguage>, utc_offset_seconds: i32) -> napi::Result<AsyncTask<Job>> {
+        let report = SessionReport::of(&self.0, &session.id).map_err(js_error)?;
+        // `/warrant` tells of snapshots that cannot be read. The decisions are worth having without them.
+        Ok(self.work(session).start(move |work| Ok(report.text(&work.changes().unwrap_or_default(), language.0, utc_offset_seconds))))
+    }
+
+    /// The text of `/warrant`.
     #[napi(catch_unwind)]
-    pub fn report(&self, session: String) -> napi::Result<String> {
-        warrant_engine::session_report(&self.0, &session).map_err(js_error)
+    pub fn status(&self, session: SessionFacts, host: Json<HostFacts>, language: Json<PageLanguage>) -> String {
+        self.overview(session, host).0.text(language.0)
     }
 
     #[napi(catch_unwind)]
-    pub fn status(&self, session: SessionFacts, host: Json<HostFacts>) -> String {
+    pub fn overview(&self, session: SessionFacts, host: Json<HostFacts>) -> Json<Overview> {
         let approvals = self.1.as_ref().filter(|_| self.0.has_protected_paths());
-        status::text(&self.0, approvals, &session.into(), &host.0)
+        Json(Overview::of(&self.0, approvals, &session.into(), &host.0))
+    }
+
+    /// Throws if the store cannot be read.
+    #[napi(catch_unwind)]
+    pub fn decisions(&self, session: String, after: i64) -> napi::Result<Json<DecisionPage>> {
+        DecisionPage::of(&self.0, &session, after).map(Json).map_err(js_error)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn work(&self, session: SessionFacts) -> SessionWork {
+        SessionWork(warrant_engine::SessionWork::of(&self.0, &session.into()).into())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn end_grant(&mut self, session: String) {
+        self.0.end_grant(&session);
     }
 }

@@ -20,7 +20,12 @@ pub fn type_declarations() -> String {
     all.visit::<dsh::replay::ReplayReport>();
     all.visit::<dsh::rules::RuleFileStatus>();
     all.visit::<dsh::status::HostFacts>();
+    all.visit::<dsh::status::Overview>();
     all.visit::<engine::Card>();
+    all.visit::<engine::ChangePreview>();
+    all.visit::<engine::DecisionPage>();
+    all.visit::<engine::Language>();
+    all.visit::<engine::ShownReview>();
     all.visit::<engine::EvidenceRecord>();
     all.visit::<engine::Filter>();
     all.visit::<engine::GrantRefusal>();

@@ -12,7 +12,7 @@ use crate::recorder::{Known, Recorder};
 use crate::room::Room;
 use crate::scan::{Scan, TrackedCache};
 use crate::tree::Tree;
-use crate::{
+use crate::{Origin, 
     Act, ChangeSummary, Error, History, Limits, Options, Place, Plan, Request, Result, Running, Undone, loss, undo,
 };
 
@@ -120,6 +120,19 @@ impl Snapshots {
             let database = Database::open_read_only(&self.options.folder)?;
             list(&database, workspace, &Known::load(&database, workspace, None)?.tree)
         })
+    }
+
+    /// The changes that a session's calls made, and the undos since the first of them, oldest first. It scans nothing.
+    pub fn changes_of(&self, workspace: &Path, session: &str) -> Result<Vec<ChangeSummary>> {
+        let workspace = &match self.workspace_of(workspace) {
+            Err(Error::UnknownWorkspace(_)) => return Ok(Vec::new()),
+            found => found?,
+        };
+        let database = Database::open_read_only(&self.options.folder)?;
+        let is_own = |act: &Act| act.origin == Origin::Call && act.session == session;
+        let changes = database.changes(workspace)?.into_iter().rev().skip_while(|it| !is_own(&it.act));
+        let changes = changes.filter(|it| !it.is_running && (is_own(&it.act) || it.act.origin == Origin::Undo));
+        changes.filter_map(|change| summary(&database, workspace, &change).transpose()).collect()
     }
 
     /// What undoing would do. With `reads_texts`, each file comes with its text now and afterwards.

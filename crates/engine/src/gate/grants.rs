@@ -32,6 +32,11 @@ impl Engine {
         }
     }
 
+    /// The person takes "Allow this task" back. What it has allowed already runs on.
+    pub fn end_grant(&mut self, session: &str) {
+        self.grants.iter_mut().for_each(|grants| grants.end(session));
+    }
+
     /// Answers a request with "Allow this task". Returns the requests that the host must now allow, their records
     /// stored: this one, and any that wait beside it and that the grant covers.
     pub fn grant(&mut self, ticket: Ticket, session: &Session) -> Result<Vec<Ticket>, GrantRefusal> {

@@ -7,10 +7,12 @@ use warrant_authority::explanation::{Finding, Words, other_effects, risky_parts,
 use warrant_authority::{Cause, ENGINE_FAILED, NamedFiles, Unreadable};
 use warrant_policy::{Cwd, Reason, Risk, Span};
 
+use super::marks::pinpointed;
 use crate::gate::execution::Execution;
 use crate::{Diff, Engine, Ticket};
 
 const MAX_FINDINGS: usize = 200;
+const GIT_DISCARD: &str = "git.discard";
 
 /// What the agent wrote is never masked here: a mask could hide the very part that does the harm.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
@@ -76,13 +78,15 @@ impl Card {
         let directory =
             call.directory.as_deref().or(persistent_directory).filter(|it| *it != reading.context.workspace);
         let escalation = call.escalation.as_ref().filter(|_| cause != Cause::NotAnEscalation);
+        let assess = |call: &_| engine.reader.assessor.assess_on(&*engine.reader.machine, call, &reading.context);
+        let marks = call.command().map(|_| risky_parts(&pinpointed(&call.decoded, &reading.assessment, assess)));
 
         Some(Self {
             risk: execution.assessment().risk(),
             findings,
             omitted_findings,
             text: call.command().or(patch).map(str::to_owned).or_else(arguments),
-            marks: if call.command().is_some() { risky_parts(&reading.assessment) } else { Vec::new() },
+            marks: marks.unwrap_or_default(),
             directory: directory.map(str::to_owned),
             path: file.map(|file| file.path.clone()),
             change: file.and_then(|file| Diff::of(file, reading, &engine.reader)),
@@ -110,7 +114,8 @@ fn findings(execution: &Execution) -> Vec<Finding> {
     let is_new = |danger: &&Reason| !assessment.reasons.iter().any(|reason| reason.message == danger.message);
 
     let of_rules = assessment.rules.objections().map(|found| Finding::of_rule(found, assessment.risk()));
-    let mut findings: Vec<_> = of_rules.chain(assessment.reasons.iter().map(of_reason)).collect();
+    let reasons = assessment.reasons.iter().filter(|reason| !assessment.reasons.iter().any(|it| retells(reason, it)));
+    let mut findings: Vec<_> = of_rules.chain(reasons.map(of_reason)).collect();
     findings.extend(execution.reason_dangers.iter().filter(is_new).map(Finding::of_justification));
     findings.extend(execution.obstacle.iter().map(Finding::of_reason));
     findings.extend(other_effects(assessment, context));
@@ -118,4 +123,12 @@ fn findings(execution: &Execution) -> Vec<Finding> {
     let mut seen = HashSet::new();
     findings.retain(|finding| seen.insert(finding.words.en.clone()));
     findings
+}
+
+/// One git command can break the rule on discards twice: by its flags, and by its path. `other` names what is lost.
+fn retells(reason: &Reason, other: &Reason) -> bool {
+    let names_losses = |it: &Reason| it.subject.contains(": ");
+    let is_of_same_command = reason.span.zip(other.span).is_some_and(|(a, b)| a.start < b.end && b.start < a.end);
+    let is_discard = |it: &Reason| it.rule == GIT_DISCARD;
+    is_discard(reason) && is_discard(other) && is_of_same_command && names_losses(other) && !names_losses(reason)
 }

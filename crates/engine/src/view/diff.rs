@@ -1,4 +1,4 @@
-//! What a file tool would do to its file, as a diff.
+//! Diffs, as the card and the panel draw them.
 
 use std::time::Duration;
 
@@ -6,9 +6,10 @@ use serde::Serialize;
 use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 use warrant_authority::{EditOutline, MAX_EDITED_BYTES, NamedFile};
-use warrant_policy::{Action, Context, FileOperation, FileUse, ToolCall};
+use warrant_policy::{Action, Context, FileOperation, FileUse, Files, ToolCall};
 use warrant_secrets::{Known, mask, secrets_in};
 
+use crate::Assessor;
 use crate::gate::reader::{CallReader, Reading};
 
 const MAX_LINES: usize = 2000;
@@ -49,6 +50,15 @@ pub struct DiffLine {
     pub text: String,
     /// How many characters are left out of its end.
     pub cut: usize,
+    pub ending: LineEnding,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[serde(rename_all = "lowercase")]
+pub enum LineEnding {
+    Lf,
+    Crlf,
+    None,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
@@ -79,9 +89,34 @@ impl Diff {
         })
     }
 
+    /// Of two texts from the disk, whose known secrets are masked already.
+    pub(super) fn of_saved(before: &str, after: &str) -> Self {
+        let [before, after] = [before, after].map(|text| mask(text, text.len(), &secrets_in(text, text.len())));
+        Self::between(&before, &after, Basis::File)
+    }
+
+    /// The same, from unified hunks.
+    pub(super) fn of_hunks(hunks: &str) -> Self {
+        let mut change = Self::empty(Basis::File);
+        for line in mask(hunks, hunks.len(), &secrets_in(hunks, hunks.len())).split_inclusive('\n') {
+            match line.split_at_checked(1) {
+                Some(("+", text)) => change.push(LineKind::Added, text),
+                Some(("-", text)) => change.push(LineKind::Removed, text),
+                Some((" ", text)) => change.push(LineKind::Kept, text),
+                Some(("@", _)) if !change.lines.is_empty() => change.push(LineKind::Gap, ""),
+                _ => {}
+            }
+        }
+        change
+    }
+
+    fn empty(basis: Basis) -> Self {
+        Self { basis, lines: Vec::new(), added: 0, removed: 0, omitted_lines: 0 }
+    }
+
     fn between(old: &str, new: &str, basis: Basis) -> Self {
         let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new);
-        let mut change = Self { basis, lines: Vec::new(), added: 0, removed: 0, omitted_lines: 0 };
+        let mut change = Self::empty(basis);
         for (index, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
             if index > 0 && change.lines.len() < MAX_LINES {
                 change.push(LineKind::Gap, "");
@@ -106,9 +141,13 @@ impl Diff {
             return;
         }
         // A carriage return that ends no line stays, for the card to show.
-        let line = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+        let (line, ending) = match (line.strip_suffix("\r\n"), line.strip_suffix('\n')) {
+            (Some(line), _) => (line, LineEnding::Crlf),
+            (None, Some(line)) => (line, LineEnding::Lf),
+            (None, None) => (line, LineEnding::None),
+        };
         let (kept, rest) = line.split_at(line.floor_char_boundary(MAX_LINE_BYTES));
-        self.lines.push(DiffLine { kind, text: kept.to_owned(), cut: rest.chars().count() });
+        self.lines.push(DiffLine { kind, text: kept.to_owned(), cut: rest.chars().count(), ending });
     }
 
     /// Masks what comes from the disk. An added line can too, when an edit changes only a part of it.
@@ -127,10 +166,18 @@ impl Diff {
 
 /// `None` unless the file is text that can be shown. Asking to write a file must not be a way to read its secrets.
 fn present_text(path: &str, context: &Context, reader: &CallReader) -> Option<String> {
+    let is_shown = may_be_shown(path, context, &reader.assessor, &*reader.machine);
+    is_shown.then(|| reader.machine.text(path, MAX_EDITED_BYTES))?.filter(|text| is_plain_text(text))
+}
+
+/// Whether an agent could read the file unasked.
+pub(super) fn may_be_shown(path: &str, context: &Context, assessor: &Assessor, files: &dyn Files) -> bool {
     let action = Action::Files(vec![FileUse { path: path.to_owned(), operation: FileOperation::Read }]);
     // The user's danger patterns are matched against the arguments.
     let call = ToolCall { arguments: json!({ "path": path }), ..ToolCall::of("", action) };
-    let reading = reader.assessor.assess_on(&*reader.machine, &call, context);
-    let text = reading.reasons.is_empty().then(|| reader.machine.text(path, MAX_EDITED_BYTES))??;
-    (!text.contains('\0') && !text.contains("PRIVATE KEY")).then_some(text)
+    assessor.assess_on(files, &call, context).reasons.is_empty()
+}
+
+pub(super) fn is_plain_text(text: &str) -> bool {
+    !text.contains('\0') && !text.contains("PRIVATE KEY")
 }

@@ -1,111 +1,107 @@
-//! The text of `/auto-report`: one session's decisions, in groups.
+//! The text of `/auto-report`: one session's decisions in groups, and then what its calls changed.
 
 use std::collections::{BTreeMap, HashSet};
 
-use warrant_authority::wording::{code_span, visible};
-use warrant_authority::{Cause, Decider};
-use warrant_store::{AuditEntry, Error, Filter, Record};
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use warrant_authority::explanation::{Language, Words};
+use warrant_authority::wording::code_span;
+use warrant_authority::words;
+use warrant_policy::listed;
+use warrant_snapshots::ChangeSummary;
+use warrant_store::{Error, Filter};
 
+use super::decisions::{DecisionKind, SessionDecision};
 use crate::Engine;
-use crate::audit::Outcome;
 
 /// Bounds the time that a report holds the event loop.
 const MAX_RECORDS: u32 = 5000;
-const MAX_SHOWN_PER_GROUP: usize = 20;
-const MAX_COMMAND_CHARS: usize = 200;
-const MAX_WHY_CHARS: usize = 300;
+const MAX_ALLOWED_CHARS: usize = 200;
+/// What stopped a call may stand anywhere in it.
+const MAX_STOPPED_CHARS: usize = 20_000;
+const MAX_WHY_CHARS: usize = 1000;
 
-/// In the order shown: what may still need the reader comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Group {
-    Destroyed,
-    TimedOut,
-    Denied,
-    Rejected,
-    Unanswered,
-    ByPerson,
-    ByGrant,
-    ByClassifier,
-    ByMemory,
-    ByRule,
-    /// Written by a later release.
-    Other,
+#[derive(Debug)]
+pub struct SessionReport {
+    groups: BTreeMap<DecisionKind, Vec<SessionDecision>>,
+    is_partial: bool,
 }
 
-impl Group {
-    fn of(entry: &AuditEntry) -> Self {
-        let is = |outcome: Outcome| entry.outcome == outcome.into_str();
-        let allowed_by =
-            |decider: Decider| is(Outcome::Allowed) && entry.decided_by.as_deref() == Some(decider.into_str());
-        let groups = [
-            (is(Outcome::Destroyed), Self::Destroyed),
-            (is(Outcome::TimedOut), Self::TimedOut),
-            (is(Outcome::Denied), Self::Denied),
-            (is(Outcome::Rejected), Self::Rejected),
-            (is(Outcome::Asked) || is(Outcome::Cancelled) || is(Outcome::Unavailable), Self::Unanswered),
-            (allowed_by(Decider::Person), Self::ByPerson),
-            (allowed_by(Decider::TaskGrant), Self::ByGrant),
-            (allowed_by(Decider::Classifier), Self::ByClassifier),
-            (allowed_by(Decider::Memory), Self::ByMemory),
-            (allowed_by(Decider::Rule), Self::ByRule),
-        ];
-        groups.into_iter().find_map(|(fits, group)| fits.then_some(group)).unwrap_or(Self::Other)
-    }
-
-    fn title(self) -> &'static str {
-        match self {
-            Self::Destroyed => "Destroyed unsaved work",
-            Self::TimedOut => "Refused, as nobody answered in time",
-            Self::Denied => "Denied",
-            Self::Rejected => "Rejected by you",
-            Self::Unanswered => "Not answered",
-            Self::ByPerson => "Allowed by you",
-            Self::ByGrant => "Allowed with the task",
-            Self::ByClassifier => "Allowed by the classifier",
-            Self::ByMemory => "Allowed from session memory",
-            Self::ByRule => "Allowed by rule",
-            Self::Other => "Other",
+impl SessionReport {
+    /// Fails if the store cannot be read.
+    pub fn of(engine: &Engine, session: &str) -> Result<Self, Error> {
+        let filter = Filter { session: Some(session.to_owned()), newest: Some(MAX_RECORDS), ..Filter::default() };
+        let records = engine.audit.store().records(&filter)?;
+        let is_partial = records.len() == MAX_RECORDS as usize;
+        let answered: HashSet<_> = records.iter().filter_map(|record| record.entry.answers).collect();
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        let records = records.into_iter().filter(|record| !answered.contains(&record.seq));
+        for decision in records.filter_map(|record| SessionDecision::of(record, session)) {
+            groups.entry(decision.kind).or_default().push(decision);
         }
-    }
-}
-
-/// Fails if the store cannot be read.
-pub fn session_report(engine: &Engine, session: &str) -> Result<String, Error> {
-    let store = engine.audit.store();
-    let records =
-        store.records(&Filter { session: Some(session.to_owned()), newest: Some(MAX_RECORDS), ..Filter::default() })?;
-    let answered: HashSet<_> = records.iter().filter_map(|record| record.entry.answers).collect();
-    // A question, its answer and the escalation that the answer covers are one decision.
-    let is_decision = |it: &&Record| !answered.contains(&it.seq) && it.entry.cause != Cause::JustApproved.into_str();
-    let mut groups = BTreeMap::<Group, Vec<&Record>>::new();
-    for record in records.iter().filter(is_decision) {
-        groups.entry(Group::of(&record.entry)).or_default().push(record);
+        Ok(Self { groups, is_partial })
     }
 
-    let mut lines = vec![match groups.values().map(Vec::len).sum() {
-        0 => "No decisions in this session yet.".to_owned(),
-        1 => "1 decision in this session.".to_owned(),
-        count if records.len() == MAX_RECORDS as usize => format!("The newest {count} decisions in this session."),
-        count => format!("{count} decisions in this session."),
-    }];
-    for (group, records) in groups {
-        lines.push(format!("\n{} ({})", group.title(), records.len()));
-        let hidden = records.len().saturating_sub(MAX_SHOWN_PER_GROUP);
-        if hidden > 0 {
-            lines.push(format!("- {hidden} earlier, not shown"));
+    /// `changes` are the session's, oldest first. Times are shown at that offset from UTC.
+    pub fn text(&self, changes: &[ChangeSummary], language: Language, offset_seconds: i32) -> String {
+        let offset = Offset::from_seconds(offset_seconds).unwrap_or(Offset::UTC);
+        let time = |milliseconds: i64| {
+            let time = offset.to_datetime(Timestamp::from_millisecond(milliseconds).unwrap_or_default());
+            time.strftime("%m-%d %H:%M:%S").to_string()
+        };
+        let heading = match self.groups.values().map(Vec::len).sum() {
+            0 => words!("No decisions in this session yet.", "本会话还没有任何决定。"),
+            1 => words!("1 decision in this session.", "本会话共有 1 项决定。"),
+            count if self.is_partial => words!(
+                "The newest {count} decisions in this session. The panel has them all.",
+                "本会话最近的 {count} 项决定。全部记录见面板。"
+            ),
+            count => words!("{count} decisions in this session.", "本会话共有 {count} 项决定。"),
+        };
+        let mut lines = vec![heading.into_text(language)];
+        for (&kind, decisions) in &self.groups {
+            lines.push(format!("\n{} ({})", title(kind).into_text(language), decisions.len()));
+            lines.extend(decisions.iter().map(|it| format!("- {} {}", time(it.time), told(it, language))));
         }
-        lines.extend(records.into_iter().skip(hidden).map(|record| line(record, session)));
+        if !changes.is_empty() {
+            let title = words!("Changed files", "改动了文件").into_text(language);
+            lines.push(format!("\n{title} ({})", changes.len()));
+        }
+        lines.extend(changes.iter().map(|ChangeSummary { number, time: at, command, files, .. }| {
+            let (command, files) = (code_span(command, MAX_ALLOWED_CHARS), code_span(&listed(files), MAX_WHY_CHARS));
+            format!("- {} {command}\n  {files} · `dsh-warrant undo {number}`", time(*at))
+        }));
+        lines.join("\n")
     }
-    Ok(lines.join("\n"))
 }
 
-fn line(Record { seq, entry, .. }: &Record, session: &str) -> String {
-    let call = code_span(&format!("{}: {}", entry.tool, entry.command), MAX_COMMAND_CHARS);
-    let by_child = if entry.session == session { "" } else { " (child agent)" };
-    let line = format!("- #{seq} {call}{by_child}");
-    if entry.cause == Cause::Routine.into_str() {
+fn title(kind: DecisionKind) -> Words {
+    match kind {
+        DecisionKind::Destroyed => words!("Destroyed unsaved work", "销毁了未保存的工作"),
+        DecisionKind::TimedOut => words!("Refused, as nobody answered in time", "超时无人答复，已拒绝"),
+        DecisionKind::Denied => words!("Denied", "已禁止"),
+        DecisionKind::Rejected => words!("Rejected by you", "你已拒绝"),
+        DecisionKind::Unanswered => words!("Not answered", "未获答复"),
+        DecisionKind::Asked => words!("Asked, with no answer yet", "已询问，尚无答复"),
+        DecisionKind::Warned => words!("Warnings", "警告"),
+        DecisionKind::ByPerson => words!("Allowed by you", "你已允许"),
+        DecisionKind::ByGrant => words!("Allowed with the task", "随本次任务允许"),
+        DecisionKind::ByClassifier => words!("Allowed by the classifier", "分类器已允许"),
+        DecisionKind::ByMemory => words!("Allowed from session memory", "按会话记忆允许"),
+        DecisionKind::ByRule => words!("Allowed by your rules", "按你的规则允许"),
+        DecisionKind::Routine => words!("Allowed as routine work", "作为常规操作允许"),
+        DecisionKind::Other => words!("Other", "其他"),
+    }
+}
+
+fn told(decision: &SessionDecision, language: Language) -> String {
+    let SessionDecision { seq, kind, tool, command, why, rules, .. } = decision;
+    let max_chars = if kind.is_allowed() { MAX_ALLOWED_CHARS } else { MAX_STOPPED_CHARS };
+    let by_child = decision.is_by_child.then(|| words!(" (child agent)", "（子智能体）").into_text(language));
+    let line = format!("#{seq} {}{}", code_span(&format!("{tool}: {command}"), max_chars), by_child.unwrap_or_default());
+    if *kind == DecisionKind::Routine {
         return line;
     }
-    let rules = if entry.rules.is_empty() { String::new() } else { format!(" [{}]", entry.rules.join(", ")) };
-    format!("{line}\n  {}", code_span(&format!("{}{rules}", visible(&entry.why, MAX_WHY_CHARS)), usize::MAX))
+    let rules = if rules.is_empty() { String::new() } else { format!(" [{}]", rules.join(", ")) };
+    format!("{line}\n  {}", code_span(&format!("{why}{rules}"), MAX_WHY_CHARS))
 }

@@ -111,3 +111,55 @@ fn what_is_cut_from_a_huge_write_is_counted() {
     assert_eq!((change.basis, change.added, change.omitted_lines), (Basis::NewFile, 2501, 501));
     assert_eq!((change.lines[0].text.chars().count(), change.lines[0].cut), (1000, 500));
 }
+
+fn marked(command: &str) -> Vec<String> {
+    let mut host = asking_host();
+    let call = host.bash(command);
+    let units: Vec<_> = command.encode_utf16().collect();
+    card_of(&mut host, &call).marks.iter().map(|it| String::from_utf16(&units[it.start..it.end]).unwrap()).collect()
+}
+
+#[test]
+fn the_dangerous_line_of_a_nested_script_is_the_one_marked() {
+    let around = |line: &str| format!("echo 😀\necho two\nls\necho four\n{line}\necho six\npwd\necho eight\necho nine");
+    for line in ["git reset --hard", "rm -rf ~/Documents", "git push --force origin main"] {
+        let script = around(line);
+        for command in [
+            format!("bash -c '{script}'"),
+            format!("bash <<'EOF'\n{script}\nEOF"),
+            format!("bash <<'EOF'\nsh -c \"echo deeper; eval '{script}'\"\nEOF"),
+            format!("bash -c 'if true; then\n{script}\nfi'"),
+            format!("bash -c '{}'", script.replace('\n', " && ")),
+            format!("bash -c 'echo \"{line}\"\n{script}'"),
+        ] {
+            assert_eq!(marked(&command), [line], "{command}");
+        }
+        assert_eq!(marked(&format!("bash -c '{script}\n{script}'")), [line, line]);
+    }
+}
+
+#[test]
+fn a_danger_is_marked_in_a_function_a_written_script_and_another_language() {
+    let line = "rm -rf ~/Documents";
+    assert_eq!(marked(&format!("bash -c 'tidy() {{\nls\n{line}\n}}\necho one\ntidy\necho two'")), [line, "tidy"]);
+    assert_eq!(marked(&format!("cat > job.sh <<'EOF'\nls\n{line}\npwd\nEOF\nbash job.sh")), [line, "job.sh"]);
+    let line = "shutil.rmtree('/srv/data')";
+    assert_eq!(marked(&format!("python3 - <<'EOF'\nimport shutil\nprint('one')\n{line}\nprint('two')\nEOF")), [line]);
+}
+
+#[test]
+fn a_discard_is_told_once_with_what_it_loses() {
+    for (command, lost) in [("git clean -fdx", "draft"), ("git checkout -- .", "tracked")] {
+        let mut host = asking_host();
+        host.write("tracked", "one");
+        host.git("init -q");
+        host.git("add tracked");
+        host.write("tracked", "two");
+        host.write("draft", "new");
+        let call = host.bash(command);
+        let card = card_of(&mut host, &call);
+
+        let dangers: Vec<_> = card.findings.iter().filter(|it| it.risk == card.risk).collect();
+        assert!(matches!(dangers[..], [one] if one.words.en.contains(lost) && one.words.zh.contains(lost)), "{dangers:?}");
+    }
+}

@@ -11,12 +11,13 @@ use crate::host::{Host, ROUTINE};
 
 fn stock() -> Found {
     let presets = ["workspace-write", "sandboxed-auto"].map(str::to_owned).to_vec();
-    Found { missing: Vec::new(), presets, model: Some("acme/small".to_owned()), has_page: true }
+    let labels = [("sandboxed-auto".to_owned(), "Auto".to_owned())].into();
+    Found { missing: Vec::new(), presets, labels, model: Some("acme/small".to_owned()), has_page: true }
 }
 
 /// What is said of one feature, its fix included.
 fn said_of(feature: &str, host: &Host, found: &Found) -> String {
-    let status = status::text(&host.engine, None, &host.session, found);
+    let status = status::Overview::of(&host.engine, None, &host.session, found).text(warrant_engine::Language::En);
     status.split("\n- ").find_map(|line| line.strip_prefix(&format!("{feature}: "))).unwrap().to_owned()
 }
 
@@ -29,7 +30,7 @@ fn assert_says(line: &str, state: &str, parts: &[&str]) {
 #[test]
 fn each_feature_follows_its_row() {
     let mut host = Host::new();
-    assert_says(&said_of("Auto tier", &host, &stock()), "working", &["`sandboxed-auto`"]);
+    assert_says(&said_of("Auto tier", &host, &stock()), "working", &["`Auto` (`sandboxed-auto`)"]);
     assert_says(&said_of("Classifier", &host, &stock()), "working", &["`acme/small`"]);
     assert_says(&said_of("Task grants", &host, &stock()), "off", &["`turn-approval`"]);
 
@@ -107,6 +108,17 @@ fn broken_rules_stop_the_tier_and_grants() {
 fn a_preset_name_stays_text() {
     let mut host = Host::new();
     host.session.preset = Preset::Named("x`\n- Audit: off\u{1b}[2J".to_owned());
-    let status = status::text(&host.engine, None, &host.session, &stock());
+    let status = status::Overview::of(&host.engine, None, &host.session, &stock()).text(warrant_engine::Language::En);
     assert!(!status.contains("\n- Audit: off") && !status.contains('\u{1b}'), "{status}");
+}
+
+#[test]
+fn a_preset_that_never_asks_has_no_card() {
+    let mut host = Host::new();
+    host.engine.offer_grants(true);
+    host.session.preset = Preset::Named("danger-full-access".to_owned());
+    (host.session.full_access, host.session.can_ask, host.session.root_can_ask) = (true, false, false);
+
+    assert_says(&said_of("Approval card", &host, &stock()), "off", &["never asks"]);
+    assert_says(&said_of("Task grants", &host, &stock()), "off", &["needs the approval card"]);
 }

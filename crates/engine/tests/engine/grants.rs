@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use rusqlite::Connection;
-use warrant_engine::{Answer, Card, GrantRefusal, Preset, Screening, Session, Step, Ticket, session_report};
+use warrant_engine::{Answer, Card, GrantRefusal, Preset, Screening, Session, Step, Ticket};
 
 use crate::host::{Host, UNKNOWN};
 
@@ -142,7 +142,7 @@ fn a_timeout_is_recorded_reported_and_explained_to_the_model() {
 
     assert_eq!(host.decisions(), ["asked by rule", "timed-out by nobody"]);
     assert!(host.engine.feedback(call.execution).unwrap().contains("Go on with other work"));
-    assert!(session_report(&host.engine, "session").unwrap().contains("Refused, as nobody answered in time (1)"));
+    assert!(host.report().contains("Refused, as nobody answered in time (1)"));
 }
 
 proptest! {

@@ -239,6 +239,11 @@ impl Host {
         Store::at(&self.home.path().join(".dsh")).records(&Filter::default()).unwrap()
     }
 
+    /// The text of `/auto-report`.
+    pub fn report(&self) -> String {
+        warrant_engine::SessionReport::of(&self.engine, "session").unwrap().text(&[], warrant_engine::Language::En, 0)
+    }
+
     pub fn last_cause(&self) -> String {
         self.records().pop().unwrap().entry.cause
     }

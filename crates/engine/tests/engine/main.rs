@@ -17,6 +17,7 @@ mod host;
 mod lost_tasks;
 mod machine;
 mod manifest;
+mod panel;
 mod powershell;
 mod protect;
 mod questions;

@@ -140,7 +140,7 @@ fn a_faulty_list_protects_all_that_it_may_have_meant() {
         let (mut host, approvals) = protecting(json!({}));
         let refusal = approvals.get().configure(&config, true).err().map(|error| error.to_string());
         let told = refusal.unwrap_or_else(|| host.warnings.take().concat());
-        let status = status::text(&host.engine, Some(&approvals), &host.session, &Default::default());
+        let status = status::Overview::of(&host.engine, Some(&approvals), &host.session, &Default::default()).text(warrant_engine::Language::En);
         assert!(told.contains(cause) && status.contains("Protected paths: unavailable"), "{config}: {told}");
 
         let [license, other] = ["touch LICENSE", "touch other"].map(|command| host.bash(command));

@@ -226,7 +226,7 @@ fn an_allow_that_can_never_apply_is_told_of_and_breaks_nothing() {
         host.save_rules(rule("allow", "frobnicate") + &rule("allow", "git reset --hard"));
 
         assert_eq!(host.play(UNKNOWN, Answer::Rejected), "allow-rule");
-        let status = status::text(&host.engine, None, &host.session, &Default::default());
+        let status = status::Overview::of(&host.engine, None, &host.session, &Default::default()).text(warrant_engine::Language::En);
         for text in [host.warnings.take().concat(), status] {
             assert_eq!(text.contains("rules.toml: line 7: the allow rule"), is_told, "{text}");
         }
@@ -288,7 +288,7 @@ fn a_rule_that_comes_back_needs_no_acceptance_and_an_agent_can_give_none() {
 
     host.git("switch main");
     assert!(host.denies("ls"));
-    assert!(!status::text(&host.engine, None, &host.session, &Default::default()).contains("removed"));
+    assert!(!status::Overview::of(&host.engine, None, &host.session, &Default::default()).text(warrant_engine::Language::En).contains("removed"));
 }
 
 #[test]
