@@ -3,7 +3,7 @@
 use warrant_policy::{Assessment, Risk, RuleEffect};
 
 use crate::classifier::Verdict;
-use crate::{CallRuling, Cause, SessionPermissions, Tier, TierRules, call_gate};
+use crate::{Approver, CallRuling, Cause, SessionPermissions, Tier, TierRules, call_gate};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ApprovalFacts<'a> {
@@ -19,8 +19,8 @@ pub struct ApprovalFacts<'a> {
     pub granted: bool,
     /// The newest message that the user wrote.
     pub user_message: Option<&'a str>,
-    /// The identical call was approved earlier in this session.
-    pub remembered: bool,
+    /// Who approved the identical call earlier in this session, if that is remembered.
+    pub remembered: Option<Approver>,
     /// `None` until the classifier has been consulted.
     pub verdict: Option<Verdict>,
 }
@@ -89,15 +89,19 @@ pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling 
     if assessment.rules.effect() == Some(RuleEffect::Allow) {
         return approve(Cause::AllowRule);
     }
-    if facts.user_message.is_some_and(|message| message.chars().count() as u64 > rules.max_user_message_chars) {
-        return Ask(Cause::LongMessage);
-    }
     // A build is routine because the sandbox holds whatever it runs.
     let is_unbounded = facts.narrowing == Narrowing::Impossible && assessment.needs.runs_code();
     if rules.routine_rules && assessment.risk() == Risk::Routine && !is_unbounded {
         return approve(Cause::Routine);
     }
-    if facts.remembered {
+    if facts.remembered == Some(Approver::Person) {
+        return approve(Cause::Remembered);
+    }
+    // A long message may hold a restriction, or pasted text that reads like permission. So no verdict counts.
+    if facts.user_message.is_some_and(|message| message.chars().count() as u64 > rules.max_user_message_chars) {
+        return Ask(Cause::LongMessage);
+    }
+    if facts.remembered == Some(Approver::Classifier) {
         return approve(Cause::Remembered);
     }
     match facts.verdict {
@@ -112,4 +116,12 @@ pub fn approval_gate(facts: &ApprovalFacts, rules: TierRules) -> ApprovalRuling 
 /// A grant can be given only on a request that it would itself allow, so the button never promises what it cannot do.
 pub fn grant_would_allow(facts: &ApprovalFacts, rules: TierRules) -> bool {
     approval_gate(&ApprovalFacts { granted: true, ..*facts }, rules) == ApprovalRuling::Allow(Cause::TaskGrant)
+}
+
+/// The same for the box that remembers a call.
+pub fn memory_would_allow(facts: &ApprovalFacts, rules: TierRules) -> bool {
+    matches!(
+        approval_gate(&ApprovalFacts { remembered: Some(Approver::Person), ..*facts }, rules),
+        ApprovalRuling::Allow(Cause::Remembered) | ApprovalRuling::Narrow(Cause::Remembered)
+    )
 }

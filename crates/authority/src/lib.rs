@@ -16,12 +16,14 @@ pub mod task;
 mod unreadable;
 pub mod wording;
 
-pub use approval_gate::{ApprovalFacts, ApprovalRuling, Narrowing, approval_gate, grant_would_allow};
+pub use approval_gate::{
+    ApprovalFacts, ApprovalRuling, Narrowing, approval_gate, grant_would_allow, memory_would_allow,
+};
 pub use call::{AgentCall, ArgumentsDigest, CallHash, Escalation, Start};
 pub use call_gate::{CallRuling, ENGINE_FAILED, call_gate};
 pub use cause::{Cause, Decider};
 pub use files::{Edit, EditOutline, MAX_EDITED_BYTES, NamedFile, NamedFiles};
 pub use grants::Grants;
-pub use memory::Memory;
+pub use memory::{Approver, Memory};
 pub use permissions::{SessionPermissions, Tier, TierRules};
 pub use unreadable::Unreadable;

@@ -1,4 +1,4 @@
-//! The calls that the classifier or the person approved in one session.
+//! The calls of one session that the classifier approved, or that the person asked to have remembered.
 
 use std::collections::VecDeque;
 
@@ -6,28 +6,38 @@ use crate::CallHash;
 
 const CAPACITY: usize = 256;
 
+/// Whose approval is remembered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Approver {
+    /// Its verdict holds for a limited time.
+    Classifier,
+    /// Their choice holds for the session.
+    Person,
+}
+
 /// Times are in milliseconds. When it is full, the oldest approval goes.
 #[derive(Debug, Default)]
 pub struct Memory {
-    approvals: VecDeque<(CallHash, i64)>,
+    approvals: VecDeque<(CallHash, Approver, i64)>,
 }
 
 impl Memory {
-    pub fn remember(&mut self, call: CallHash, now: i64) {
+    pub fn remember(&mut self, call: CallHash, approver: Approver, now: i64) {
         self.forget(call);
         if self.approvals.len() == CAPACITY {
             self.approvals.pop_front();
         }
-        self.approvals.push_back((call, now));
+        self.approvals.push_back((call, approver, now));
     }
 
     pub fn forget(&mut self, call: CallHash) {
-        self.approvals.retain(|(approved, _)| *approved != call);
+        self.approvals.retain(|(approved, ..)| *approved != call);
     }
 
-    /// Using an approval does not prolong it. One that lies in the future, as after a clock change, does not count.
-    pub fn recalls(&self, call: CallHash, now: i64, ttl_ms: u64) -> bool {
-        let is_live = |time: i64| u64::try_from(now.saturating_sub(time)).is_ok_and(|age| age < ttl_ms);
-        self.approvals.iter().any(|&(approved, time)| approved == call && is_live(time))
+    /// Using a verdict does not prolong it. One that lies in the future, as after a clock change, does not count.
+    pub fn recall(&self, call: CallHash, now: i64, ttl_ms: u64) -> Option<Approver> {
+        let &(_, approver, time) = self.approvals.iter().find(|(approved, ..)| *approved == call)?;
+        let is_live = u64::try_from(now.saturating_sub(time)).is_ok_and(|age| age < ttl_ms);
+        (is_live || approver == Approver::Person).then_some(approver)
     }
 }

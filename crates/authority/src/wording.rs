@@ -56,6 +56,11 @@ pub fn after_refusal(assessment: &Assessment) -> Option<String> {
     (!assessment.reasons.is_empty() || assessment.rules.objections().next().is_some()).then(explain)
 }
 
+/// For the model, when the person wrote something with their rejection.
+pub fn of_message(message: &str) -> String {
+    format!("The user says: {message}")
+}
+
 /// For the model, when `askTimeoutMs` ran out. The host says that the user rejected the call.
 pub const AFTER_TIMEOUT: &str = "Nobody answered in time, so dsh-warrant refused this call in the user's place. Do not \
     repeat it, or try to get the same effect another way. Go on with other work that does not depend on it, and tell \

@@ -5,8 +5,8 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 use warrant_authority::classifier::Verdict;
 use warrant_authority::{
-    ApprovalFacts, ApprovalRuling, CallRuling, Cause, ENGINE_FAILED, Narrowing, SessionPermissions, Tier, TierRules,
-    approval_gate, call_gate, grant_would_allow,
+    ApprovalFacts, ApprovalRuling, Approver, CallRuling, Cause, ENGINE_FAILED, Narrowing, SessionPermissions, Tier,
+    TierRules, approval_gate, call_gate, grant_would_allow, memory_would_allow,
 };
 use warrant_policy::{Assessment, Reason, Risk};
 
@@ -74,7 +74,7 @@ fn gate_2_in_order() {
         narrowing: Narrowing::Refused(Cause::GuardedPlace),
         granted: true,
         user_message: Some(&over_limit),
-        remembered: true,
+        remembered: Some(Approver::Person),
         verdict: Some(Verdict::Approve),
     };
 
@@ -95,12 +95,14 @@ fn gate_2_in_order() {
     facts.permissions = AUTO;
     assert_eq!(approval_gate(&facts, rules), Ask(Cause::GuardedPlace));
     facts.narrowing = Narrowing::Possible;
-    assert_eq!(approval_gate(&facts, rules), Ask(Cause::LongMessage));
-    facts.user_message = Some(&at_limit);
     assert_eq!(approval_gate(&facts, rules), Narrow(Cause::Routine));
     rules.routine_rules = false;
     assert_eq!(approval_gate(&facts, rules), Narrow(Cause::Remembered));
-    facts.remembered = false;
+    facts.remembered = Some(Approver::Classifier);
+    assert_eq!(approval_gate(&facts, rules), Ask(Cause::LongMessage));
+    facts.user_message = Some(&at_limit);
+    assert_eq!(approval_gate(&facts, rules), Narrow(Cause::Remembered));
+    facts.remembered = None;
     assert_eq!(approval_gate(&facts, rules), Narrow(Cause::ClassifierApproved));
     facts.verdict = None;
     assert_eq!(approval_gate(&facts, rules), Classify);
@@ -116,7 +118,7 @@ struct World {
     to_full_access: bool,
     narrowing: Narrowing,
     granted: bool,
-    remembered: bool,
+    remembered: Option<Approver>,
     verdict: Option<Verdict>,
 }
 
@@ -154,7 +156,8 @@ impl World {
 prop_compose! {
     fn worlds()(
         tier in prop_oneof![3 => Just(Tier::Auto), 1 => select(&[Tier::HostAuto, Tier::Unwatched, Tier::Other, Tier::Unknown])],
-        [full_access, can_ask, child, routine_rules, check_sandboxed, remembered] in any::<[bool; 6]>(),
+        [full_access, can_ask, child, routine_rules, check_sandboxed] in any::<[bool; 5]>(),
+        remembered in proptest::option::of(select(&[Approver::Classifier, Approver::Person])),
         [to_full_access, granted] in any::<[bool; 2]>(),
         narrowing in select(&[Narrowing::Possible, Narrowing::NotNeeded, Narrowing::Impossible, Narrowing::Refused(Cause::FullAccess)]),
         max_user_message_chars in 1..20u64,
@@ -190,7 +193,7 @@ proptest! {
 
     #[test]
     fn law_1_a_failed_classifier_never_allows(world in worlds(), verdict in select(&[Verdict::Failed, Verdict::Stale])) {
-        let world = World { granted: false, remembered: false, verdict: Some(verdict), ..world.with(UNKNOWN) };
+        let world = World { granted: false, remembered: None, verdict: Some(verdict), ..world.with(UNKNOWN) };
         prop_assert!(world.gate_2_asks(true));
     }
 
@@ -198,6 +201,7 @@ proptest! {
     fn law_4_danger_goes_to_a_person(world in worlds()) {
         let world = world.with(FORCE_PUSH);
         prop_assert!(!world.at_gate_2(true, grant_would_allow));
+        prop_assert!(!world.at_gate_2(true, memory_would_allow));
         prop_assert!(world.gate_2_asks(true));
         if world.permissions.tier != Tier::Unwatched && world.rules.check_sandboxed {
             prop_assert_ne!(world.gate_1(), CallRuling::Pass);

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use warrant_authority::{CallHash, Memory};
+use warrant_authority::{Approver, CallHash, Memory};
 use warrant_dsh::RawCall;
 use warrant_engine::HostCall;
 use warrant_policy::{Assessment, Context, Cwd, Script};
@@ -36,18 +36,21 @@ fn a_call_is_the_same_only_if_just_its_wording_differs() {
 }
 
 #[test]
-fn an_approval_holds_from_when_it_was_given_until_its_time_is_up() {
+fn a_verdict_holds_from_when_it_was_given_until_its_time_is_up() {
     let mut memory = Memory::default();
-    memory.remember(call(1), 1000);
+    memory.remember(call(1), Approver::Classifier, 1000);
 
-    assert_eq!([999, 1000, 1099, 1100].map(|now| memory.recalls(call(1), now, 100)), [false, true, true, false]);
-    assert!(!memory.recalls(call(2), 1000, 100));
+    assert_eq!(
+        [999, 1000, 1099, 1100].map(|now| memory.recall(call(1), now, 100).is_some()),
+        [false, true, true, false]
+    );
+    assert_eq!(memory.recall(call(2), 1000, 100), None);
 }
 
 #[test]
 fn a_full_memory_drops_its_oldest_approval() {
     let mut memory = Memory::default();
-    (0..=256).for_each(|number| memory.remember(call(number), 0));
+    (0..=256).for_each(|number| memory.remember(call(number), Approver::Classifier, 0));
 
-    assert_eq!([0, 1, 256].map(|number| memory.recalls(call(number), 0, 1)), [false, true, true]);
+    assert_eq!([0, 1, 256].map(|number| memory.recall(call(number), 0, 1).is_some()), [false, true, true]);
 }

@@ -89,6 +89,17 @@ pub struct Request {
     pub held: Option<ExecutionId>,
 }
 
+/// What the person adds to their answer on the card.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, ts_rs::TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct Amendment {
+    /// With an approval: let this exact call pass again in this session. It counts only if the card offers that.
+    pub remember: Option<bool>,
+    /// With a rejection: words for the agent.
+    pub message: Option<String>,
+}
+
 /// How a question to the person ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]

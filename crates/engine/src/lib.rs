@@ -28,7 +28,7 @@ mod view;
 mod workspace;
 
 pub use audit::Outcome;
-pub use facts::{Answer, ExecutionId, Folders, HostCall, Preset, Request, Runtime, Session};
+pub use facts::{Amendment, Answer, ExecutionId, Folders, HostCall, Preset, Request, Runtime, Session};
 pub use gate::approvals::{Step, Ticket};
 pub use gate::assessor::{Assessor, usual_temp_folders};
 pub use gate::bounds::Ending;

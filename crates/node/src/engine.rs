@@ -8,8 +8,8 @@ use napi_derive::napi;
 use warrant_dsh::status::{self, HostFacts, Seam};
 use warrant_dsh::{RUNTIME, sandbox};
 use warrant_engine::{
-    Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Runner, Screening,
-    SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
+    Amendment, Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Runner,
+    Screening, SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
 };
 
 use crate::bounds::{Bounds, Surveying};
@@ -180,6 +180,12 @@ impl Engine {
     #[napi(catch_unwind)]
     pub fn classified(&mut self, ticket: i64, reply: Json<ClassifierReply>, session: SessionFacts) -> Json<Step> {
         Json(self.0.classified(ticket, &reply.0, &session.into()))
+    }
+
+    /// Call it before the answer arrives. False if no such request waits for the person.
+    #[napi(catch_unwind)]
+    pub fn amend_answer(&mut self, ticket: i64, amendment: Json<Amendment>) -> bool {
+        self.0.amend_answer(ticket, amendment.0)
     }
 
     #[napi(catch_unwind)]

@@ -20,6 +20,7 @@ pub fn type_declarations() -> String {
     all.visit::<dsh::replay::ReplayReport>();
     all.visit::<dsh::rules::RuleFileStatus>();
     all.visit::<dsh::status::HostFacts>();
+    all.visit::<engine::Amendment>();
     all.visit::<engine::Card>();
     all.visit::<engine::EvidenceRecord>();
     all.visit::<engine::Filter>();

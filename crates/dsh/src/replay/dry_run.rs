@@ -100,7 +100,7 @@ impl DryRun {
                 },
                 granted: false,
                 user_message,
-                remembered: false,
+                remembered: None,
                 verdict: None,
             };
             let fits = || classifier::message(call, assessment, &context.workspace, None, user_message).is_some();

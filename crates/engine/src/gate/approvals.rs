@@ -3,15 +3,15 @@
 use serde::Serialize;
 use warrant_authority::classifier::{self, Reply, Verdict};
 use warrant_authority::{
-    ApprovalFacts, ApprovalRuling, CallHash, CallRuling, Cause, Narrowing, Tier, approval_gate, grant_would_allow,
-    wording,
+    ApprovalFacts, ApprovalRuling, Approver, CallHash, CallRuling, Cause, Narrowing, Tier, approval_gate,
+    grant_would_allow, memory_would_allow, wording,
 };
 
 use crate::audit::{Gate, Outcome, Question, RecordDraft};
 use crate::gate::bounds::Offer;
 use crate::gate::execution::Stage;
 use crate::gate::masking::{mask_all, masks_code};
-use crate::{Answer, Engine, ExecutionId, Request, Session};
+use crate::{Amendment, Answer, Engine, ExecutionId, Request, Session};
 
 /// Names a request that waits for the classifier or the person.
 pub type Ticket = i64;
@@ -43,6 +43,7 @@ pub(crate) struct Asked {
     target: AnswerTarget,
     pub question: Question,
     pub source: QuestionSource,
+    amendment: Amendment,
 }
 
 /// Where a question comes from.
@@ -56,12 +57,21 @@ pub(crate) struct QuestionSource {
     pub remark: Option<String>,
     /// The call's hash when the person was asked, if "Allow this task" would allow the call.
     pub grantable: Option<CallHash>,
+    /// The call would pass again if the person had it remembered.
+    pub offers_memory: bool,
 }
 
 impl QuestionSource {
     fn new(session: &Session, execution: Option<ExecutionId>, remark: &str) -> Self {
         let remark = Some(remark.trim().to_owned()).filter(|remark| !remark.is_empty());
-        Self { session: session.id.clone(), turn: session.turn, execution, remark, grantable: None }
+        Self {
+            session: session.id.clone(),
+            turn: session.turn,
+            execution,
+            remark,
+            grantable: None,
+            offers_memory: false,
+        }
     }
 }
 
@@ -101,6 +111,13 @@ impl Engine {
             Pending::Person(_) => None,
         });
         step.flatten().unwrap_or_else(|| Step::Ask { ticket: self.next_ticket() })
+    }
+
+    /// Call it before [`Engine::answered`]. It replaces an earlier one. False if no such request waits for the person.
+    pub fn amend_answer(&mut self, ticket: Ticket, amendment: Amendment) -> bool {
+        let Some(Pending::Person(asked)) = self.pending.get_mut(&ticket) else { return false };
+        asked.amendment = amendment;
+        true
     }
 
     /// Records how a request ended. Returns the answer for the host: the same one, unless the person allowed
@@ -174,14 +191,15 @@ impl Engine {
             narrowing,
             granted: grants.as_ref().is_some_and(|grants| grants.cover(&session.id, session.turn)),
             user_message: request.user_message.as_deref(),
-            remembered: memory.is_some_and(|memory| memory.recalls(about, now, settings.session_memory_ttl_ms)),
+            remembered: memory.and_then(|memory| memory.recall(about, now, settings.session_memory_ttl_ms)),
             verdict: reply
                 .map(|(reply, seen)| if seen == about && *shown == paths { reply.verdict() } else { Verdict::Stale }),
         };
         let in_auto_tier = facts.permissions.tier == Tier::Auto;
         let target = if in_auto_tier { AnswerTarget::Escalation(*id, about) } else { AnswerTarget::Other };
         let grantable = grant_would_allow(&facts, settings.rules()).then_some(about);
-        let source = QuestionSource { grantable, ..QuestionSource::new(session, Some(*id), "") };
+        let offers_memory = settings.session_memory && memory_would_allow(&facts, settings.rules());
+        let source = QuestionSource { grantable, offers_memory, ..QuestionSource::new(session, Some(*id), "") };
         let draft = RecordDraft::of_call(Gate::Approval, session, &execution.call, &assessment)
             .noting(reply.and_then(|(reply, _)| reply.failure.as_deref()));
 
@@ -195,7 +213,7 @@ impl Engine {
                 }
                 execution.opened = is_narrowed.then_some(places);
                 if cause == Cause::ClassifierApproved {
-                    self.remember(session, about, now);
+                    self.remember(session, about, Approver::Classifier, now);
                 }
                 if is_narrowed { Step::Narrow } else { Step::Allow }
             }
@@ -227,12 +245,14 @@ impl Engine {
     /// The person is asked whether or not that could be recorded.
     fn ask(&mut self, draft: RecordDraft, cause: Cause, target: AnswerTarget, source: QuestionSource) -> Step {
         let question = self.audit.ask(draft, cause, self.reader.machine.now());
-        Step::Ask { ticket: self.wait_for(Pending::Person(Asked { target, question, source })) }
+        Step::Ask {
+            ticket: self.wait_for(Pending::Person(Asked { target, question, source, amendment: Amendment::default() })),
+        }
     }
 
     fn try_answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
         let now = self.reader.machine.now();
-        let Asked { target, question, source } = match self.pending.remove(&ticket) {
+        let Asked { target, question, source, amendment } = match self.pending.remove(&ticket) {
             Some(Pending::Person(asked)) => asked,
             Some(Pending::Classifier { draft, .. }) => {
                 self.audit.record(draft.abandoned(now));
@@ -246,6 +266,13 @@ impl Engine {
         {
             execution.feedback = Some(wording::AFTER_TIMEOUT.to_owned());
         }
+        let message =
+            amendment.message.as_deref().map(str::trim).filter(|it| !it.is_empty() && answer == Answer::Rejected);
+        if let Some(execution) =
+            source.execution.and_then(|id| self.executions.get_mut(&id)).filter(|_| message.is_some())
+        {
+            execution.feedback = message.map(wording::of_message);
+        }
 
         let (AnswerTarget::Call(id, about) | AnswerTarget::Escalation(id, about)) = target else { return answer };
         let Some(execution) = self.executions.get_mut(&id) else { return answer };
@@ -255,7 +282,9 @@ impl Engine {
         match (answer, target) {
             (Answer::Cancelled | Answer::TimedOut, _) => {}
             (Answer::Rejected | Answer::Unavailable, _) => {
-                execution.feedback = wording::after_refusal(&execution.assessment());
+                if message.is_none() {
+                    execution.feedback = wording::after_refusal(&execution.assessment());
+                }
                 if let Some(memory) = self.memories.get_mut(&session.id) {
                     memory.forget(about);
                 }
@@ -272,7 +301,9 @@ impl Engine {
                     return Answer::Rejected;
                 }
                 execution.is_approved = true;
-                self.remember(session, about, now);
+                if source.offers_memory && amendment.remember == Some(true) {
+                    self.remember(session, about, Approver::Person, now);
+                }
             }
         }
         answer
@@ -285,9 +316,9 @@ impl Engine {
         }
     }
 
-    fn remember(&mut self, session: &Session, call: CallHash, now: i64) {
+    fn remember(&mut self, session: &Session, call: CallHash, approver: Approver, now: i64) {
         if self.reader.settings.session_memory {
-            self.memories.entry(session.id.clone()).or_default().remember(call, now);
+            self.memories.entry(session.id.clone()).or_default().remember(call, approver, now);
         }
     }
 

@@ -47,6 +47,8 @@ pub struct Card {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remark: Option<String>,
     pub offers_grant: bool,
+    /// The person may have this exact call remembered for the session.
+    pub offers_memory: bool,
     /// The task is allowed already, and that does not cover this request.
     pub despite_grant: bool,
 }
@@ -91,6 +93,7 @@ impl Card {
             justification: call.explanation.clone(),
             remark: source.remark.clone(),
             offers_grant: engine.offers_grant(asked),
+            offers_memory: source.offers_memory,
             despite_grant: engine.grants.as_ref().is_some_and(|grants| grants.cover(&source.session, source.turn)),
         })
     }

@@ -37,20 +37,6 @@ fn memory_ends_with_its_time_its_session_its_config_and_a_rejection() {
 }
 
 #[test]
-fn a_persons_approval_is_remembered_only_from_the_auto_tier() {
-    let mut host = Host::new();
-    let auto = std::mem::replace(&mut host.session.preset, Preset::Named("workspace-write".to_owned()));
-    assert_eq!(host.play(UNKNOWN, Answer::Allowed), "other-preset");
-    host.session.preset = auto;
-    assert_eq!(host.play(UNKNOWN, Answer::Allowed), "classifier-approved");
-
-    host.user_message = Some("x".repeat(2001));
-    host.play("other-program", Answer::Allowed);
-    host.user_message = None;
-    assert_eq!(host.play("other-program", Answer::Rejected), "remembered");
-}
-
-#[test]
 fn memory_does_not_cover_a_changed_script_even_one_too_large_to_read() {
     for padding in [String::new(), "#\n".repeat(2_000_000)] {
         let mut host = Host::new();

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod acceptance;
+mod answers;
 mod bindings;
 mod bounds;
 mod card;
