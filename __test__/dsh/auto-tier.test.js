@@ -67,12 +67,12 @@ describe('an escalation', () => {
   test.each([
     [2000, true],
     [2001, false],
-  ])('after a message of %i characters passes by itself: %s', async (length, passes) => {
-    const work = routineWork(session.project)
-    const turn = await session.play([escalated(work.call)], { prompt: 'x'.repeat(length) })
+  ])('after a message of %i characters passes if routine, and reaches the classifier: %s', async (length, passes) => {
+    const [routine, work] = [routineWork(session.project), unknownWork(session.project)]
+    const turn = await session.play([escalated(routine.call), escalated(work.call)], { prompt: 'x'.repeat(length) })
 
     expect(turn.cards).toHaveLength(passes ? 0 : 1)
-    expect(work.ran()).toBe(passes)
+    expect([routine.ran(), work.ran()]).toEqual([true, passes])
   })
 
   test('reaches the person if its command does not parse', async () => {
@@ -178,14 +178,14 @@ describe('session memory', () => {
     expect(decisions(host.dsh, elsewhere.steps)).toEqual(['allowed by classifier'])
   })
 
-  test("keeps a person's approval, and not a rejection", async () => {
+  test('keeps neither a rejection nor "Allow once"', async () => {
     const work = unknownWork(session.project)
     const call = escalated(work.call)
     const rejected = await session.play([call, call], { classifier: fails })
-    const allowed = await session.play([call, call], { classifier: fails, person: allows })
+    const allowed = await session.play([call, call, call], { classifier: fails, person: allows })
 
-    expect([rejected.cards.length, allowed.cards.length]).toEqual([2, 1])
-    expect(work.runs()).toBe(2)
+    expect([rejected.cards.length, allowed.cards.length]).toEqual([2, 3])
+    expect(work.runs()).toBe(3)
   })
 
   test('forgets a call whose script has changed', async () => {

@@ -48,7 +48,7 @@ describe('the classifier and the patterns', () => {
 
   test('maxUserMessageChars moves the limit', async () => {
     const session = await host.web.session()
-    const call = escalated(routineWork(session.project).call)
+    const call = escalated(unknownWork(session.project).call)
     const atLimit = await session.play([call], { prompt: 'x'.repeat(50) })
     const overLimit = await session.play([call], { prompt: 'x'.repeat(51) })
 

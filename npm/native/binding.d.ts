@@ -61,6 +61,8 @@ export declare class Engine {
   beforeWrite(execution: number, path: string, session: SessionFacts): string | null
   request(request: Json<Request>, session: SessionFacts): Json<Step>
   classified(ticket: number, reply: Json<ClassifierReply>, session: SessionFacts): Json<Step>
+  /** Call it before the answer arrives. False if no such request waits for the person. */
+  amendAnswer(ticket: number, amendment: Json<Amendment>): boolean
   answered(ticket: number, outcome: string, session: SessionFacts): string
   card(ticket: number): Json<Card> | null
   offerGrants(isOn: boolean): void
@@ -439,6 +441,19 @@ export type Json<T> = T
 export type Acceptance = { by: string, time: number, };
 
 /**
+ * What the person adds to their answer on the card.
+ */
+export type Amendment = {
+/**
+ * With an approval: let this exact call pass again in this session. It counts only if the card offers that.
+ */
+remember?: boolean,
+/**
+ * With a rejection: words for the agent.
+ */
+message?: string, };
+
+/**
  * What a tool call does, and how risky that is.
  */
 export type Assessment = {
@@ -593,6 +608,10 @@ justification?: string,
  * The reason that DSH or another plugin gave.
  */
 remark?: string, offersGrant: boolean,
+/**
+ * The person may have this exact call remembered for the session.
+ */
+offersMemory: boolean,
 /**
  * The task is allowed already, and that does not cover this request.
  */

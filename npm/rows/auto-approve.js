@@ -25,7 +25,7 @@ const Config = z.object({
   routineRules: z.boolean().default(true).description('Allow routine escalations without the classifier.'),
   checkSandboxed: z.boolean().default(true).description('Also ask about dangerous calls that stay in the sandbox.'),
   narrowEscalations: z.boolean().default(true).description('Keep an automatically approved command in the sandbox.'),
-  maxUserMessageChars: count().default(2000).description('After a longer message, every escalation is put to you.'),
+  maxUserMessageChars: count().default(2000).description('After a longer message, the classifier is not consulted.'),
 })
 
 /**

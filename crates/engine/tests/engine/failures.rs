@@ -56,7 +56,7 @@ fn a_panic_in_the_engine_allows_nothing_and_is_logged() {
 fn a_panic_while_an_answer_is_checked_refuses_the_call() {
     let mut host = Host::new();
     host.user_message = Some("long ".repeat(500));
-    host.write("build.sh", ROUTINE);
+    host.write("build.sh", "frobnicate");
     let (_, question) = host.begin("bash build.sh");
     host.write("build.sh", DANGEROUS);
     host.machine.clock_panics.set(true);
