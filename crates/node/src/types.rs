@@ -21,6 +21,7 @@ pub fn type_declarations() -> String {
     all.visit::<dsh::rules::RuleFileStatus>();
     all.visit::<dsh::status::HostFacts>();
     all.visit::<dsh::status::Overview>();
+    all.visit::<engine::Amendment>();
     all.visit::<engine::Card>();
     all.visit::<engine::ChangePreview>();
     all.visit::<engine::DecisionPage>();
