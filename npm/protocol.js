@@ -1,6 +1,6 @@
-// Where the card reaches the rows. Private to this package, and shared by its two halves.
+// Where the card and the panel reach the rows. Private to this package, and shared by its two halves.
 
-/** @import { Card, GrantRefusal } from './native/binding.js' */
+/** @import { Card, ChangePreview, ChangeSummary, DecisionPage, GrantRefusal, Overview, PageLanguage, ShownReview, Undone } from './native/binding.js' */
 
 /**
  * @typedef {{ sessionId: string, callId?: string, toolName: string, reason?: string }} CardAddress
@@ -21,3 +21,22 @@ export const CARD_ENDPOINT = { channel: '/dsh-warrant', name: 'card' }
  * `turn-approval` row.
  */
 export const GRANT_ENDPOINT = { channel: '/dsh-warrant-task', name: 'grant' }
+
+/** Takes `{ id, remember?, message? }` before the card's answer goes to DSH, and gives whether that request still waits. */
+export const AMEND_ENDPOINT = { channel: '/dsh-warrant-answer', name: 'amend' }
+
+/**
+ * @typedef {object} PanelTopics What each takes, and what it gives.
+ * @property {[{ language: PageLanguage }, Overview]} overview
+ * @property {[{ after: number }, DecisionPage]} decisions
+ * @property {[{}, ChangeSummary[]]} changes
+ * @property {[{ change: number }, ChangePreview]} preview
+ * @property {[{ change: number, digest: string }, Undone]} undo
+ * @property {[{}, ShownReview]} review
+ * @property {[{}, null]} endGrant
+ *
+ * @typedef {<T extends keyof PanelTopics>(topic: T, request: PanelTopics[T][0]) => Promise<PanelTopics[T][1]>} AskPanel
+ */
+
+/** Takes `{ sessionId, topic }` with what the topic takes, and gives `{ reply }` or `{ failure }`. */
+export const PANEL_ENDPOINT = { channel: '/dsh-warrant-panel', name: 'ask' }

@@ -1,10 +1,10 @@
 // The approval card: loads what the engine says of a request, and stays answerable whatever goes wrong.
-import { Component, useEffect, useState } from 'react'
+import { useEffect, useState } from 'react'
+import { Boundary } from './boundary.jsx'
 import { Explanation, Unexplained } from './explanation.jsx'
 import { Frame } from './frame.jsx'
 import { useText } from './text.js'
 
-/** @import { ReactNode } from 'react' */
 /** @import { CardDetails } from '../protocol.js' */
 /** @import { Request } from './host.js' */
 
@@ -59,20 +59,4 @@ function useDetails(request) {
     }
   }, [request, attempt])
   return { ...state, reload: () => setAttempt(count => count + 1) }
-}
-
-/**
- * If a card throws, DSH shows neither a card nor the composer.
- * @extends {Component<{ fallback: ReactNode, children: ReactNode }, { hasFailed: boolean }>}
- */
-class Boundary extends Component {
-  state = { hasFailed: false }
-
-  static getDerivedStateFromError() {
-    return { hasFailed: true }
-  }
-
-  render() {
-    return this.state.hasFailed ? this.props.fallback : this.props.children
-  }
 }

@@ -6,14 +6,14 @@ import { useText } from './text.js'
 /** @import { Span } from '../native/binding.js' */
 
 /**
- * A command, with its risky parts marked.
- * @param {{ text: string, marks: Span[], directory?: string }} props
+ * A command, with its risky parts marked. No part of a danger is folded away.
+ * @param {{ text: string, marks: Span[], directory?: string, isDangerous?: boolean }} props
  */
-export function Command({ text, marks, directory }) {
+export function Command({ text, marks, directory, isDangerous = false }) {
   const { t } = useText()
   const [isOpen, setOpen] = useState(false)
   const whole = piecesOf(text, marks)
-  const folded = whole.flatMap(fold)
+  const folded = whole.flatMap(piece => (isDangerous && piece.kind === 'risky' ? [piece] : fold(piece)))
 
   return (
     <div className="warrant-code">

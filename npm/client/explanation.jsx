@@ -17,7 +17,9 @@ export function Explanation({ tool, card }) {
   return (
     <>
       <Findings tool={tool} card={card} />
-      {card.text !== undefined && <Command text={card.text} marks={card.marks} directory={card.directory} />}
+      {card.text !== undefined && (
+        <Command text={card.text} marks={card.marks} directory={card.directory} isDangerous={card.risk === 'dangerous'} />
+      )}
       {card.path !== undefined && <Diff path={card.path} change={card.change} />}
       <dl className="warrant-facts">
         {card.escalation && <Fact label={t('sandbox')}>{t(`mode.${card.escalation}`)}</Fact>}
@@ -90,7 +92,7 @@ function Findings({ tool, card: { findings, omittedFindings } }) {
 }
 
 /** @param {{ label: string, children: ReactNode }} props */
-function Fact({ label, children }) {
+export function Fact({ label, children }) {
   return (
     <>
       <dt>{label}</dt>

@@ -1,13 +1,16 @@
 // What every card has, explained or not: the bar at the top, the buttons, and keyboard focus.
-import { useEffect, useId, useRef, useState } from 'react'
+import { useId, useState } from 'react'
+import { useCardFocus } from './focus.js'
 import { Literal } from './literal.jsx'
 import { Countdown, NotifyMe } from './reminders.jsx'
 import { useText } from './text.js'
 
 /** @import { MouseEvent, ReactNode } from 'react' */
-/** @import { GrantRefusal } from '../native/binding.js' */
+/** @import { Amendment, GrantRefusal } from '../native/binding.js' */
 /** @import { CardDetails } from '../protocol.js' */
 /** @import { Request } from './host.js' */
+
+const MAX_MESSAGE_CHARS = 1000
 
 /**
  * @param {object} props
@@ -20,16 +23,22 @@ import { useText } from './text.js'
 export function Frame({ request, details, isLoading = false, onOutdated, children }) {
   const { t, language } = useText()
   const id = useId()
-  const ref = useFocusOnArrival()
-  const { isSending, failure, answer, grant } = useAnswer(request, onOutdated)
+  const ref = useCardFocus()
+  const { isSending, failure, answer, grant } = useAnswer(request, details?.id, onOutdated)
+  const [message, setMessage] = useState('')
+  const [remember, setRemember] = useState(false)
   const card = details?.card
   const isDangerous = card?.risk === 'dangerous'
+  // Without its details a dangerous call looks like any other, so each must look as if it were one.
+  const isUnread = !card && !isLoading
+  const reject = () => answer('rejected', message.trim() ? { message: message.trim() } : undefined)
+  const allow = () => answer('allowed-once', remember && card?.offersMemory ? { remember } : undefined)
 
   return (
     <div className="warrant-seat">
       <section
         ref={ref}
-        className="warrant-card"
+        className="warrant-card warrant-surface"
         role="alertdialog"
         lang={language}
         tabIndex={-1}
@@ -37,13 +46,14 @@ export function Frame({ request, details, isLoading = false, onOutdated, childre
         aria-describedby={`${id}-body`}
         aria-busy={isLoading}
         data-risk={card?.risk}
+        data-alarm={isDangerous || isUnread || undefined}
         onKeyDown={({ key, repeat, nativeEvent }) => {
-          if (key === 'Escape' && !repeat && !nativeEvent.isComposing) answer('rejected')
+          if (key === 'Escape' && !repeat && !nativeEvent.isComposing) reject()
         }}
       >
         <header className="warrant-strip">
           <h2 id={`${id}-title`}>
-            {isDangerous && <strong>{t('dangerous')} · </strong>}
+            {(isDangerous || isUnread) && <strong>{t(isDangerous ? 'dangerous' : 'mayBeDangerous')} · </strong>}
             {t('waiting')}
           </h2>
           <code>
@@ -63,12 +73,33 @@ export function Frame({ request, details, isLoading = false, onOutdated, childre
             {t(`failed.${failure}`)}
           </p>
         )}
+        {details && (
+          <div className="warrant-options">
+            <input
+              className="warrant-input"
+              maxLength={MAX_MESSAGE_CHARS}
+              placeholder={t('message')}
+              aria-label={t('message')}
+              value={message}
+              onChange={event => setMessage(event.target.value)}
+              onKeyDown={({ key, repeat, nativeEvent }) => {
+                if (key === 'Enter' && message.trim() && !repeat && !nativeEvent.isComposing) reject()
+              }}
+            />
+            {card?.offersMemory && (
+              <label>
+                <input type="checkbox" checked={remember} onChange={event => setRemember(event.target.checked)} />
+                {t('remember')}
+              </label>
+            )}
+          </div>
+        )}
         {/* From the left, so that the first two buttons are in the same place with or without the third. */}
         <footer className="warrant-actions">
-          <Action isPrimary={isDangerous} isOff={isSending} shortcut="Escape" onPress={() => answer('rejected')}>
+          <Action isPrimary={isDangerous || isUnread} isOff={isSending} shortcut="Escape" onPress={reject}>
             {t('reject')}
           </Action>
-          <Action isPrimary={card && !isDangerous} isOff={isSending || isLoading} onPress={() => answer('allowed-once')}>
+          <Action isPrimary={card && !isDangerous} isOff={isSending || isLoading} onPress={allow}>
             {t('allowOnce')}
           </Action>
           {details && card?.offersGrant && (
@@ -100,6 +131,7 @@ function Action({ isPrimary, isOff, shortcut, describedBy, onPress, children }) 
   return (
     <button
       type="button"
+      className="warrant-button"
       data-primary={isPrimary || undefined}
       aria-disabled={isOff}
       aria-keyshortcuts={shortcut}
@@ -111,15 +143,19 @@ function Action({ isPrimary, isOff, shortcut, describedBy, onPress, children }) 
   )
 }
 
-/** @typedef {GrantRefusal | 'answer' | 'unreachable'} Failure */
+/** @typedef {GrantRefusal | 'answer' | 'amend' | 'unreachable'} Failure */
 
 /**
  * A card is taken down by DSH when its request is settled, so success needs no state here.
  * @param {Request} request
+ * @param {string} [id] of the request, once its details have come
  * @param {() => void} [onOutdated]
  */
-function useAnswer(request, onOutdated) {
+function useAnswer(request, id, onOutdated) {
   const [state, setState] = useState({ isSending: false, failure: /** @type {Failure | undefined} */ (undefined) })
+
+  // After a failure the person may change their mind, and what the host was told must not outlast that.
+  const [wasAmended, setAmended] = useState(false)
 
   /**
    * @param {() => Promise<Failure | void>} attempt
@@ -134,7 +170,15 @@ function useAnswer(request, onOutdated) {
 
   return {
     ...state,
-    answer: (/** @type {'allowed-once' | 'rejected'} */ outcome) => send(() => request.answer(outcome), 'answer'),
+    answer: (/** @type {'allowed-once' | 'rejected'} */ outcome, /** @type {Amendment | undefined} */ amendment) =>
+      send(async () => {
+        if (id && (amendment || wasAmended)) {
+          const isTaken = await request.amend(id, amendment ?? {}).catch(() => false)
+          if (isTaken) setAmended(true)
+          else if (amendment) return 'amend'
+        }
+        return request.answer(outcome)
+      }, 'answer'),
     grant: (/** @type {string} */ id) =>
       send(async () => {
         const reply = await request.grant(id)
@@ -143,16 +187,4 @@ function useAnswer(request, onOutdated) {
         return reply.refusal ?? 'unreachable'
       }, 'unreachable'),
   }
-}
-
-/** The card takes the focus, not a button, so that a key meant for the composer answers nothing. */
-function useFocusOnArrival() {
-  const ref = useRef(/** @type {HTMLElement | null} */ (null))
-  useEffect(() => {
-    const active = document.activeElement
-    const isBusyElsewhere =
-      active?.closest('input, textarea, [contenteditable], [role=dialog], [role=menu]')?.getClientRects().length
-    if (!isBusyElsewhere) ref.current?.focus({ preventScroll: true })
-  }, [])
-  return ref
 }

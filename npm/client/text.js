@@ -1,10 +1,13 @@
 // The card's own words. What it says of a call comes from the engine, in both languages.
 import { createContext, useContext } from 'react'
+import * as panel from './panel/text.js'
 
 const en = {
+  ...panel.en,
   language: 'en',
   waiting: 'Approval needed',
   dangerous: 'Dangerous',
+  mayBeDangerous: 'May be dangerous',
   unconfined: 'No sandbox',
   details: 'What this call does',
   uses: 'Uses {tool}',
@@ -27,8 +30,11 @@ const en = {
   'basis.passage': 'One passage',
   'basis.every-passage': 'Every occurrence',
   noChange: 'No lines change.',
+  'ending.lf': 'LF',
+  'ending.crlf': 'CRLF',
+  'ending.none': 'no line break',
   cutLine: '{count} more characters not shown',
-  omittedLines: '{count} more lines are not shown. Allowing the call applies them too.',
+  omittedLines: '{count} more lines change too, and are not shown.',
 
   sandbox: 'Sandbox',
   'mode.danger-full-access': 'Off for this call: full access. It can read and change any file that you can, credentials included.',
@@ -42,6 +48,9 @@ const en = {
   allowOnce: 'Allow once',
   allowTask: 'Allow this task',
   allowTaskHint: 'Calls leave the sandbox unasked until this turn ends. Dangerous ones still ask.',
+  message: 'If you reject: a message to the agent',
+  remember: 'Remember this exact call for the session',
+  'failed.amend': 'Nothing was answered, as DSH did not take the message or the checkbox. Try again, or clear it.',
   'failed.answer': 'Your answer was not accepted. Try again.',
   'failed.unreachable': 'DSH did not confirm that the task is allowed. Try again.',
   'failed.unrecorded': 'The task is not allowed: the audit could not record it. Try again.',
@@ -61,9 +70,11 @@ const en = {
 
 /** @type {Record<Key, string>} */
 const zh = {
+  ...panel.zh,
   language: 'zh',
   waiting: '等待审批',
   dangerous: '危险操作',
+  mayBeDangerous: '可能是危险操作',
   unconfined: '不受沙箱限制',
   details: '这次调用会做什么',
   uses: '使用 {tool}',
@@ -86,8 +97,11 @@ const zh = {
   'basis.passage': '一处片段',
   'basis.every-passage': '所有匹配处',
   noChange: '没有任何行发生变化。',
+  'ending.lf': 'LF',
+  'ending.crlf': 'CRLF',
+  'ending.none': '无换行符',
   cutLine: '另有 {count} 个字符未显示',
-  omittedLines: '另有 {count} 行未显示。允许后它们同样会生效。',
+  omittedLines: '另有 {count} 行同样有改动，未予显示。',
 
   sandbox: '沙箱',
   'mode.danger-full-access': '本次调用不受沙箱限制，拥有完全访问权限：可读取和修改你有权访问的任何文件，包括凭据。',
@@ -101,6 +115,9 @@ const zh = {
   allowOnce: '允许一次',
   allowTask: '允许本次任务',
   allowTaskHint: '本轮结束前，离开沙箱不再询问；危险操作仍会询问。',
+  message: '拒绝时给智能体的留言',
+  remember: '本会话内记住这条完全相同的调用',
+  'failed.amend': 'DSH 未收到留言或勾选项，因此尚未答复。请重试，或将其清除。',
   'failed.answer': '你的答复未被接受，请重试。',
   'failed.unreachable': 'DSH 未确认已允许本次任务，请重试。',
   'failed.unrecorded': '未能允许本次任务：审计记录无法写入。请重试。',

@@ -1,4 +1,4 @@
-// What the card can call. No endpoint exists in a profile without a page.
+// What the card and the panel can call. No endpoint exists in a profile without a page.
 import { SHARED_CHANNEL } from '../protocol.js'
 
 /** @import { Context, Gates } from './types.js' */
@@ -24,8 +24,8 @@ const served = new WeakMap()
 export function serve(ctx, endpoint, answer) {
   const { channel, name } = endpoint
   /** @param {unknown} payload */
-  const resultOf = payload =>
-    typeof payload === 'object' && payload !== null ? { ok: true, value: answer({ ...payload }) } : BAD_REQUEST
+  const resultOf = async payload =>
+    typeof payload === 'object' && payload !== null ? { ok: true, value: await answer({ ...payload }) } : BAD_REQUEST
 
   // If DSH refuses the route, only the inner scope fails, and the endpoint is not marked as served.
   ctx.inject(['connection'], scope => {
@@ -65,13 +65,23 @@ export function cardDetails({ engine, questions }, address) {
 }
 
 /**
+ * @param {Gates} gates
+ * @param {Record<string, unknown>} amendment as the browser sent it
+ */
+export function amendAnswer({ engine, questions }, { id, remember, message }) {
+  const question = questions.withId(id)
+  const amendment = { remember: remember === true, message: typeof message === 'string' ? message : undefined }
+  return question !== undefined && engine.amendAnswer(question.ticket, amendment)
+}
+
+/**
  * Answers in the envelope of DSH's RPC, so that the page can use its own transport, which Desktop replaces.
  * @param {Request} request
- * @param {(payload: unknown) => object} resultOf
+ * @param {(payload: unknown) => Promise<object>} resultOf
  */
 async function reply(request, resultOf) {
   const { rpcId, payload } = Object(await request.json().catch(() => undefined))
-  return Response.json({ type: 'server-response', rpcId, result: resultOf(payload) })
+  return Response.json({ type: 'server-response', rpcId, result: await resultOf(payload) })
 }
 
 /**

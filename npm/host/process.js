@@ -90,16 +90,16 @@ export function onRowsChanged(ctx, listener) {
 /**
  * Adds a slash command, in profiles that have them. `run` gets the session's id, and the session.
  * @param {Context} ctx
- * @param {{ name: string, description: string, run(id: string, session: Session): string }} command
+ * @param {{ name: string, description: string, run(id: string, session: Session): string | Promise<string> }} command
  */
 export function registerCommand(ctx, { name, description, run }) {
   ctx.inject(['commands'], ({ commands }) => {
     commands.register?.({
       name,
       description,
-      handler({ agent }) {
+      async handler({ agent }) {
         try {
-          return { kind: 'success', text: run(agent.session.id, agent.session) }
+          return { kind: 'success', text: await run(agent.session.id, agent.session) }
         } catch (error) {
           return { kind: 'error', text: messageOf(error) }
         }

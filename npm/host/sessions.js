@@ -63,6 +63,14 @@ export function presetNames(ctx) {
 }
 
 /**
+ * What DSH's menu calls each preset.
+ * @param {Context} ctx
+ */
+export function presetLabels(ctx) {
+  return Object.fromEntries(presetNames(ctx).map(name => [name, ctx.get('permissionPresets')?.optionOf?.(name).name ?? name]))
+}
+
+/**
  * @param {Context} ctx
  * @param {(session: string) => void} listener
  */

@@ -211,7 +211,12 @@ export interface Services {
   dshHomePath: () => string
   llm: Llm
   loader: { entries(): Iterable<LoaderEntry>; await?(): Promise<void> }
-  permissionPresets: { names: string[]; current(of: Session | readonly SessionEvent[]): unknown; registerAuto?: unknown }
+  permissionPresets: {
+    names: string[]
+    current(of: Session | readonly SessionEvent[]): unknown
+    optionOf?(name: string): { name: string }
+    registerAuto?: unknown
+  }
   sandbox: { confine(argv: string[], policy: SandboxPolicy, signal?: AbortSignal): Confined | Promise<Confined> }
   sandboxPolicy: { resolve(request: { session?: Session }): SandboxPolicy }
   sessions: { get(id: string): Session | undefined }

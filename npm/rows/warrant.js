@@ -1,24 +1,24 @@
 // The root row: one engine, both gates, the sandbox's bounds, masking, the audit, snapshots, the slash commands
-// and what the card shows.
+// and what the card and the panel show.
 import { homedir } from 'node:os'
 import z from '@deepseek-ai/schemastery'
 import { answerApprovals } from '../host/approvals.js'
 import { watchCalls } from '../host/calls.js'
-import { modelOf } from '../host/classifier.js'
-import { cardDetails, serve } from '../host/endpoints.js'
+import { amendAnswer, cardDetails, serve } from '../host/endpoints.js'
 import { followEvents } from '../host/events.js'
 import { taskGrants } from '../host/grants.js'
 import { holdAgents } from '../host/hold.js'
 import { followDefaultPreset } from '../host/legacy-settings.js'
 import { maskResults } from '../host/masking.js'
-import { dshHome, registerCommand, warnerOf } from '../host/process.js'
+import { servePanel } from '../host/panel.js'
+import { dshHome, warnerOf } from '../host/process.js'
 import { Questions } from '../host/questions.js'
 import { rowTracker } from '../host/rows.js'
 import { Sandbox } from '../host/sandbox.js'
-import { hasPage, logMissingSeams, missingSeams } from '../host/seams.js'
-import { onSessionEnd, presetNames, sessionFacts } from '../host/sessions.js'
+import { logMissingSeams } from '../host/seams.js'
+import { onSessionEnd } from '../host/sessions.js'
 import { Engine } from '../native/index.js'
-import { CARD_ENDPOINT } from '../protocol.js'
+import { AMEND_ENDPOINT, CARD_ENDPOINT } from '../protocol.js'
 
 /** @import { Classify, Context, Gates, TaskHost, WarrantService } from '../host/types.js' */
 /** @import { SecretSettings, SnapshotSettings } from '../native/index.js' */
@@ -63,31 +63,13 @@ function apply(ctx, config) {
   const gates = { engine, sandbox, questions: new Questions(askTimeoutMs), classify: noClassifier, modelChoice: {} }
   answerApprovals(ctx, gates)
   serve(ctx, CARD_ENDPOINT, address => cardDetails(gates, address))
+  serve(ctx, AMEND_ENDPOINT, amendment => amendAnswer(gates, amendment))
+  servePanel(ctx, gates)
   onSessionEnd(ctx, session => engine.endSession(session))
-  registerCommand(ctx, {
-    name: 'auto-report',
-    description: 'List what was allowed, asked and denied in this session, and by whom',
-    run: session => engine.report(session),
-  })
-  registerCommand(ctx, {
-    name: 'warrant',
-    description: 'Show which features of dsh-warrant are at work in this session, and how to mend the others',
-    run: (_, session) => engine.status(sessionFacts(ctx, session), hostFacts(ctx, gates)),
-  })
   logMissingSeams(ctx)
   followDefaultPreset(ctx)
   holdAgents(ctx)
   provideServices(ctx, gates)
-}
-
-/**
- * @param {Context} ctx
- * @param {Gates} gates
- */
-function hostFacts(ctx, { modelChoice }) {
-  const selection = modelOf(ctx, modelChoice)
-  const model = selection && `${selection.provider}/${selection.model}`
-  return { missing: missingSeams(ctx), presets: presetNames(ctx), model, hasPage: hasPage(ctx) }
 }
 
 /**

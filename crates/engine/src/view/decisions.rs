@@ -53,6 +53,8 @@ pub struct SessionDecision {
     pub rules: Vec<String>,
     /// The `seq` of the question that this answers, and so replaces.
     pub answers: Option<i64>,
+    /// For a loss: the number of the change.
+    pub change: Option<i64>,
 }
 
 #[derive(Debug, Serialize, ts_rs::TS)]
@@ -94,6 +96,7 @@ impl SessionDecision {
             why: entry.why,
             rules: entry.rules,
             answers: entry.answers,
+            change: entry.change,
         })
     }
 }
