@@ -27,7 +27,7 @@ await inGitProject(async ({ workspace, home }) => {
       const engine = new Engine(home, join(home, '.dsh'))
       engine.enableAutoTier({ narrowEscalations }, [PRESET])
       engine.useRunner(narrowEscalations ? BWRAP : [])
-      if (narrowEscalations) await engine.survey(session)
+      if (narrowEscalations) await engine.survey(session).run()
       return engine
     }),
   )
@@ -51,7 +51,7 @@ await inGitProject(async ({ workspace, home }) => {
   }
 
   writeFiles(workspace, { '.env': Array.from({ length: VALUES }, (_, index) => `KEY_${index}=${token(index)}\n`).join('') })
-  await narrowing.survey(session)
+  await narrowing.survey(session).run()
   const source = readFileSync(new URL('../npm/native/binding.d.ts', import.meta.url), 'utf8')
   const output = Array.from({ length: VALUES }, (_, index) => `${source.slice(index * 20).slice(0, 1000)}${token(index)}\n`).join('')
   const markers = (narrowing.mask(0, output, workspace) ?? '').split('[secret:').length - 1
@@ -59,6 +59,6 @@ await inGitProject(async ({ workspace, home }) => {
   show('masking', `${masking.toFixed(2)} ms for ${(output.length / 1e6).toFixed(1)} MB with ${markers} of ${VALUES} values`)
 
   const began = performance.now()
-  for (let round = 0; round < ROUNDS; round++) await narrowing.survey(session)
+  for (let round = 0; round < ROUNDS; round++) await narrowing.survey(session).run()
   show('survey', `${((performance.now() - began) / ROUNDS).toFixed(2)} ms, off the event loop, before and after each call`)
 })

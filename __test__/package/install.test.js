@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from 'node:fs'
+import { appendFileSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { AUTO_TIER, escalated, Scratch } from '../../harness/index.js'
 import { repository } from '../../harness/pinned.js'
@@ -8,6 +8,13 @@ import { routineWork } from '../support/work.js'
 
 /** Enough for a first release build on a small machine. */
 const COMPILE_TIMEOUT_MS = 30 * 60_000
+
+/** Optimising is most of an install's time, and none of what can go wrong with it. */
+const UNOPTIMISED = `
+[profile.release]
+opt-level = 0
+package = { libsqlite3-sys.opt-level = 0, zstd-sys.opt-level = 0 }
+`
 
 const newDsh = hostPerTest()
 
@@ -69,6 +76,8 @@ test(
   async () => {
     const dsh = newDsh()
     const { path, git } = snapshot(dsh.scratch)
+    appendFileSync(join(path, '.cargo/config.toml'), UNOPTIMISED)
+    git('commit', '--quiet', '--all', '--message=Build quickly')
     const url = `${gitUrl(path)}#${git('rev-parse', 'HEAD')}`
     // Kept between runs, so that only our own crates are compiled again.
     const env = { CARGO_TARGET_DIR: join(repository, 'target/git-install') }

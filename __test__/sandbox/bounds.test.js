@@ -2,7 +2,6 @@
 // rejects everything. Perl stands for code that the engine cannot read.
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { setTimeout } from 'node:timers/promises'
 import { readAudit } from '../../harness/audit.js'
 import { allows, approves, bash, Dsh, escalated, fromCode, rejects, Scratch, tool } from '../../harness/index.js'
 import { versionUnderTest, writeFiles } from '../../harness/index.js'
@@ -32,12 +31,15 @@ beforeAll(async () => {
     'a/.keep': '',
     'b/.keep': '',
     '.ssh/key': ssh.key,
+    '.config/gh/hosts.yml': 'login: hidden-login\n',
     '.npmrc': `registry=http://${registry.address}/npm/\n//${registry.address}/npm/:_authToken=${NPM_TOKEN}\naudit=false\nupdate-notifier=false\n`,
     '.config/pip/pip.conf': `[global]\nindex-url = http://${registry.address}/pip/\ntrusted-host = 127.0.0.1\ndisable-pip-version-check = true\n`,
   })
   chmodSync(join(home, '.ssh/key'), 0o600)
   await dsh.addCheckout('web')
-  dsh.patch('web', [PROTECT])
+  // Otherwise DSH would stop its agents, and their calls, when the plugin unloads.
+  const agentsGoOn = { id: 'agent-loop', inject: [] }
+  dsh.patch('web', [PROTECT, agentsGoOn, insertRow('unloader', new URL('../support/unloading-plugin.js', import.meta.url))])
   web = await dsh.web()
   runner = /The runner is (\w+)/.exec(await (await web.session()).command('/warrant'))[1]
 })
@@ -71,7 +73,7 @@ describe('an automatic approval', () => {
   })
 
   test('opens a named folder and no other, and says how to go on after a failure', async () => {
-    const failing = escalated(bash('touch ~/"$(perl -e "print q(a)")"/denied'))
+    const failing = escalated(bash(`${scatter('denied', 'a').arguments.command}; false`))
     const turn = await session.play([failing, failing, escalated(scatter('named', 'a', 'b', '.'), 'needs-write: ~/a')])
 
     expect(turn.cards).toEqual([])
@@ -93,7 +95,7 @@ describe('an automatic approval', () => {
   test('gives a background job, a call of another session and one of Code Mode only their own places', async () => {
     const waiting = bash(`until [ -e ~/b/other ]; do sleep 0.05; done; ${scatter('job', 'a', 'b').arguments.command}; touch done`)
     const job = escalated(tool('bash', { ...waiting.arguments, run_in_background: true }), 'needs-write: ~/a')
-    await session.play([job])
+    await session.play([job], { prompt: 'Start the job.' })
     const coder = await web.session({ agentPreset: 'code' })
     await coder.play([fromCode(escalated(scatter('other', 'a', 'b'), 'needs-write: ~/b')), fromCode(scatter('plain', 'a', 'b'))])
     await session.play([bash('until [ -e done ]; do sleep 0.05; done')], { prompt: 'Wait for the job.' })
@@ -126,14 +128,14 @@ describe('credentials', () => {
       bash(`perl -e 'print map { open F, $_; <F> } glob "/proc/*/root$ENV{HOME}/.ssh/key"'`),
       bash('ls ~ && mkdir x && mv README.md x && perl -e "rename q(x/README.md), q(y) or die"'),
       tool('glob', { pattern: '**/{key,thesis.txt}', path: home }),
-      tool('grep', { pattern: 'BEGIN', include: '{.ssh,key}', path: '..' }),
+      tool('grep', { pattern: 'global|login', path: '../.config' }),
     ])
 
     expect(turn.cards).toEqual([])
-    expect(results(turn).join()).not.toMatch(/-----BEGIN|\.ssh\/key/)
+    expect(results(turn).join()).not.toMatch(/-----BEGIN|\.ssh\/key|hidden-login/)
     expect(turn.steps[0].result).toMatch(/no key.*~\/\.ssh .*hidden/s)
     expect(turn.steps[3].result).toMatch(/^Documents\n(?!.*exit code)/s)
-    expect(turn.steps[4].result).toContain('thesis.txt')
+    expect(results(turn).slice(4)).toEqual([expect.stringContaining('thesis.txt'), expect.stringContaining('pip.conf')])
   })
 
   test('are hidden from a persistent shell', async () => {
@@ -201,26 +203,9 @@ test('no search prints a value from .env, to the model or to the log', async () 
 
 // It comes last, as it leaves the plugin unloaded.
 test('a call stays narrow if the plugin is unloaded between its approval and its start', async () => {
-  dsh.patch('web', [PROTECT, insertRow('unloader', new URL('../support/unloading-plugin.js', import.meta.url))])
-  await until(() => session.command('/unload-after-approval'))
-  const prompt = 'Write, and be unloaded.'
-  dsh.model.classifier = approves
-  dsh.model.script(prompt, [escalated(scatter('unloaded', 'a', 'b'), 'needs-write: ~/a')])
-  const ended = web.runTurn(session.id, prompt, rejects).catch(() => {})
-  await until(() => expect(has('a/unloaded')).toBe(true))
-  await Promise.race([ended, setTimeout(500)])
+  await session.command('/unload-after-approval')
+  await session.play([escalated(scatter('unloaded', 'a', 'b'), 'needs-write: ~/a')])
 
   await expect(session.command('/warrant')).rejects.toThrow()
   expect(scattered('unloaded')).toEqual(['a'])
 })
-
-async function until(check) {
-  for (let tries = 100; ; tries--) {
-    try {
-      return await check()
-    } catch (error) {
-      if (tries === 0) throw error
-      await setTimeout(100)
-    }
-  }
-}

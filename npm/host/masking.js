@@ -16,7 +16,7 @@ export function maskResults(ctx, engine, { idOf, readSession }) {
       const result = await next()
       const session = readSession(execution.agent?.session)
       // The call may have made the very file that it printed.
-      await engine.survey(session)
+      await engine.survey(session).run()
       return mapStrings(result, text => engine.mask(idOf(execution), text, session.workspace) ?? text)
     },
     { prepend: true },
@@ -36,5 +36,5 @@ function mapStrings(value, change) {
   const before = Object.entries(value)
   const after = before.map(([key, item]) => [change(key), mapStrings(item, change)])
   if (after.every(([key, item], index) => key === before[index]?.[0] && item === before[index]?.[1])) return value
-  return Array.isArray(value) ? after.map(([, item]) => item) : Object.fromEntries(after)
+  return /** @type {T} */ (Array.isArray(value) ? after.map(([, item]) => item) : Object.fromEntries(after))
 }

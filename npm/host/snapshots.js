@@ -14,7 +14,7 @@
 export async function snapshot(engine, execution, moment, readSession) {
   const saving = engine.snapshot(execution, moment, readSession())
   if (!saving) return undefined
-  await saving
+  await saving.run()
   return engine.snapshotDone(execution, moment, readSession())
 }
 

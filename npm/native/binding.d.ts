@@ -39,8 +39,8 @@ export declare class Engine {
   screenAgain(execution: number, session: SessionFacts): Json<Screening>
   /** Throws on bad config, naming the key, and then changes nothing. */
   configureSnapshots(config: Partial<SnapshotSettings>): void
-  /** Null if there is nothing to do. Otherwise await it, and then call `snapshotDone`. */
-  snapshot(execution: number, at: Json<Moment>, session: SessionFacts): Promise<void> | null
+  /** Null if there is nothing to do. Otherwise run it, and then call `snapshotDone`. */
+  snapshot(execution: number, at: Json<Moment>, session: SessionFacts): Job | null
   snapshotDone(execution: number, at: Json<Moment>, session: SessionFacts): string | null
   /** Throws on bad config, naming the key, and then changes nothing. */
   configureSecrets(config: Partial<SecretSettings>): void
@@ -52,7 +52,7 @@ export declare class Engine {
   boundSearch(execution: number, commandLine: Array<string>, session: SessionFacts): Array<string>
   /** `output` is the end of the call's result. */
   boundsNote(execution: number, output: string, isError: boolean, session: SessionFacts): string | null
-  survey(session: SessionFacts): Promise<void>
+  survey(session: SessionFacts): Job
   /** Null if there is nothing to mask. */
   mask(execution: number, text: string, workspace: string): string | null
   executionOf(ticket: number): number | null
@@ -137,6 +137,16 @@ export declare class Issue {
   read(status: number, left: string | undefined | null, retry: string | undefined | null, body: Uint8Array): AuthorityResult
   /** The result when there was no reply. */
   unavailable(cause: string): AuthorityRejected
+}
+
+/**
+ * Not part of the package's public API.
+ *
+ * napi keeps an object borrowed for as long as a task that its method returned is running. If the engine returned the
+ * task itself, every other call would fail meanwhile.
+ */
+export declare class Job {
+  run(): Promise<void>
 }
 
 /**

@@ -9,6 +9,7 @@ export const {
   ExactApprovals,
   Governance,
   Issue,
+  Job,
   TaskBook,
   UndoBook,
   WorkspaceRules,

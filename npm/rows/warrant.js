@@ -55,7 +55,7 @@ function apply(ctx, config) {
   engine.configureSecrets({ visibleCredentials, maskSecrets })
 
   followEvents(ctx)
-  const calls = watchCalls(ctx, engine, { prepare: session => Promise.all([sandbox.ready, engine.survey(session)]) })
+  const calls = watchCalls(ctx, engine, { prepare: session => Promise.all([sandbox.ready, engine.survey(session).run()]) })
   /** @type {Sandbox} */
   const sandbox = new Sandbox(ctx, engine, calls)
   maskResults(ctx, engine, calls)

@@ -58,6 +58,7 @@ fn a_command_cannot_forge_a_field_of_the_message() {
         "justification": "Why",
         "targetSandboxMode": "danger-full-access",
         "workspacePath": "/project",
+        "writablePlaces": null,
         "effects": [{ "kind": "write", "target": "/out", "zone": "outside" }],
         "concerns": [],
         "latestUserMessage": null,

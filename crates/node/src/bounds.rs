@@ -1,8 +1,7 @@
-//! The bounds of one command, and the job that looks for secrets off the event loop.
+//! The bounds of one command.
 
-use napi::{Env, Task};
 use napi_derive::napi;
-use warrant_engine::{Runner, SurveyJob};
+use warrant_engine::Runner;
 
 /// Not part of the package's public API.
 #[napi]
@@ -32,21 +31,4 @@ pub fn describe_runner(command_line: Vec<String>, hider: Option<String>) -> Runn
     let runner = Runner::of(&command_line, hider.as_deref());
     let can_hide = runner.as_ref().is_some_and(Runner::can_hide);
     RunnerReport { text: warrant_dsh::status::describe_runner(runner.as_ref()), can_hide }
-}
-
-#[derive(Debug)]
-pub struct Surveying(pub(crate) SurveyJob);
-
-impl Task for Surveying {
-    type Output = ();
-    type JsValue = ();
-
-    fn compute(&mut self) -> napi::Result<()> {
-        let run = std::panic::AssertUnwindSafe(|| self.0.run());
-        std::panic::catch_unwind(run).map_err(|_| crate::js_error("dsh-warrant failed while it looked for secrets"))
-    }
-
-    fn resolve(&mut self, _: Env, (): ()) -> napi::Result<()> {
-        Ok(())
-    }
 }

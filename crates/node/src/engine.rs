@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use napi::Env;
-use napi::bindgen_prelude::{AsyncTask, FunctionRef, Unknown};
+use napi::bindgen_prelude::{FunctionRef, Unknown};
 use napi_derive::napi;
 use warrant_dsh::status::{self, HostFacts, Seam};
 use warrant_dsh::{RUNTIME, sandbox};
@@ -12,11 +12,11 @@ use warrant_engine::{
     SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
 };
 
-use crate::bounds::{Bounds, Surveying};
+use crate::bounds::Bounds;
 use crate::governance::Governance;
 use crate::host::{CallFacts, SessionFacts};
+use crate::job::Job;
 use crate::json::{self, Json};
-use crate::undo::Saving;
 use crate::{js_error, log};
 
 /// What came of "Allow this task".
@@ -95,10 +95,10 @@ impl Engine {
         self.0.configure_snapshots(&json::copy_config(&env, Some(config))?).map_err(js_error)
     }
 
-    /// Null if there is nothing to do. Otherwise await it, and then call `snapshotDone`.
-    #[napi(catch_unwind, ts_return_type = "Promise<void> | null")]
-    pub fn snapshot(&mut self, execution: i64, at: Json<Moment>, session: SessionFacts) -> Option<AsyncTask<Saving>> {
-        self.0.snapshot_job(execution, at.0, &session.into()).map(|job| AsyncTask::new(Saving(job)))
+    /// Null if there is nothing to do. Otherwise run it, and then call `snapshotDone`.
+    #[napi(catch_unwind)]
+    pub fn snapshot(&mut self, execution: i64, at: Json<Moment>, session: SessionFacts) -> Option<Job> {
+        self.0.snapshot_job(execution, at.0, &session.into()).map(|job| Job::new(move || job.run()))
     }
 
     #[napi(catch_unwind)]
@@ -140,9 +140,10 @@ impl Engine {
         self.0.bounds_note(execution, sandbox::ending(&output, is_error), &session.into())
     }
 
-    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
-    pub fn survey(&self, session: SessionFacts) -> AsyncTask<Surveying> {
-        AsyncTask::new(Surveying(self.0.survey_job(&session.into())))
+    #[napi(catch_unwind)]
+    pub fn survey(&self, session: SessionFacts) -> Job {
+        let job = self.0.survey_job(&session.into());
+        Job::new(move || job.run())
     }
 
     /// Null if there is nothing to mask.

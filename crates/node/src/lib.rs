@@ -14,6 +14,7 @@ pub mod exact;
 pub mod governance;
 pub mod host;
 pub mod issue;
+pub mod job;
 pub mod json;
 pub mod lifecycle;
 mod log;

@@ -1,12 +1,11 @@
-//! `UndoBook`, which the command line drives, and the job that takes a snapshot off the event loop.
+//! `UndoBook`, which the command line drives.
 
 use std::path::{Path, PathBuf};
 
-use napi::{Env, Task};
 use napi_derive::napi;
 use warrant_dsh::PersonOnly;
+use warrant_engine::UndoPreview;
 use warrant_engine::snapshots::{History, Request, Selection, Undone};
-use warrant_engine::{SnapshotJob, UndoPreview};
 
 use crate::js_error;
 use crate::json::Json;
@@ -58,22 +57,5 @@ impl UndoBook {
     pub fn undo(&mut self, request: UndoRequest, digest: String, command: String) -> napi::Result<Json<Undone>> {
         PersonOnly::Undo.check().map_err(js_error)?;
         self.0.undo(&request.into(), &digest, &command).map(Json).map_err(js_error)
-    }
-}
-
-#[derive(Debug)]
-pub struct Saving(pub(crate) SnapshotJob);
-
-impl Task for Saving {
-    type Output = ();
-    type JsValue = ();
-
-    fn compute(&mut self) -> napi::Result<()> {
-        self.0.run();
-        Ok(())
-    }
-
-    fn resolve(&mut self, _: Env, (): ()) -> napi::Result<()> {
-        Ok(())
     }
 }

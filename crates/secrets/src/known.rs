@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+pub(crate) const MARKER_START: &str = "[secret:";
+
 /// A shorter value is not kept, as it would match ordinary words.
 pub(crate) const MIN_BYTES: usize = 8;
 
@@ -25,7 +27,7 @@ pub struct Secret {
 impl Secret {
     /// What is shown in its place.
     pub fn marker(&self) -> String {
-        format!("[secret:{}]", self.name)
+        format!("{MARKER_START}{}]", self.name)
     }
 }
 
@@ -97,7 +99,7 @@ impl Known {
 
     /// The first marker in the text that stands for one of these secrets.
     pub fn marker_in(&self, text: &str) -> Option<String> {
-        let mut names = text.split("[secret:").skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+        let mut names = text.split(MARKER_START).skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
         names.find_map(|name| self.secrets.iter().find(|secret| secret.name == name)).map(Secret::marker)
     }
 }

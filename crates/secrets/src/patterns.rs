@@ -6,6 +6,8 @@ use aho_corasick::{AhoCorasick, BuildError};
 use once_cell::sync::{Lazy, OnceCell};
 use regex::bytes::{Regex, RegexBuilder};
 
+use crate::known::MARKER_START;
+
 const MASK: &str = "***";
 const MIN_REPEATED_BYTES: usize = 4;
 
@@ -15,7 +17,7 @@ const LOOKAHEAD_BYTES: usize = 4096;
 /// One shell word or JSON value.
 const VALUE: &str = concat!(
     // It starts with a quoted string, which runs to the line's end if it is never closed, or with a plain character.
-    r#"(?:\\"(?:[^\\\n]|\\[^"])*(?:\\")?|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|\\.|[^\s"'\\;&|])"#,
+    r#"(?:\\"(?:[^\\\n]|\\[^"])*(?:\\")?|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|\\.|[^\s"'\\;&|<])"#,
     // A later quote that does not close within the word belongs to the text around it.
     r#"(?:\\.|[^\s"'\\;&|]|"[^"\s]*"|'[^'\s]*')*"#,
 );
@@ -56,7 +58,7 @@ const PATTERNS: &[(&[&str], &str)] = &[
     // URLs: a password, a token in place of the user, a signature, a webhook's path.
     (&["://"], r#"://[^\s/:@"']*:([^\s/"']+)@"#),
     (&["://"], r#"https?://([^\s/:@"']{16,})@"#),
-    (&["@tcp(", "@unix("], r#"[\w.-]:([^\s"']+)@(?:tcp|unix)\("#),
+    (&["@tcp(", "@unix("], r#"[\w.-]:([^\s"'/][^\s"']*)@(?:tcp|unix)\("#),
     (
         &["key=", "sig=", "signature=", "code=", "sign="],
         r#"[?&](?:key|sig|sign|signature|x-amz-signature|code)=([^\s&"']+)"#,
@@ -74,7 +76,7 @@ const PATTERNS: &[(&[&str], &str)] = &[
     (&["bearer"], r"\bbearer[ \t]+([\w.~+/=-]{8,})"),
     // Assignments, JSON and YAML fields, and long flags.
     (NAME_CLUES, r"\b{NAME}=({VALUE})"),
-    (NAME_CLUES, r#"\b{NAME}\\?["']?(?:[ \t]*:|[ \t]+=)[ \t]*({VALUE})"#),
+    (NAME_CLUES, r#"\b{NAME}\\?["']?(?:[ \t]*:|[ \t]+=)[ \t]*("(?:[^"\\\n]|\\.)*"?|{VALUE})"#),
     (NAME_CLUES, r"(?:^|\s)--?{NAME}[ \t]+({VALUE})"),
     (NAME_CLUES, r"\b(?:set|setx|setenv)[ \t]+\S*?{NAME}[ \t]+({VALUE})"),
     // Short flags, which mean a password only to some programs.
@@ -227,6 +229,8 @@ fn try_find(text: &str) -> Option<Vec<Range<usize>>> {
             secrets.extend(matches.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range())));
         }
     }
+    // The name in a marker is no secret.
+    secrets.retain(|secret| !text.get(..secret.start).is_some_and(|before| before.ends_with(MARKER_START)));
     Some(secrets)
 }
 

@@ -83,12 +83,14 @@ impl Walk<'_> {
     fn word(&mut self, word: &Word, is_code: bool) {
         let (start, end) = (self.base + word.span.start, self.base + word.span.end);
         self.edges.extend([start, end]);
+        let written = self.text.get(start..end).unwrap_or_default();
         for part in &word.parts {
             if let Part::Substitution { body, .. } | Part::Process { body, .. } = part {
                 self.node(body);
+                // What stands in backticks is parsed apart, so its words have no place in this text.
+                self.edges.extend(written.find('`').map(|at| start + at + 1));
             }
         }
-        let written = self.text.get(start..end).unwrap_or_default();
         if is_code && written.contains([' ', '\n']) {
             let quotes = usize::from(written.starts_with(['"', '\'']));
             self.source(Span { start: start + quotes, end: end - quotes });

@@ -27,7 +27,7 @@ fn each_way_to_pass_a_secret_is_masked() {
         "az keyvault secret set --name a --value %",
         "zip -r -P % a.zip src",
         "7z a -p% a.7z src",
-        "openssl enc -pass pass:% -in a",
+        "openssl rsa -passin pass:% -in a",
         "ssh-keygen -t ed25519 -N % -f key",
         "htpasswd -b users me %",
         "ldapsearch -D cn=me -w %",

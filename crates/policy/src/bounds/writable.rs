@@ -96,7 +96,8 @@ impl<'a> Opening<'a> {
         // Windows keeps start-up files in `Documents`, and no call is narrowed there.
         let is_documents =
             ["documents", "onedrive"].iter().any(|it| target.reach(&format!("{home}/{it}")) == Reach::Inside);
-        let is_a_program = |folder: &String| !is_folder && parent(path).eq_ignore_ascii_case(folder);
+        let is_file = disk.kind(path).map_or(!is_folder, |kind| kind != FileKind::Directory);
+        let is_a_program = |folder: &String| is_file && parent(path).eq_ignore_ascii_case(folder);
         let holds = |place: &String| reach(place, false, path) == Reach::Inside;
         holds(home)
             || target.is_system()

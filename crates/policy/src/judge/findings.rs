@@ -42,7 +42,8 @@ impl<'a> Findings<'a> {
 
     pub fn report(&mut self, rule: &'static BuiltinRule, subject: &str, span: warrant_shell::Span) {
         let counts = !self.only_danger || rule.risk == Risk::Dangerous;
-        let risk = counts.then(|| if self.relaxed.contains(&rule.id) { Risk::Unknown } else { rule.risk });
+        let is_lifted = self.relaxed.contains(&rule.id) || self.tracker.as_ref().is_some_and(|it| it.lifts(rule));
+        let risk = counts.then_some(if is_lifted { Risk::Unknown } else { rule.risk });
         self.tracker.iter_mut().for_each(|tracker| tracker.reason(rule, risk, subject, located(span)));
         if let Some(risk) = risk {
             note(&mut self.assessment.reasons, rule, risk, subject, located(span));

@@ -31,7 +31,7 @@ impl Walker<'_> {
                 let (typed, rest) = self.first_path(text, state);
                 self.ask_to_write(typed, state);
                 let rest = rest.trim_start_matches([',', '，', '、', ' ']).trim_start_matches("and ");
-                list = Some(rest).filter(|rest| rest.trim_start_matches(['"', '\'', '`']).starts_with(['~', '/', '$']));
+                list = Some(rest).filter(|rest| starts_a_path(rest));
             }
         }
     }
@@ -77,4 +77,9 @@ impl Walker<'_> {
 
 fn without_punctuation(path: &str) -> &str {
     if path.ends_with("..") { path } else { path.trim_end_matches(PUNCTUATION) }
+}
+
+fn starts_a_path(text: &str) -> bool {
+    let text = text.trim_start_matches(QUOTES.map(|(open, _)| open));
+    ["~", "/", "$", "./", "../"].iter().any(|start| text.starts_with(start))
 }

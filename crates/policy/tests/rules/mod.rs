@@ -1,6 +1,7 @@
 //! The user's own rules. No command here is ever run.
 
 mod damaged;
+mod despite;
 mod laws;
 mod matching;
 mod parsing;

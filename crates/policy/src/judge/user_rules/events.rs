@@ -41,6 +41,7 @@ impl<'a> Tracker<'a> {
             Level::Text => {}
             Level::Command(words) => {
                 frame.allowed_by = self.rules_that_name(words, site);
+                frame.is_exact = words.iter().all(|word| word.is_known() && !word.taint.substituted);
                 self.match_command(words, &mut frame, site);
             }
             Level::Script(words) => {
@@ -65,11 +66,11 @@ impl<'a> Tracker<'a> {
 
     /// The reasons until [`Self::leave_path`] are about this access.
     pub fn enter_path(&mut self, target: &Target, access: Access, span: Span, site: &Site) {
-        self.is_path_allowed = self.match_path(target, access, Fit::Sure, span, site);
+        self.path_allowed_by = self.match_path(target, access, Fit::Sure, span, site);
     }
 
     pub fn leave_path(&mut self) {
-        self.is_path_allowed = false;
+        self.path_allowed_by.clear();
     }
 
     /// A builtin changes the shell itself, and so what later commands mean. No rule allows that.
@@ -127,9 +128,16 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    /// Returns whether an allow rule holds the path. `at_most` is how sure it is that the path is used this way.
-    fn match_path(&mut self, target: &Target, access: Access, at_most: Fit, span: Span, site: &Site) -> bool {
-        let mut is_allowed = false;
+    /// Returns the allow rules that hold the path. `at_most` is how sure it is that the path is used this way.
+    fn match_path(
+        &mut self,
+        target: &Target,
+        access: Access,
+        at_most: Fit,
+        span: Span,
+        site: &Site,
+    ) -> Vec<&'a Arc<UserRule>> {
+        let mut allowing = Vec::new();
         for (rule, armed) in self.armed() {
             let places =
                 if matches!(access, Access::Read { .. } | Access::Project) { &rule.reads } else { &rule.writes };
@@ -137,10 +145,10 @@ impl<'a> Tracker<'a> {
                 true => Fit::Sure.when(at_most == Fit::Sure && place.surely_holds(target, site.disk)),
                 false => place.may_hold(target, access, site.disk),
             }));
-            is_allowed |= rule.allows() && fit == Fit::Sure;
+            allowing.extend((rule.allows() && fit == Fit::Sure).then_some(rule));
             self.found(rule, fit.min(armed).min(at_most), span, site);
         }
-        is_allowed
+        allowing
     }
 
     /// The arguments whose use the catalogue does not tell: they may be a host, a path, or a command that is wrapped.

@@ -85,7 +85,7 @@ impl<'h> Trial<'h> {
         for call in self.typical_calls(rule) {
             let reasons = self.policy.assess(&call, &context, &NoFiles).reasons;
             let dangers = reasons.iter().filter(|it| it.risk == Risk::Dangerous && !it.is_limit());
-            let dangers: Vec<_> = dangers.map(|reason| reason.rule).collect();
+            let dangers: Vec<_> = dangers.map(|reason| reason.rule).filter(|id| !rule.despite.contains(id)).collect();
             if dangers.is_empty() {
                 return dangers;
             }

@@ -5,7 +5,10 @@ use super::places::Place;
 use super::table::{Fault, KEYS, KeyValue, Table, meant};
 use super::values::{self, FLAG, HOST, Kind, PATH};
 use super::{Author, RuleEffect, UserRule};
-use crate::Host;
+use crate::rules::{self, BuiltinRule};
+use crate::{Host, Risk};
+
+const GUARDING_THE_HOST: [&BuiltinRule; 2] = [&rules::STARTUP_DSH, &rules::MACHINE_HOST];
 
 const ANY_PATH: &[&str] = &["/", "."];
 
@@ -134,7 +137,7 @@ impl<'t> Fields<'t> {
     /// The keys that say what an allowed call may reach.
     fn access(&mut self, rule: &mut UserRule) {
         if let Some(key) =
-            ["writable", "full_access"].into_iter().find(|key| self.entry(key).is_some() && !rule.allows())
+            ["writable", "full_access", "despite"].into_iter().find(|key| self.entry(key).is_some() && !rule.allows())
         {
             return self.fault(self.at(key), format!("`{key}` is only for an allow rule"));
         }
@@ -145,6 +148,7 @@ impl<'t> Fields<'t> {
                 false
             })
         });
+        rule.despite = self.despite(rule);
         for folder in self.list("writable", &PATH, &[]) {
             let folder = folder.trim_end_matches("/**");
             if !folder.starts_with(['/', '~']) || folder.contains('*') {
@@ -152,6 +156,26 @@ impl<'t> Fields<'t> {
             }
             rule.writable.push(folder.to_owned());
         }
+    }
+
+    fn despite(&mut self, rule: &UserRule) -> Vec<&'static str> {
+        let Some(entry) = self.entry("despite") else { return Vec::new() };
+        if rule.command.is_empty() {
+            self.fault(entry.at, "`despite` needs a `command`");
+        }
+        let mut ids = Vec::new();
+        for (id, at) in self.texts("despite", entry).0 {
+            match rules::by_id(id.trim()).filter(|danger| danger.risk == Risk::Dangerous) {
+                Some(danger) if danger.fixed || GUARDING_THE_HOST.iter().any(|it| it.id == danger.id) => {
+                    self.fault(at, format!("no rule can lift `{id}`"));
+                }
+                Some(danger) => ids.push(danger.id),
+                None => {
+                    self.fault(at, format!("`{id}` is not the id of a danger rule; `dsh-warrant check` prints them"))
+                }
+            }
+        }
+        ids
     }
 
     fn effect(&mut self, author: Author) -> RuleEffect {

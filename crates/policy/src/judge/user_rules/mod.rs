@@ -77,6 +77,8 @@ pub struct UserRule {
     writable: Vec<String>,
     /// For an allow rule: such a call runs with no sandbox.
     full_access: bool,
+    /// For an allow rule, the ids of the dangers that it allows too.
+    despite: Vec<&'static str>,
 }
 
 impl UserRule {

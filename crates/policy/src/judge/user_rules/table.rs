@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 pub const KEYS: &[&str] = &[
     "id", "effect", "why", "instead", "command", "any_flag", "tool", "writes", "reads", "hosts", "workspace", "match",
-    "not_match", "writable", "full_access",
+    "not_match", "writable", "full_access", "despite",
 ];
 
 /// Here and below, `at` is an offset in the file's text.

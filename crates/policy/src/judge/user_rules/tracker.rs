@@ -33,8 +33,8 @@ pub struct Tracker<'a> {
     pub(super) rules: Vec<&'a Arc<UserRule>>,
     pub(super) frame: Frame<'a>,
     enclosing: Vec<Frame<'a>>,
-    /// An allow rule holds the path that is being judged.
-    pub(super) is_path_allowed: bool,
+    /// The allow rules that hold the path that is being judged.
+    pub(super) path_allowed_by: Vec<&'a Arc<UserRule>>,
     matches: Vec<RuleMatch>,
     has_gap: bool,
     is_broken: bool,
@@ -50,6 +50,8 @@ pub(super) struct Frame<'a> {
     pub allowed_by: Vec<&'a Arc<UserRule>>,
     /// It is part of a script that an allow rule names.
     pub is_in_allowed_script: bool,
+    /// Each of its words is known, so a danger that a rule lifts is all of that kind that it has.
+    pub is_exact: bool,
     pub is_opaque: bool,
     pub uses_network: bool,
     /// Whether allow rules name each host so far. `None` before the first.
@@ -120,6 +122,12 @@ impl<'a> Tracker<'a> {
         self.frame.uses_network |= matches!(kind, EffectKind::Network | EffectKind::Upload);
     }
 
+    /// Whether a rule that allows the command being judged does so `despite` this danger.
+    pub fn lifts(&self, danger: &BuiltinRule) -> bool {
+        let mut allowing = self.frame.allowed_by.iter().chain(&self.path_allowed_by);
+        self.frame.is_exact && allowing.any(|rule| rule.despite.contains(&danger.id))
+    }
+
     /// Hears of each reason. `risk` is `None` for one that does not count where it stands.
     pub fn reason(&mut self, rule: &BuiltinRule, risk: Option<Risk>, subject: &str, span: Option<Span>) {
         let is_among = |list: &[&BuiltinRule]| list.iter().any(|it| it.id == rule.id);
@@ -135,7 +143,7 @@ impl<'a> Tracker<'a> {
             self.has_gap = true;
             return;
         }
-        if self.frame.is_in_allowed_script || self.is_path_allowed {
+        if self.frame.is_in_allowed_script || !self.path_allowed_by.is_empty() {
             return;
         }
         if rule.id == rules::NETWORK_UPLOAD.id {
