@@ -3,19 +3,20 @@
 use std::borrow::Cow;
 
 use napi::Env;
-use napi::bindgen_prelude::{AsyncTask, FunctionRef, Unknown};
+use napi::bindgen_prelude::{FunctionRef, Unknown};
 use napi_derive::napi;
 use warrant_dsh::status::{HostFacts, Overview, Seam};
 use warrant_dsh::{RUNTIME, sandbox};
 use warrant_engine::{
- DecisionPage, Language as PageLanguage, SessionReport,
-    Amendment, Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Runner,
-    Screening, SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
+    Amendment, Answer, Card, DecisionPage, Folders, GrantRefusal, Language as PageLanguage, Moment, Readiness,
+    Reply as ClassifierReply, Request, Row, Runner, Screening, SessionReport, SharedApprovals, Step, Storage,
+    ThisMachine, usual_temp_folders,
 };
 
-use crate::bounds::{Bounds, Surveying};
+use crate::bounds::Bounds;
 use crate::governance::Governance;
 use crate::host::{CallFacts, SessionFacts};
+use crate::job::Job;
 use crate::json::{self, Json};
 use crate::panel::{Job, SessionWork};
 use crate::undo::Saving;
@@ -97,10 +98,10 @@ impl Engine {
         self.0.configure_snapshots(&json::copy_config(&env, Some(config))?).map_err(js_error)
     }
 
-    /// Null if there is nothing to do. Otherwise await it, and then call `snapshotDone`.
-    #[napi(catch_unwind, ts_return_type = "Promise<void> | null")]
-    pub fn snapshot(&mut self, execution: i64, at: Json<Moment>, session: SessionFacts) -> Option<AsyncTask<Saving>> {
-        self.0.snapshot_job(execution, at.0, &session.into()).map(|job| AsyncTask::new(Saving(job)))
+    /// Null if there is nothing to do. Otherwise run it, and then call `snapshotDone`.
+    #[napi(catch_unwind)]
+    pub fn snapshot(&mut self, execution: i64, at: Json<Moment>, session: SessionFacts) -> Option<Job> {
+        self.0.snapshot_job(execution, at.0, &session.into()).map(|job| Job::new(move || job.run()))
     }
 
     #[napi(catch_unwind)]
@@ -142,9 +143,10 @@ impl Engine {
         self.0.bounds_note(execution, sandbox::ending(&output, is_error), &session.into())
     }
 
-    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
-    pub fn survey(&self, session: SessionFacts) -> AsyncTask<Surveying> {
-        AsyncTask::new(Surveying(self.0.survey_job(&session.into())))
+    #[napi(catch_unwind)]
+    pub fn survey(&self, session: SessionFacts) -> Job {
+        let job = self.0.survey_job(&session.into());
+        Job::new(move || job.run())
     }
 
     /// Null if there is nothing to mask.
@@ -237,10 +239,17 @@ impl Engine {
 
     /// The text of `/auto-report`. Throws if the store cannot be read.
     #[napi(catch_unwind, ts_return_type = "Promise<string>")]
-    pub fn report(&self, session: SessionFacts, language: Json<PageLanguage>, utc_offset_seconds: i32) -> napi::Result<AsyncTask<Job>> {
+    pub fn report(
+        &self,
+        session: SessionFacts,
+        language: Json<PageLanguage>,
+        utc_offset_seconds: i32,
+    ) -> napi::Result<AsyncTask<Job>> {
         let report = SessionReport::of(&self.0, &session.id).map_err(js_error)?;
         // `/warrant` tells of snapshots that cannot be read. The decisions are worth having without them.
-        Ok(self.work(session).start(move |work| Ok(report.text(&work.changes().unwrap_or_default(), language.0, utc_offset_seconds))))
+        Ok(self
+            .work(session)
+            .start(move |work| Ok(report.text(&work.changes().unwrap_or_default(), language.0, utc_offset_seconds))))
     }
 
     /// The text of `/warrant`.

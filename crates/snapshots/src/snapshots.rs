@@ -12,8 +12,9 @@ use crate::recorder::{Known, Recorder};
 use crate::room::Room;
 use crate::scan::{Scan, TrackedCache};
 use crate::tree::Tree;
-use crate::{Origin, 
-    Act, ChangeSummary, Error, History, Limits, Options, Place, Plan, Request, Result, Running, Undone, loss, undo,
+use crate::{
+    Act, ChangeSummary, Error, History, Limits, Options, Origin, Place, Plan, Request, Result, Running, Undone, loss,
+    undo,
 };
 
 /// How many workspaces' trees a process keeps in memory.

@@ -13,7 +13,10 @@ pub(super) fn another_preset() -> Words {
 
 pub(super) fn danger_health(status: &Status, session: &Session) -> Health {
     if status.tier == Tier::Unwatched {
-        Health::off(words!("This preset has no sandbox and never asks.", "当前预设没有沙箱，也从不询问。"), another_preset())
+        Health::off(
+            words!("This preset has no sandbox and never asks.", "当前预设没有沙箱，也从不询问。"),
+            another_preset(),
+        )
     } else if !status.settings.check_sandboxed {
         Health::off(
             words!("Only those that ask to leave the sandbox are put to you.", "只有请求离开沙箱的才会询问你。"),
@@ -36,7 +39,9 @@ pub(super) fn card_health(session: &Session, host: &HostFacts) -> Health {
             words!("This profile has no web page.", "此 profile 没有网页界面。"),
             words!("Use `dsh --profile web`.", "请使用 `dsh --profile web`。"),
         ),
-        None if !session.root_can_ask => Health::off(words!("This preset never asks.", "当前预设从不询问。"), another_preset()),
+        None if !session.root_can_ask => {
+            Health::off(words!("This preset never asks.", "当前预设从不询问。"), another_preset())
+        }
         None => Health::working(words!("It says what a call would do.", "它会说明调用将做什么。")),
     }
 }
@@ -78,7 +83,9 @@ pub(super) fn tier_health(status: &Status, session: &Session, host: &HostFacts, 
             );
             Health::off(why, select)
         }
-        Preset::Named(_) => halted.unwrap_or_else(|| Health::working(words!("The preset is {preset}.", "当前预设为 {preset}。"))),
+        Preset::Named(_) => {
+            halted.unwrap_or_else(|| Health::working(words!("The preset is {preset}.", "当前预设为 {preset}。")))
+        }
     }
 }
 
@@ -86,12 +93,16 @@ pub(super) fn grants_health(status: &Status, card: &Health, halted: Option<Healt
     match (status.has_grant, status.tier) {
         (None, _) => Health::row_is_off("turn-approval"),
         (_, Tier::HostAuto) => Health::off(
-            words!("DSH's own Auto is on, and its requests are left alone.", "DSH 自带的 Auto 已开启，其请求不受干预。"),
+            words!(
+                "DSH's own Auto is on, and its requests are left alone.",
+                "DSH 自带的 Auto 已开启，其请求不受干预。"
+            ),
             another_preset(),
         ),
-        (_, Tier::Unknown) => {
-            Health::unavailable(words!("This session's preset cannot be read.", "无法读取本会话的权限预设。"), other_host())
-        }
+        (_, Tier::Unknown) => Health::unavailable(
+            words!("This session's preset cannot be read.", "无法读取本会话的权限预设。"),
+            other_host(),
+        ),
         (Some(is_given), Tier::Auto | Tier::Unwatched | Tier::Other) => {
             let how = match is_given {
                 true => words!("This turn has one.", "本轮已有授权。"),
@@ -106,7 +117,10 @@ pub(super) fn classifier_health(host: &HostFacts) -> Health {
     host.without(Seam::Model).unwrap_or_else(|| match host.model.as_deref().map(code) {
         Some(model) => Health::working(words!("It uses {model}.", "它使用 {model}。")),
         None => Health::unavailable(
-            words!("No model is configured, so what is not routine is put to you.", "未配置模型，因此非常规操作都会询问你。"),
+            words!(
+                "No model is configured, so what is not routine is put to you.",
+                "未配置模型，因此非常规操作都会询问你。"
+            ),
             words!(
                 "Choose a default model in DSH, or set `provider` and `model` on the `auto-approve` row.",
                 "在 DSH 中选择默认模型，或在 `auto-approve` 行设置 `provider` 和 `model`。"

@@ -58,7 +58,8 @@ impl Health {
     /// The state of a feature that needs this one, which has these names. `None` if this one works.
     pub(super) fn passed_on(&self, en: &str, zh: &str) -> Option<Self> {
         let fix = self.fix.as_ref().map(|_| words!("See the line for the {en}.", "参见“{zh}”一项。"));
-        fix.is_some().then(|| Self { state: self.state, detail: words!("It needs the {en}.", "它依赖“{zh}”。"), fix })
+        fix.is_some()
+            .then(|| Self { state: self.state, detail: words!("It needs the {en}.", "它依赖“{zh}”。"), fix })
     }
 }
 

@@ -101,7 +101,9 @@ fn undo_health(status: &Status) -> Health {
 
 fn audit_health(status: &Status) -> Health {
     match status.audit_failure.map(code) {
-        None => Health::working(words!("`/auto-report` lists this session's decisions.", "`/auto-report` 会列出本会话的决定。")),
+        None => Health::working(words!(
+            "`/auto-report` lists this session's decisions.", "`/auto-report` 会列出本会话的决定。"
+        )),
         Some(failure) => Health::unavailable(
             words!("Nothing is recorded or allowed automatically: {failure}.", "不会记录，也不会自动放行：{failure}。"),
             words!(

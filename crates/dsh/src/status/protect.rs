@@ -39,8 +39,14 @@ pub(super) fn protection_health(approvals: Option<&SharedApprovals>, session: &S
         let Some(fault) = protection.fault().map(code) else { return Health::working(in_force) };
         let (en, zh) = (in_force.en, in_force.zh);
         Health::unavailable(
-            words!("The list has a fault, so what it means is guessed: {fault}. {en}", "列表有误，其含义只能推测：{fault}。{zh}"),
-            words!("Mend `protect` on the `{ROW}` row, or in DSH's settings.", "在 `{ROW}` 行或 DSH 的设置中修正 `protect`。"),
+            words!(
+                "The list has a fault, so what it means is guessed: {fault}. {en}",
+                "列表有误，其含义只能推测：{fault}。{zh}"
+            ),
+            words!(
+                "Mend `protect` on the `{ROW}` row, or in DSH's settings.",
+                "在 `{ROW}` 行或 DSH 的设置中修正 `protect`。"
+            ),
         )
     })
 }
@@ -54,7 +60,10 @@ fn trouble(approvals: Option<&SharedApprovals>) -> Option<Health> {
             "The newest settings were refused, and the ones before still hold: {problem}.",
             "最新的设置未被接受，之前的设置仍然有效：{problem}。"
         );
-        return Some(Health::unavailable(why, words!("Mend `{ROW}` in DSH's settings.", "在 DSH 的设置中修正 `{ROW}`。")));
+        return Some(Health::unavailable(
+            why,
+            words!("Mend `{ROW}` in DSH's settings.", "在 DSH 的设置中修正 `{ROW}`。"),
+        ));
     }
     let failure = code(&exact.failure()?);
     Some(Health::unavailable(

@@ -52,7 +52,10 @@ pub(super) fn narrowing_health(status: &Status) -> Health {
             ),
         ),
         None => Health::unavailable(
-            words!("{NO_RUNNER}, so builds and installs go to the classifier.", "{NO_RUNNER_ZH}，因此构建和安装会交给分类器。"),
+            words!(
+                "{NO_RUNNER}, so builds and installs go to the classifier.",
+                "{NO_RUNNER_ZH}，因此构建和安装会交给分类器。"
+            ),
             another_runner(),
         ),
         Some(_) => Health::working(words!(
@@ -65,7 +68,9 @@ pub(super) fn narrowing_health(status: &Status) -> Health {
 pub(super) fn sandbox_health(status: &Status, session: &Session) -> Health {
     let description = description(status.runner);
     match status.runner {
-        _ if session.full_access => Health::off(words!("This preset has no sandbox.", "当前预设没有沙箱。"), another_preset()),
+        _ if session.full_access => {
+            Health::off(words!("This preset has no sandbox.", "当前预设没有沙箱。"), another_preset())
+        }
         None => Health::unavailable(description, another_runner()),
         Some(runner) if !runner.can_hide() => {
             Health::unavailable(description, words!("Install dsh-warrant again.", "请重新安装 dsh-warrant。"))
@@ -77,7 +82,10 @@ pub(super) fn sandbox_health(status: &Status, session: &Session) -> Health {
                     "{en} It cannot hide {exposed}, as the folder around is writable.",
                     "{zh}由于所在文件夹可写，它无法隐藏 {exposed}。"
                 ),
-                words!("Open a project's folder as the workspace, or install bwrap.", "把项目文件夹作为工作区打开，或安装 bwrap。"),
+                words!(
+                    "Open a project's folder as the workspace, or install bwrap.",
+                    "把项目文件夹作为工作区打开，或安装 bwrap。"
+                ),
             )
         }
         Some(_) => Health::working(description),

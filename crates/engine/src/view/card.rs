@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 use warrant_authority::explanation::{Finding, Words, other_effects, risky_parts, why_asked};
-use warrant_authority::{Cause, ENGINE_FAILED, NamedFiles, Unreadable};
+use warrant_authority::{Cause, ENGINE_FAILED, NamedFiles, Unreadable, words};
 use warrant_policy::{Cwd, Reason, Risk, Span};
 
 use super::marks::pinpointed;
@@ -112,12 +112,15 @@ fn findings(execution: &Execution) -> Vec<Finding> {
         if let Some(problem) = execution.call.unreadable.as_ref().or(panicked) {
             problem.in_chinese().clone_into(&mut finding.words.zh);
         }
+        if let Some((_, lost)) = reason.subject.split_once(": ").filter(|_| reason.rule == GIT_DISCARD) {
+            finding.words = words!("discards unsaved work: {lost}", "丢弃未保存的工作：{lost}");
+        }
         finding
     };
     let is_new = |danger: &&Reason| !assessment.reasons.iter().any(|reason| reason.message == danger.message);
 
     let of_rules = assessment.rules.objections().map(|found| Finding::of_rule(found, assessment.risk()));
-    let reasons = assessment.reasons.iter().filter(|reason| !assessment.reasons.iter().any(|it| retells(reason, it)));
+    let reasons = assessment.reasons.iter().filter(|reason| !is_retold(reason, &assessment.reasons));
     let mut findings: Vec<_> = of_rules.chain(reasons.map(of_reason)).collect();
     findings.extend(execution.reason_dangers.iter().filter(is_new).map(Finding::of_justification));
     findings.extend(execution.obstacle.iter().map(Finding::of_reason));
@@ -128,10 +131,10 @@ fn findings(execution: &Execution) -> Vec<Finding> {
     findings
 }
 
-/// One git command can break the rule on discards twice: by its flags, and by its path. `other` names what is lost.
-fn retells(reason: &Reason, other: &Reason) -> bool {
-    let names_losses = |it: &Reason| it.subject.contains(": ");
-    let is_of_same_command = reason.span.zip(other.span).is_some_and(|(a, b)| a.start < b.end && b.start < a.end);
-    let is_discard = |it: &Reason| it.rule == GIT_DISCARD;
-    is_discard(reason) && is_discard(other) && is_of_same_command && names_losses(other) && !names_losses(reason)
+/// One git command can break the rule on discards twice: by its flags, and by its path. The first names what is lost.
+fn is_retold(reason: &Reason, all: &[Reason]) -> bool {
+    let overlaps =
+        |other: &Reason| reason.span.zip(other.span).is_some_and(|(a, b)| a.start < b.end && b.start < a.end);
+    let mut earlier = all.iter().take_while(|other| *other != reason);
+    reason.rule == GIT_DISCARD && earlier.any(|other| other.rule == GIT_DISCARD && overlaps(other))
 }

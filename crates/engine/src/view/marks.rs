@@ -67,7 +67,11 @@ impl<'a> Search<'a> {
         let culprits = self.culprits(reason)?;
         let parts = culprits.into_iter().filter_map(|index| self.statements.get(index)).map(|statement| {
             let is_placed = is_one_statement && overlaps(statement);
-            if is_placed { span } else { Span { start: self.unit_at(statement.start), end: self.unit_at(statement.end) } }
+            if is_placed {
+                span
+            } else {
+                Span { start: self.unit_at(statement.start), end: self.unit_at(statement.end) }
+            }
         });
         Some(parts.collect())
     }

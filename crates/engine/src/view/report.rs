@@ -98,7 +98,8 @@ fn told(decision: &SessionDecision, language: Language) -> String {
     let SessionDecision { seq, kind, tool, command, why, rules, .. } = decision;
     let max_chars = if kind.is_allowed() { MAX_ALLOWED_CHARS } else { MAX_STOPPED_CHARS };
     let by_child = decision.is_by_child.then(|| words!(" (child agent)", "（子智能体）").into_text(language));
-    let line = format!("#{seq} {}{}", code_span(&format!("{tool}: {command}"), max_chars), by_child.unwrap_or_default());
+    let line =
+        format!("#{seq} {}{}", code_span(&format!("{tool}: {command}"), max_chars), by_child.unwrap_or_default());
     if *kind == DecisionKind::Routine {
         return line;
     }

@@ -107,7 +107,7 @@ impl SessionWork {
                 None => ShownDiff::None(NoDiff::TooLarge),
                 Some(_) if !screen.shows(&file.path) => ShownDiff::None(NoDiff::Credential),
                 Some([Ok(after), Ok(before)]) if is_plain_text(after) && is_plain_text(before) => {
-                    let [before, after] = [before, after].map(|text| moved.mask(&screen.mask(text)).into_owned());
+                    let [before, after] = [before, after].map(|text| without(&moved, &screen.mask(text)));
                     ShownDiff::Diff(Diff::of_saved(&before, &after))
                 }
                 Some([Ok(after), Ok(before)]) if !after.contains('\0') && !before.contains('\0') => {
@@ -121,7 +121,8 @@ impl SessionWork {
 
     /// `digest` is that of the plan which the person saw.
     pub fn undo(&self, change: i64, digest: &str) -> Result<Undone> {
-        let mut book = UndoBook::new(Path::new(&self.folders.home), Path::new(&self.folders.dsh_home), self.workspace());
+        let mut book =
+            UndoBook::new(Path::new(&self.folders.home), Path::new(&self.folders.dsh_home), self.workspace());
         Ok(book.undo(&self.request(change)?, digest, &format!("dsh-warrant undo {change} (from the panel)"))?)
     }
 
@@ -182,6 +183,16 @@ impl Screen<'_> {
     }
 
     fn mask(&self, text: &str) -> String {
-        self.survey.known.mask(text).into_owned()
+        without(&self.survey.known, text)
     }
+}
+
+/// The usual marker reads like a secret's own line, and would be masked again.
+fn without(secrets: &Known, text: &str) -> String {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for (range, _) in secrets.find(text.as_bytes()) {
+        masked.extend(text.get(copied..range.start).into_iter().flat_map(|plain| [plain, "***"]));
+        copied = copied.max(range.end);
+    }
+    masked + text.get(copied..).unwrap_or_default()
 }

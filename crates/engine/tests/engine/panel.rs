@@ -7,7 +7,7 @@ use warrant_engine::{Moment, Session, SessionWork};
 
 use crate::host::Host;
 
-const SECRET: &str = "w8Zq3LmN5vXc7RtY";
+const SECRET: &str = "w8Zq3LmN5vXc7RtYb2Kd9HsP4gFj6UaE";
 
 /// The number of a change that a call of the session is taken to have made.
 fn change(host: &mut Host, make: impl FnOnce(&Host)) -> i64 {
@@ -56,7 +56,7 @@ fn a_moved_credential_file_stays_masked_in_a_process_that_never_saw_it() {
     let moved = change(&mut host, |it| fs::rename(it.expand("~/project/.env"), it.expand("~/project/plain")).unwrap());
 
     let text = shown(&host, moved);
-    assert!(text.contains("DATABASE=") && !text.contains(SECRET), "{text}");
+    assert!(text.contains("***") && !text.contains(SECRET), "{text}");
 }
 
 #[test]
