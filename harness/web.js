@@ -12,6 +12,7 @@
  * @property {(path: string, agentPreset?: string) => Promise<string>} createSession
  * @property {(sessionId: string, text: string) => Promise<unknown>} prompt
  * @property {(sessionId: string) => Promise<unknown>} cancel
+ * @property {(sessionId: string) => Promise<unknown>} archive
  * @property {(sessionId: string) => Promise<{ sessionId: string }>} fork
  * @property {(endpoint: { channel: string, name: string }) => string} pathOf where the plugin serves one
  * @property {(row: string, keys: object) => Promise<unknown>} changeSettings

@@ -56,13 +56,37 @@ browserTest('the keyboard reaches each answer, and a stray key gives none', asyn
   await type(works[0].name, ['Enter', 'Space', 'Escape'])
   await type(works[1].name, [])
   const allowOnce = tab.card(works[1].name).getByRole('button', { name: 'Allow once' })
-  for (let tabs = 0; tabs < 5 && !(await allowOnce.and(tab.page.locator(':focus')).count()); tabs++) {
+  for (let tabs = 0; tabs < 7 && !(await allowOnce.and(tab.page.locator(':focus')).count()); tabs++) {
     await tab.page.keyboard.press('Tab')
   }
   await tab.page.keyboard.press('Enter')
 
   await turn
   expect(ran(works)).toEqual([false, true])
+  await tab.composer().and(tab.page.locator(':focus')).waitFor()
+})
+
+browserTest('Reject carries a message, and only the checkbox remembers a call', async () => {
+  await tab.session.command(`/permission ${AUTO_TIER}`)
+  const work = unknownWork(tab.session.project)
+  const call = escalated(work.call)
+  const turn = tab.play([call, call, call, call], { classifier: says('{"verdict":"ask"}') })
+  const answer = async (act) => {
+    const card = await tab.card('job.cjs').elementHandle()
+    await act(tab.card('job.cjs'))
+    await card.waitForElementState('hidden')
+  }
+  await answer(() => tab.press('Allow once', 'job.cjs'))
+  await answer((card) => card.getByRole('checkbox').check().then(() => tab.press('Allow once', 'job.cjs')))
+  expect([(await turn).cards.length, work.runs()]).toEqual([2, 4])
+
+  const danger = homeDelete(tab.session.project)
+  const next = tab.play([danger.call])
+  await tab.card('papers').getByRole('textbox').fill('Move it to the bin instead.')
+  expect(await tab.card('papers').getByRole('checkbox').count()).toBe(0)
+  await tab.page.keyboard.press('Enter')
+  expect((await next).steps[0].result).toContain('Move it to the bin instead.')
+  expect(danger.ran()).toBe(false)
 })
 
 for (const preset of [AUTO_TIER, 'workspace-write']) {

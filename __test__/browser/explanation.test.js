@@ -3,7 +3,8 @@ import { CARD_ENDPOINT } from '../../npm/protocol.js'
 import { bash, escalated, fromCode, tool, waits, writeFiles } from '../../harness/index.js'
 import { browserTest, sharedTab } from '../support/browser.js'
 import { sharedHost } from '../support/hosts.js'
-import { homeDelete, marker, markers } from '../support/work.js'
+import { contrastOf, isInSight } from '../support/looks.js'
+import { hardReset, homeDelete, marker, markers } from '../support/work.js'
 
 const host = sharedHost()
 const tab = sharedTab(host, { preset: 'workspace-write' })
@@ -40,6 +41,50 @@ browserTest('a write shows its path and diff', async () => {
 
   expect(await card.locator('del').allTextContents()).toEqual(['two'])
   expect(await card.locator('ins').allTextContents()).toEqual(['2'])
+})
+
+browserTest('a diff spells out a change of white space, and shows new lines at once, on a phone too', async () => {
+  const lines = (word) => Array.from({ length: 30 }, (_, index) => `${word} ${index}\n`).join('')
+  writeFiles(tab.session.project.path, { 'spaces.txt': '  one\ntwo\r\n', 'whole.txt': lines('old') })
+  const overwrite = (path, content) => escalated(tool('write', { file_path: path, content }))
+  tab.play([overwrite('spaces.txt', '\tone\ntwo\n'), overwrite('whole.txt', lines('new'))])
+  await tab.card('spaces.txt').waitFor()
+  expect(await tab.card('spaces.txt').locator('del, ins').allTextContents()).toEqual(['··one', 'twoCRLF', '→   one', 'twoLF'])
+
+  const viewport = tab.page.viewportSize()
+  await tab.page.setViewportSize({ width: 320, height: 568 })
+  await tab.press('Reject', 'spaces.txt')
+  const added = tab.card('whole.txt').locator('ins').first()
+  expect([await added.textContent(), await isInSight(added)]).toEqual(['new 0', true])
+  await tab.page.setViewportSize(viewport)
+})
+
+browserTest('the dangerous line of a nested script is marked, a discard says what is lost, and the focus stays', async () => {
+  const { project } = tab.session
+  const script = `${'echo before\n'.repeat(8)}git reset --hard\n${'echo after\n'.repeat(8)}`
+  const work = hardReset(project)
+  writeFiles(project.path, { 'draft.md': 'Unsaved.\n' })
+  const touches = 'touch a1 a2 a3 a4 a5 a6'
+  const calls = [bash(`bash -c '${script}'`), bash('git clean -fdx'), bash('git checkout -- .'), bash(touches)]
+  const turn = tab.play(calls.map((call) => escalated(call)))
+
+  const marked = tab.card('echo before').locator('mark')
+  expect([await marked.textContent(), await isInSight(marked)]).toEqual(['git reset --hard', true])
+  await tab.page.emulateMedia({ colorScheme: 'dark' })
+  await tab.page.locator('body[data-ds-dark-theme]').waitFor()
+  expect(await contrastOf(tab.card('echo before').getByText('No sandbox'))).toBeGreaterThan(4.5)
+  await tab.page.emulateMedia({ colorScheme: 'light' })
+  await tab.press('Reject', 'echo before')
+  for (const [command, lost] of [['git clean -fdx', 'draft.md'], ['git checkout -- .', 'README.md']]) {
+    const discards = tab.card(command).getByRole('listitem').filter({ hasText: 'discards' })
+    expect(await discards.textContent()).toMatch(new RegExp(`^discards unsaved work: .*${lost}`))
+    await tab.press('Reject', command)
+  }
+  await tab.press('Show 2 more', touches)
+  await tab.page.keyboard.press('Escape')
+
+  expect((await turn).cards).toHaveLength(4)
+  expect(work.ran()).toBe(false)
 })
 
 browserTest('markup, escapes and invisible characters are shown as text', async () => {
@@ -79,7 +124,7 @@ for (const [fault, breakDetails] of Object.entries({
     const works = markers(tab.session.project, 2)
     const turn = tab.play(works.map((work) => work.call))
     for (const [index, name] of ['Reject', 'Allow once'].entries()) {
-      const card = tab.page.getByRole('alertdialog').filter({ hasText: 'are not available' })
+      const card = tab.page.getByRole('alertdialog').filter({ hasText: /^May be dangerous.*are not available/ })
       await card.filter({ hasText: works[index].name }).getByRole('button', { name }).click()
     }
 
@@ -119,9 +164,11 @@ browserTest('the title tells of a card in any session, and a notification of one
   await page.evaluate(() => globalThis.notified[0].dispatchEvent(new Event('click')))
   await tab.card(work.name).waitFor()
 
-  await other.cancel()
-  await turn
+  // Later hosts end the turn of a session that is archived.
+  await host.web.api.archive(other.id)
   await titleTells(false)
+  await other.cancel().catch(() => {})
+  await turn
 })
 
 browserTest("a Code Mode call shows its command, and Chinese includes the engine's reasons", async () => {

@@ -17,12 +17,13 @@ export function browserTest(name, body) {
  * One page on one session, for all tests of the enclosing block: loading the page is slow, and turns are cheap.
  *
  * @param host from `sharedHost`
+ * @param options the session's. With `isNew` it has had no turn.
  */
-export function sharedTab(host, sessionOptions) {
+export function sharedTab(host, { isNew, ...sessionOptions } = {}) {
   const tab = new Tab()
   beforeAll(async () => {
     tab.browser = await launchBrowser()
-    await tab.open(host.web, await host.web.session(sessionOptions))
+    await tab.open(host.web, await host.web.session(sessionOptions), { isNew })
   }, LIMIT_MS)
   afterEach(() => tab.reset())
   afterAll(() => tab.browser?.close())
@@ -32,12 +33,16 @@ export function sharedTab(host, sessionOptions) {
 class Tab {
   #turn
 
-  async open(web, session, options) {
+  async open(web, session, { isNew, ...options } = {}) {
     // DSH lists a session once it has had a turn.
-    await session.play([])
+    if (!isNew) await session.play([])
     await this.page?.close()
     Object.assign(this, { web, session, page: await openPage(this.browser, web, session, options) })
-    await this.page.getByText('Done.').first().waitFor()
+    await (isNew ? this.composer() : this.page.getByText('Done.').first()).waitFor()
+  }
+
+  composer() {
+    return this.page.locator('[data-composer-seat]').getByRole('textbox')
   }
 
   /** Starts a turn whose cards are left to the page. */

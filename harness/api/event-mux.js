@@ -26,6 +26,9 @@ export class EventMuxApi {
   /** @type {Api['cancel']} */
   cancel = (sessionId) => rpc(this, 'session.cancel', { sessionId })
 
+  /** @type {Api['archive']} */
+  archive = (sessionId) => rpc(this, 'workspace.archiveSession', { sessionId })
+
   /** @type {Api['fork']} */
   fork = (sessionId) => rpc(this, 'session.fork', { sessionId })
 

@@ -45,6 +45,9 @@ export class RemoteApi {
   /** @type {Api['cancel']} */
   cancel = (sessionId) => this.call('session/cancel', { request: { sessionId } })
 
+  /** @type {Api['archive']} */
+  archive = (sessionId) => this.call('workspace/archiveSession', { request: { sessionId, stopActivity: true } })
+
   /** @type {Api['fork']} */
   fork = (sessionId) => this.call('session/fork', { request: { sessionId } })
 

@@ -27,7 +27,7 @@ __export(index_exports, {
   inject: () => inject
 });
 module.exports = __toCommonJS(index_exports);
-var import_react8 = require("react");
+var import_react17 = require("react");
 
 // npm/cli/text/visible.js
 var HIDDEN = /[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]--[ ]]/gv;
@@ -42,32 +42,57 @@ var hex = (code) => code.toString(16).padStart(4, "0");
 var SHARED_CHANNEL = "/api";
 var CARD_ENDPOINT = { channel: "/dsh-warrant", name: "card" };
 var GRANT_ENDPOINT = { channel: "/dsh-warrant-task", name: "grant" };
+var AMEND_ENDPOINT = { channel: "/dsh-warrant-answer", name: "amend" };
+var PANEL_ENDPOINT = { channel: "/dsh-warrant-panel", name: "ask" };
 
 // npm/client/host.js
 var NAMESPACE = "dsh-warrant";
 var SLOT = "conversation.composer";
 var PRIORITY = 0.5;
 var CALL_TIMEOUT_MS = 15e3;
+var DISK_TIMEOUT_MS = 3e5;
 function replaceStockCard({ slots }, view) {
   const select = ({ interactions, pendingInteraction }) => (interactions ?? [pendingInteraction]).find((it) => it?.kind === "approval" && isAnswerable(it)) ?? null;
   slots.inject(SLOT, () => slots.register({ name: SLOT, priority: PRIORITY, locale: NAMESPACE, select }, view));
 }
-function requestOf({ connection }, interaction) {
+function addToComposer({ slots }, place, view) {
+  const name = `conversation.input.${place}`;
+  slots.inject(name, () => slots.register({ name, id: NAMESPACE, order: 50, locale: NAMESPACE }, view));
+}
+function focusComposer() {
+  const box = document.querySelector("[data-composer-seat] :is(textarea, [role=textbox])");
+  if (box instanceof HTMLElement && !matchMedia("(pointer: coarse)").matches) box.focus({ preventScroll: true });
+}
+function watchCommands(ctx, sessionId, listener) {
+  const stop = ctx.on("command/executed", (id, name, { text = "" }) => id === sessionId && listener(name, text));
+  return () => void stop();
+}
+function panelOf(ctx, sessionId) {
+  return async (topic, request) => {
+    const timeoutMs = ["changes", "preview", "undo", "review"].includes(topic) ? DISK_TIMEOUT_MS : CALL_TIMEOUT_MS;
+    const { reply, failure } = await call(ctx, PANEL_ENDPOINT, { sessionId, topic, ...request }, timeoutMs);
+    if (failure !== void 0) throw new Error(failure);
+    return reply;
+  };
+}
+async function call(ctx, { channel, name }, body, timeoutMs = CALL_TIMEOUT_MS) {
+  const signal = AbortSignal.timeout(timeoutMs);
+  const onOwnChannel = () => ctx.connection.rpc.call(channel, name, body, signal);
+  const onShared = () => ctx.connection.rpc.call(SHARED_CHANNEL, `${channel.slice(1)}/${name}`, body, signal);
+  const isLaterHost = ctx.get("uiSession") !== void 0;
+  const result = await (isLaterHost ? onShared().catch(onOwnChannel) : onOwnChannel());
+  if (!result.ok) throw new Error(result.error.message);
+  return result.value;
+}
+function requestOf(ctx, interaction) {
   const { sessionId } = interaction;
   const { callId, toolName, reason } = askedIn(interaction);
-  async function call({ channel, name }, body) {
-    const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
-    const onOwnChannel = () => connection.rpc.call(channel, name, body, signal);
-    const onShared = () => connection.rpc.call(SHARED_CHANNEL, `${channel.slice(1)}/${name}`, body, signal);
-    const result = await ("answer" in interaction ? onShared().catch(onOwnChannel) : onOwnChannel());
-    if (!result.ok) throw new Error(result.error.message);
-    return result.value;
-  }
   return {
     tool: toolName,
     reason,
-    details: () => call(CARD_ENDPOINT, { sessionId, callId, toolName, reason }),
-    grant: (id) => call(GRANT_ENDPOINT, { sessionId, id }),
+    details: () => call(ctx, CARD_ENDPOINT, { sessionId, callId, toolName, reason }),
+    grant: (id) => call(ctx, GRANT_ENDPOINT, { sessionId, id }),
+    amend: (id, amendment) => call(ctx, AMEND_ENDPOINT, { id, ...amendment }),
     async answer(outcome) {
       if ("answer" in interaction) return interaction.answer(outcome);
       const { approvalId } = interaction.payload;
@@ -77,10 +102,10 @@ function requestOf({ connection }, interaction) {
   };
 }
 function useRawArguments({ matched, useSession, useChat }) {
-  const flatten = (calls = []) => calls.flatMap((call) => [call, ...flatten(call.subCalls)]);
+  const flatten = (calls = []) => calls.flatMap((call2) => [call2, ...flatten(call2.subCalls)]);
   const argumentsAmong = (calls) => {
-    const [call, namesake] = flatten(calls).filter(({ callId, kind }) => !kind && callId === askedIn(matched).callId);
-    return namesake ? void 0 : call?.argsRaw;
+    const [call2, namesake] = flatten(calls).filter(({ callId, kind }) => !kind && callId === askedIn(matched).callId);
+    return namesake ? void 0 : call2?.argsRaw;
   };
   const ofSession = useSession?.(({ runningCalls }) => argumentsAmong(runningCalls));
   const ofChat = useChat?.(
@@ -91,15 +116,17 @@ function useRawArguments({ matched, useSession, useChat }) {
 function watchWaitingSessions(ctx, listener) {
   const { sessions } = ctx;
   let pending;
+  let workspaces;
   const open = (id) => {
     const workspace = ctx.get("uiWorkspace");
     return workspace?.openSession ? workspace.openSession(id) : sessions.open?.(id);
   };
   const tell = () => {
     const { byId, current } = sessions.list.getSnapshot();
+    const archived = workspaces?.list.getSnapshot().archivedSessionIds ?? [];
     const waiting = Object.values(byId).filter(({ id, pendingInteraction }) => {
       const later = pending?.getSnapshot().get(id);
-      return (pendingInteraction ?? (later?.pendingInteraction ?? later)?.kind) === "approval";
+      return (pendingInteraction ?? (later?.pendingInteraction ?? later)?.kind) === "approval" && !archived.includes(id);
     });
     listener(
       waiting.map(({ id, displayTitle, retainedBy }) => ({
@@ -114,6 +141,11 @@ function watchWaitingSessions(ctx, listener) {
     const store = scope.uiSession.pendingInteractions ?? scope.uiSession.sessionStatus;
     pending = store;
     if (store) scope.effect(() => store.subscribe(tell));
+    tell();
+  });
+  ctx.inject(["workspaces"], (scope) => {
+    workspaces = scope.workspaces;
+    scope.effect(() => scope.workspaces.list.subscribe(tell));
     tell();
   });
   tell();
@@ -183,14 +215,26 @@ function titlePrefix() {
   };
 }
 
+// npm/client/boundary.jsx
+var import_react = require("react");
+var Boundary = class extends import_react.Component {
+  state = { hasFailed: false };
+  static getDerivedStateFromError() {
+    return { hasFailed: true };
+  }
+  render() {
+    return this.state.hasFailed ? this.props.fallback : this.props.children;
+  }
+};
+
 // npm/client/card.jsx
-var import_react7 = require("react");
+var import_react9 = require("react");
 
 // npm/client/explanation.jsx
-var import_react4 = require("react");
+var import_react5 = require("react");
 
 // npm/client/command.jsx
-var import_react2 = require("react");
+var import_react3 = require("react");
 
 // npm/client/fold.js
 var EDGE_CHARS = 120;
@@ -235,11 +279,203 @@ function Literal({ text, multiline = false }) {
 }
 
 // npm/client/text.js
-var import_react = require("react");
+var import_react2 = require("react");
+
+// npm/client/panel/text.js
 var en = {
+  "mark.loading": "dsh-warrant",
+  "mark.working": "dsh-warrant is at work",
+  "mark.off": "dsh-warrant does not stop dangerous calls here",
+  "mark.unavailable": "dsh-warrant needs your attention",
+  "mark.unknown": "dsh-warrant does not answer",
+  "mark.task": "Task: {state}",
+  "mark.grant": "Grant active",
+  close: "Close",
+  andMore: " and {count} more",
+  "panel.failed": "That failed: {message}",
+  "panel.threw": "this tab could not be drawn",
+  "tab.timeline": "Timeline",
+  "tab.task": "Task",
+  "tab.status": "Status",
+  "grant.active": "You allowed this task. Until the turn ends, calls leave the sandbox unasked.",
+  "grant.end": "End the grant",
+  "state.working": "Working",
+  "state.off": "Off",
+  "state.unavailable": "Unavailable",
+  fix: "Fix: ",
+  filter: "Filter",
+  "filter.all": "All",
+  "filter.stopped": "Stopped",
+  "filter.changes": "Changes",
+  "filter.allowed": "Allowed",
+  search: "Search commands and files",
+  "timeline.empty": "Nothing yet. Each decision and each change to a file will be listed here.",
+  "timeline.noMatch": "Nothing matches.",
+  "timeline.earlier": "Show earlier ({count})",
+  byChild: "child agent",
+  "kind.destroyed": "Destroyed unsaved work",
+  "kind.timed-out": "Nobody answered in time",
+  "kind.denied": "Denied",
+  "kind.rejected": "Rejected by you",
+  "kind.unanswered": "Not answered",
+  "kind.asked": "Asked, with no answer yet",
+  "kind.warned": "Warning",
+  "kind.by-person": "Allowed by you",
+  "kind.by-grant": "Allowed with the task",
+  "kind.by-classifier": "Allowed by the classifier",
+  "kind.by-memory": "Allowed from session memory",
+  "kind.by-rule": "Allowed by your rules",
+  "kind.routine": "Allowed as routine work",
+  "kind.other": "Other",
+  "change.call": "Changed files",
+  "change.undo": "Took a change back",
+  "change.noCopy": "There is no copy of",
+  "change.showDiff": "Show diff",
+  "change.hideDiff": "Hide diff",
+  "change.undoIt": "Undo",
+  "change.undone": "Undone.",
+  "change.partlyUndone": "Undone in part.",
+  "change.nothing": "There is nothing to put back.",
+  "change.refs": "Undo also brings back",
+  "change.force": "To replace them all the same, run `dsh-warrant undo {number} --force`.",
+  "undoes.restore": "Deleted",
+  "undoes.revert": "Changed",
+  "undoes.remove": "New",
+  "left.changed-since": "Left, as it has changed since:",
+  "left.shared": "Left, as another session may have changed it:",
+  "left.no-copy": "Left, as there is no copy of what it was:",
+  "left.not-saved": "Left, as there is no copy of what it is now:",
+  "left.not-empty": "Left, as it holds something that stays:",
+  "left.blocked": "Left, as a file or a link stands where its folder was:",
+  "noDiff.no-git": "no earlier copy",
+  "noDiff.binary": "not text",
+  "noDiff.too-large": "too much to show here",
+  "noDiff.credential": "may hold credentials, so not shown",
+  "noDiff.unavailable": "cannot be shown",
+  "task.UNINITIALIZED": "not started",
+  "task.AUTHORITY_OBSERVED": "assigned",
+  "task.TASK_ADMITTED": "admitted",
+  "task.RUNNING": "running",
+  "task.BLOCKED": "blocked",
+  "task.COMPLETED": "completed",
+  "task.REVIEW_PENDING": "in review",
+  "task.start": "To hold the agent to some paths and a branch, run `dsh-warrant task start`.",
+  "task.source": "Source",
+  "task.paths": "Allowed paths",
+  "task.branch": "Branch",
+  "task.protected": "Protected branches",
+  "task.returned": "Returned",
+  "task.accepted": "Accepted by",
+  "task.any": "Any",
+  "task.none": "None",
+  "task.decide": "It waits for your review. Accept or return it in a terminal, in the project’s folder:",
+  "task.files": "Files changed",
+  "task.noFiles": "None so far.",
+  "task.inScope": "In scope",
+  "task.outOfScope": "Out of scope",
+  "task.changedSince": "It cannot be accepted, as these have changed since it was submitted:"
+};
+var zh = {
+  "mark.loading": "dsh-warrant",
+  "mark.working": "dsh-warrant 正在守护",
+  "mark.off": "dsh-warrant 在此不拦截危险操作",
+  "mark.unavailable": "dsh-warrant 需要你处理",
+  "mark.unknown": "dsh-warrant 没有响应",
+  "mark.task": "任务：{state}",
+  "mark.grant": "授权生效中",
+  close: "关闭",
+  andMore: "，另有 {count} 项",
+  "panel.failed": "操作失败：{message}",
+  "panel.threw": "无法显示此标签页",
+  "tab.timeline": "时间线",
+  "tab.task": "任务",
+  "tab.status": "状态",
+  "grant.active": "你已允许本次任务。本轮结束前，调用离开沙箱不再询问。",
+  "grant.end": "结束授权",
+  "state.working": "正常",
+  "state.off": "已关闭",
+  "state.unavailable": "不可用",
+  fix: "解决办法：",
+  filter: "筛选",
+  "filter.all": "全部",
+  "filter.stopped": "已拦截",
+  "filter.changes": "改动",
+  "filter.allowed": "已允许",
+  search: "搜索命令和文件",
+  "timeline.empty": "暂无记录。每项决定和每次文件改动都会列在这里。",
+  "timeline.noMatch": "没有匹配的记录。",
+  "timeline.earlier": "显示更早的记录（{count}）",
+  byChild: "子智能体",
+  "kind.destroyed": "销毁了未保存的工作",
+  "kind.timed-out": "超时无人答复",
+  "kind.denied": "已禁止",
+  "kind.rejected": "你已拒绝",
+  "kind.unanswered": "未获答复",
+  "kind.asked": "已询问，尚无答复",
+  "kind.warned": "警告",
+  "kind.by-person": "你已允许",
+  "kind.by-grant": "随本次任务允许",
+  "kind.by-classifier": "分类器已允许",
+  "kind.by-memory": "按会话记忆允许",
+  "kind.by-rule": "按你的规则允许",
+  "kind.routine": "作为常规操作允许",
+  "kind.other": "其他",
+  "change.call": "改动了文件",
+  "change.undo": "撤销了一次改动",
+  "change.noCopy": "以下内容没有副本：",
+  "change.showDiff": "查看差异",
+  "change.hideDiff": "收起差异",
+  "change.undoIt": "撤销",
+  "change.undone": "已撤销。",
+  "change.partlyUndone": "已部分撤销。",
+  "change.nothing": "没有可恢复的内容。",
+  "change.refs": "撤销还会恢复",
+  "change.force": "如果仍要覆盖，请运行 `dsh-warrant undo {number} --force`。",
+  "undoes.restore": "已删除",
+  "undoes.revert": "已修改",
+  "undoes.remove": "新增",
+  "left.changed-since": "此后又有改动，保持不变：",
+  "left.shared": "可能由其他会话改动，保持不变：",
+  "left.no-copy": "没有原内容的副本，保持不变：",
+  "left.not-saved": "没有现有内容的副本，保持不变：",
+  "left.not-empty": "其中还有要保留的内容，保持不变：",
+  "left.blocked": "原文件夹的位置已被文件或链接占用，保持不变：",
+  "noDiff.no-git": "没有更早的副本",
+  "noDiff.binary": "不是文本",
+  "noDiff.too-large": "内容过多，无法在此显示",
+  "noDiff.credential": "可能含有凭据，不予显示",
+  "noDiff.unavailable": "无法显示",
+  "task.UNINITIALIZED": "未开始",
+  "task.AUTHORITY_OBSERVED": "已指派",
+  "task.TASK_ADMITTED": "已接手",
+  "task.RUNNING": "进行中",
+  "task.BLOCKED": "受阻",
+  "task.COMPLETED": "已完成",
+  "task.REVIEW_PENDING": "评审中",
+  "task.start": "要把智能体限定在某些路径和分支内，请运行 `dsh-warrant task start`。",
+  "task.source": "来源",
+  "task.paths": "允许的路径",
+  "task.branch": "分支",
+  "task.protected": "受保护分支",
+  "task.returned": "退回原因",
+  "task.accepted": "验收人",
+  "task.any": "不限",
+  "task.none": "无",
+  "task.decide": "任务正等待你评审。请在终端进入项目文件夹，验收或退回：",
+  "task.files": "改动的文件",
+  "task.noFiles": "暂无。",
+  "task.inScope": "范围之内",
+  "task.outOfScope": "超出范围",
+  "task.changedSince": "以下文件在提交评审后又有改动，因此无法验收："
+};
+
+// npm/client/text.js
+var en2 = {
+  ...en,
   language: "en",
   waiting: "Approval needed",
   dangerous: "Dangerous",
+  mayBeDangerous: "May be dangerous",
   unconfined: "No sandbox",
   details: "What this call does",
   uses: "Uses {tool}",
@@ -261,8 +497,11 @@ var en = {
   "basis.passage": "One passage",
   "basis.every-passage": "Every occurrence",
   noChange: "No lines change.",
+  "ending.lf": "LF",
+  "ending.crlf": "CRLF",
+  "ending.none": "no line break",
   cutLine: "{count} more characters not shown",
-  omittedLines: "{count} more lines are not shown. Allowing the call applies them too.",
+  omittedLines: "{count} more lines change too, and are not shown.",
   sandbox: "Sandbox",
   "mode.danger-full-access": "Off for this call: full access. It can read and change any file that you can, credentials included.",
   "mode.workspace-write": "Widened for this call. It can write in the project.",
@@ -274,6 +513,9 @@ var en = {
   allowOnce: "Allow once",
   allowTask: "Allow this task",
   allowTaskHint: "Calls leave the sandbox unasked until this turn ends. Dangerous ones still ask.",
+  message: "If you reject: a message to the agent",
+  remember: "Remember this exact call for the session",
+  "failed.amend": "Nothing was answered, as DSH did not take the message or the checkbox. Try again, or clear it.",
   "failed.answer": "Your answer was not accepted. Try again.",
   "failed.unreachable": "DSH did not confirm that the task is allowed. Try again.",
   "failed.unrecorded": "The task is not allowed: the audit could not record it. Try again.",
@@ -286,10 +528,12 @@ var en = {
   notifyMeHint: "Show a browser notification when an approval waits",
   title: "● Approval needed · "
 };
-var zh = {
+var zh2 = {
+  ...zh,
   language: "zh",
   waiting: "等待审批",
   dangerous: "危险操作",
+  mayBeDangerous: "可能是危险操作",
   unconfined: "不受沙箱限制",
   details: "这次调用会做什么",
   uses: "使用 {tool}",
@@ -311,8 +555,11 @@ var zh = {
   "basis.passage": "一处片段",
   "basis.every-passage": "所有匹配处",
   noChange: "没有任何行发生变化。",
+  "ending.lf": "LF",
+  "ending.crlf": "CRLF",
+  "ending.none": "无换行符",
   cutLine: "另有 {count} 个字符未显示",
-  omittedLines: "另有 {count} 行未显示。允许后它们同样会生效。",
+  omittedLines: "另有 {count} 行同样有改动，未予显示。",
   sandbox: "沙箱",
   "mode.danger-full-access": "本次调用不受沙箱限制，拥有完全访问权限：可读取和修改你有权访问的任何文件，包括凭据。",
   "mode.workspace-write": "本次调用放宽沙箱，可写入项目目录。",
@@ -324,6 +571,9 @@ var zh = {
   allowOnce: "允许一次",
   allowTask: "允许本次任务",
   allowTaskHint: "本轮结束前，离开沙箱不再询问；危险操作仍会询问。",
+  message: "拒绝时给智能体的留言",
+  remember: "本会话内记住这条完全相同的调用",
+  "failed.amend": "DSH 未收到留言或勾选项，因此尚未答复。请重试，或将其清除。",
   "failed.answer": "你的答复未被接受，请重试。",
   "failed.unreachable": "DSH 未确认已允许本次任务，请重试。",
   "failed.unrecorded": "未能允许本次任务：审计记录无法写入。请重试。",
@@ -336,13 +586,13 @@ var zh = {
   notifyMeHint: "有审批等待时显示浏览器通知",
   title: "● 等待审批 · "
 };
-var TEXT = { en, zh };
-var Translation = (0, import_react.createContext)({ t: (
+var TEXT = { en: en2, zh: zh2 };
+var Translation = (0, import_react2.createContext)({ t: (
   /** @type {Translate} */
-  ((key) => en[key])
+  ((key) => en2[key])
 ) });
 function useText() {
-  const { t } = (0, import_react.useContext)(Translation);
+  const { t } = (0, import_react2.useContext)(Translation);
   return { t, language: t("language") === "zh" ? (
     /** @type {const} */
     "zh"
@@ -354,11 +604,11 @@ function useText() {
 
 // npm/client/command.jsx
 var import_jsx_runtime2 = require("react/jsx-runtime");
-function Command({ text, marks, directory }) {
+function Command({ text, marks, directory, isDangerous = false }) {
   const { t } = useText();
-  const [isOpen, setOpen] = (0, import_react2.useState)(false);
+  const [isOpen, setOpen] = (0, import_react3.useState)(false);
   const whole = piecesOf(text, marks);
-  const folded = whole.flatMap(fold);
+  const folded = whole.flatMap((piece) => isDangerous && piece.kind === "risky" ? [piece] : fold(piece));
   return /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("div", { className: "warrant-code", children: [
     directory && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { className: "warrant-caption", children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Literal, { text: t("directory", { directory }) }) }),
     /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("pre", { children: (isOpen ? whole : folded).map(
@@ -369,41 +619,57 @@ function Command({ text, marks, directory }) {
 }
 
 // npm/client/diff.jsx
-var import_react3 = require("react");
+var import_react4 = require("react");
 var import_jsx_runtime3 = require("react/jsx-runtime");
-var FOLDED_LINES = 8;
-function Diff({ path, change }) {
+var FOLDED_LINES = { removed: 3, added: 5, kept: 4, gap: 2 };
+var MIN_FOLD_LINES2 = 9;
+var GAP = { kind: "gap", text: "", cut: 0, ending: "none" };
+function Diff({ path, change, note }) {
   const { t } = useText();
-  const [isOpen, setOpen] = (0, import_react3.useState)(false);
+  const [isOpen, setOpen] = (0, import_react4.useState)(false);
   const lines = change?.lines ?? [];
+  const folded = fold2(lines);
+  const isFoldable = lines.some((line) => !folded.includes(line));
+  const twinOf = twinFinder(lines);
   return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { className: "warrant-code", children: [
     /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("p", { className: "warrant-caption", children: [
       /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("code", { children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Literal, { text: path }) }),
-      change && /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("span", { children: [
-        t(`basis.${change.basis}`),
-        " · +",
-        change.added,
-        " ",
-        change.removed > 0 && `−${change.removed}`
+      /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("span", { children: [
+        note ?? (change && t(`basis.${change.basis}`)),
+        change && ` · +${change.added}${change.removed > 0 ? ` −${change.removed}` : ""}`
       ] })
     ] }),
     change && lines.length === 0 && change.basis === "file" && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "warrant-caption", children: t("noChange") }),
-    lines.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("pre", { className: "warrant-diff", children: (isOpen ? lines : lines.slice(0, FOLDED_LINES)).map((line, index) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Line, { line }, index)) }),
-    lines.length > FOLDED_LINES && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("button", { type: "button", className: "warrant-link", "aria-expanded": isOpen, onClick: () => setOpen(!isOpen), children: isOpen ? t("fold") : t("showLines", { count: lines.length }) }),
+    lines.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("pre", { className: "warrant-diff", children: (isOpen ? lines : folded).map((line, index) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Line, { line, twin: twinOf(line) }, index)) }),
+    isFoldable && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("button", { type: "button", className: "warrant-link", "aria-expanded": isOpen, onClick: () => setOpen(!isOpen), children: isOpen ? t("fold") : t("showLines", { count: lines.length }) }),
     change && change.omittedLines > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "warrant-caption", children: t("omittedLines", { count: change.omittedLines }) })
   ] });
+}
+function fold2(lines) {
+  if (lines.length < MIN_FOLD_LINES2) return lines;
+  const left = { ...FOLDED_LINES };
+  const shown = lines.map((line) => left[line.kind]-- > 0 ? line : GAP);
+  return shown.filter((line, index) => line.kind !== "gap" || shown[index - 1]?.kind !== "gap");
+}
+function twinFinder(lines) {
+  const bare = ({ text }) => text.replace(/[ \t]/g, "");
+  const side = (kind) => new Map(lines.filter((it) => it.kind === kind).map((it) => [bare(it), it]));
+  const others = { added: side("removed"), removed: side("added"), kept: void 0, gap: void 0 };
+  return (line) => others[line.kind]?.get(bare(line));
 }
 var ELEMENTS = (
   /** @type {const} */
   { added: "ins", removed: "del", kept: "span", gap: "span" }
 );
 var SIGNS = { added: "+", removed: "−", kept: " ", gap: "⋯" };
-function Line({ line: { kind, text, cut } }) {
+function Line({ line: { kind, text, cut, ending }, twin }) {
   const { t } = useText();
   const Element = ELEMENTS[kind];
+  const showsSpace = twin && twin.text !== text;
   return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(Element, { "data-sign": SIGNS[kind], children: [
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Literal, { text }),
-    cut > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "warrant-cut", children: t("cutLine", { count: cut }) })
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Literal, { text: showsSpace ? text.replaceAll(" ", "·").replaceAll("	", "→   ") : text }),
+    cut > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "warrant-cut", children: t("cutLine", { count: cut }) }),
+    twin && twin.ending !== ending && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "warrant-cut", children: t(`ending.${ending}`) })
   ] });
 }
 
@@ -415,7 +681,7 @@ function Explanation({ tool, card }) {
   const { t, language } = useText();
   return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Findings, { tool, card }),
-    card.text !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Command, { text: card.text, marks: card.marks, directory: card.directory }),
+    card.text !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Command, { text: card.text, marks: card.marks, directory: card.directory, isDangerous: card.risk === "dangerous" }),
     card.path !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Diff, { path: card.path, change: card.change }),
     /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("dl", { className: "warrant-facts", children: [
       card.escalation && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Fact, { label: t("sandbox"), children: t(`mode.${card.escalation}`) }),
@@ -444,7 +710,7 @@ function Unexplained({ reason, rawArguments, onReload }) {
 }
 function Findings({ tool, card: { findings, omittedFindings } }) {
   const { t, language } = useText();
-  const [isOpen, setOpen] = (0, import_react4.useState)(false);
+  const [isOpen, setOpen] = (0, import_react5.useState)(false);
   const shown = findings.filter(({ risk }, index) => isOpen || index < FOLDED_FINDINGS || risk === "dangerous");
   if (findings.length === 0) {
     return /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("p", { className: "warrant-headline", children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Literal, { text: t("uses", { tool }) }) });
@@ -462,7 +728,7 @@ function Fact({ label, children }) {
 }
 function Quote({ label, text }) {
   const { t } = useText();
-  const [isOpen, setOpen] = (0, import_react4.useState)(false);
+  const [isOpen, setOpen] = (0, import_react5.useState)(false);
   const isFolded = !isOpen && text.length > FOLDED_QUOTE_CHARS;
   const shown = isFolded ? `${text.slice(0, FOLDED_QUOTE_CHARS).toWellFormed()}…` : text;
   return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(Fact, { label, children: [
@@ -473,15 +739,50 @@ function Quote({ label, text }) {
 }
 
 // npm/client/frame.jsx
+var import_react8 = require("react");
+
+// npm/client/focus.js
 var import_react6 = require("react");
+function useCardFocus() {
+  const ref = (0, import_react6.useRef)(
+    /** @type {HTMLElement | null} */
+    null
+  );
+  useKeptFocus(ref);
+  (0, import_react6.useEffect)(() => {
+    const active = document.activeElement;
+    const isBusyElsewhere = active?.closest("input, textarea, [contenteditable], [role=dialog], [role=menu]")?.getClientRects().length;
+    if (!isBusyElsewhere) ref.current?.focus({ preventScroll: true });
+    return () => void setTimeout(() => isDropped() && focusComposer());
+  }, []);
+  return ref;
+}
+function useKeptFocus(ref) {
+  (0, import_react6.useEffect)(() => {
+    const element = ref.current;
+    if (!element) return void 0;
+    let focused = null;
+    const note = () => focused = document.activeElement;
+    const observer = new MutationObserver(() => {
+      if (focused?.isConnected === false && isDropped()) element.focus({ preventScroll: true });
+    });
+    element.addEventListener("focusin", note);
+    observer.observe(element, { childList: true, subtree: true });
+    return () => {
+      element.removeEventListener("focusin", note);
+      observer.disconnect();
+    };
+  }, [ref]);
+}
+var isDropped = () => document.activeElement === document.body;
 
 // npm/client/reminders.jsx
-var import_react5 = require("react");
+var import_react7 = require("react");
 var import_jsx_runtime5 = require("react/jsx-runtime");
 function Countdown({ remainingMs }) {
   const { t } = useText();
-  const [leftMs, setLeftMs] = (0, import_react5.useState)(remainingMs);
-  (0, import_react5.useEffect)(() => {
+  const [leftMs, setLeftMs] = (0, import_react7.useState)(remainingMs);
+  (0, import_react7.useEffect)(() => {
     const deadline = Date.now() + remainingMs;
     const timer = setInterval(() => setLeftMs(Math.max(0, deadline - Date.now())), 500);
     return () => clearInterval(timer);
@@ -492,25 +793,31 @@ function Countdown({ remainingMs }) {
 }
 function NotifyMe() {
   const { t } = useText();
-  const [isOffered, setOffered] = (0, import_react5.useState)(mayOfferNotifications);
+  const [isOffered, setOffered] = (0, import_react7.useState)(mayOfferNotifications);
   const ask = () => Notification.requestPermission().finally(() => setOffered(mayOfferNotifications()));
   return isOffered && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("button", { type: "button", className: "warrant-link", title: t("notifyMeHint"), onClick: ask, children: t("notifyMe") });
 }
 
 // npm/client/frame.jsx
 var import_jsx_runtime6 = require("react/jsx-runtime");
+var MAX_MESSAGE_CHARS = 1e3;
 function Frame({ request, details, isLoading = false, onOutdated, children }) {
   const { t, language } = useText();
-  const id = (0, import_react6.useId)();
-  const ref = useFocusOnArrival();
-  const { isSending, failure, answer, grant } = useAnswer(request, onOutdated);
+  const id = (0, import_react8.useId)();
+  const ref = useCardFocus();
+  const { isSending, failure, answer, grant } = useAnswer(request, details?.id, onOutdated);
+  const [message, setMessage] = (0, import_react8.useState)("");
+  const [remember, setRemember] = (0, import_react8.useState)(false);
   const card = details?.card;
   const isDangerous = card?.risk === "dangerous";
+  const isUnread = !card && !isLoading;
+  const reject = () => answer("rejected", message.trim() ? { message: message.trim() } : void 0);
+  const allow = () => answer("allowed-once", remember && card?.offersMemory ? { remember } : void 0);
   return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { className: "warrant-seat", children: /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(
     "section",
     {
       ref,
-      className: "warrant-card",
+      className: "warrant-card warrant-surface",
       role: "alertdialog",
       lang: language,
       tabIndex: -1,
@@ -518,14 +825,15 @@ function Frame({ request, details, isLoading = false, onOutdated, children }) {
       "aria-describedby": `${id}-body`,
       "aria-busy": isLoading,
       "data-risk": card?.risk,
+      "data-alarm": isDangerous || isUnread || void 0,
       onKeyDown: ({ key, repeat, nativeEvent }) => {
-        if (key === "Escape" && !repeat && !nativeEvent.isComposing) answer("rejected");
+        if (key === "Escape" && !repeat && !nativeEvent.isComposing) reject();
       },
       children: [
         /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("header", { className: "warrant-strip", children: [
           /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("h2", { id: `${id}-title`, children: [
-            isDangerous && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("strong", { children: [
-              t("dangerous"),
+            (isDangerous || isUnread) && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("strong", { children: [
+              t(isDangerous ? "dangerous" : "mayBeDangerous"),
               " · "
             ] }),
             t("waiting")
@@ -538,9 +846,29 @@ function Frame({ request, details, isLoading = false, onOutdated, children }) {
         ] }),
         /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { id: `${id}-body`, className: "warrant-body", role: "group", "aria-label": t("details"), tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { "aria-live": "polite", children }) }),
         failure && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "warrant-failure", role: "alert", children: t(`failed.${failure}`) }),
+        details && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "warrant-options", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
+            "input",
+            {
+              className: "warrant-input",
+              maxLength: MAX_MESSAGE_CHARS,
+              placeholder: t("message"),
+              "aria-label": t("message"),
+              value: message,
+              onChange: (event) => setMessage(event.target.value),
+              onKeyDown: ({ key, repeat, nativeEvent }) => {
+                if (key === "Enter" && message.trim() && !repeat && !nativeEvent.isComposing) reject();
+              }
+            }
+          ),
+          card?.offersMemory && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("label", { children: [
+            /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("input", { type: "checkbox", checked: remember, onChange: (event) => setRemember(event.target.checked) }),
+            t("remember")
+          ] })
+        ] }),
         /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("footer", { className: "warrant-actions", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { isPrimary: isDangerous, isOff: isSending, shortcut: "Escape", onPress: () => answer("rejected"), children: t("reject") }),
-          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { isPrimary: card && !isDangerous, isOff: isSending || isLoading, onPress: () => answer("allowed-once"), children: t("allowOnce") }),
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { isPrimary: isDangerous || isUnread, isOff: isSending, shortcut: "Escape", onPress: reject, children: t("reject") }),
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { isPrimary: card && !isDangerous, isOff: isSending || isLoading, onPress: allow, children: t("allowOnce") }),
           details && card?.offersGrant && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(import_jsx_runtime6.Fragment, { children: [
             /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { isOff: isSending, describedBy: `${id}-hint`, onPress: () => grant(details.id), children: t("allowTask") }),
             /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { id: `${id}-hint`, children: t("allowTaskHint") })
@@ -556,6 +884,7 @@ function Action({ isPrimary, isOff, shortcut, describedBy, onPress, children }) 
     "button",
     {
       type: "button",
+      className: "warrant-button",
       "data-primary": isPrimary || void 0,
       "aria-disabled": isOff,
       "aria-keyshortcuts": shortcut,
@@ -565,11 +894,12 @@ function Action({ isPrimary, isOff, shortcut, describedBy, onPress, children }) 
     }
   );
 }
-function useAnswer(request, onOutdated) {
-  const [state, setState] = (0, import_react6.useState)({ isSending: false, failure: (
+function useAnswer(request, id, onOutdated) {
+  const [state, setState] = (0, import_react8.useState)({ isSending: false, failure: (
     /** @type {Failure | undefined} */
     void 0
   ) });
+  const [wasAmended, setAmended] = (0, import_react8.useState)(false);
   async function send(attempt, ifItThrows) {
     if (state.isSending) return;
     setState({ isSending: true, failure: void 0 });
@@ -578,26 +908,21 @@ function useAnswer(request, onOutdated) {
   }
   return {
     ...state,
-    answer: (outcome) => send(() => request.answer(outcome), "answer"),
-    grant: (id) => send(async () => {
-      const reply = await request.grant(id);
+    answer: (outcome, amendment) => send(async () => {
+      if (id && (amendment || wasAmended)) {
+        const isTaken = await request.amend(id, amendment ?? {}).catch(() => false);
+        if (isTaken) setAmended(true);
+        else if (amendment) return "amend";
+      }
+      return request.answer(outcome);
+    }, "answer"),
+    grant: (id2) => send(async () => {
+      const reply = await request.grant(id2);
       if (reply.granted === true) return void 0;
       onOutdated?.();
       return reply.refusal ?? "unreachable";
     }, "unreachable")
   };
-}
-function useFocusOnArrival() {
-  const ref = (0, import_react6.useRef)(
-    /** @type {HTMLElement | null} */
-    null
-  );
-  (0, import_react6.useEffect)(() => {
-    const active = document.activeElement;
-    const isBusyElsewhere = active?.closest("input, textarea, [contenteditable], [role=dialog], [role=menu]")?.getClientRects().length;
-    if (!isBusyElsewhere) ref.current?.focus({ preventScroll: true });
-  }, []);
-  return ref;
 }
 
 // npm/client/card.jsx
@@ -613,12 +938,12 @@ function ExplainedCard({ request, rawArguments }) {
   return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Frame, { request, details, isLoading, onOutdated: reload, children: details?.card ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Explanation, { tool: request.tool, card: details.card }) : isLoading ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "warrant-note", children: t("loading") }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Unexplained, { reason: request.reason, rawArguments, onReload: reload }) });
 }
 function useDetails(request) {
-  const [state, setState] = (0, import_react7.useState)({ details: (
+  const [state, setState] = (0, import_react9.useState)({ details: (
     /** @type {CardDetails | null} */
     null
   ), isLoading: true });
-  const [attempt, setAttempt] = (0, import_react7.useState)(0);
-  (0, import_react7.useEffect)(() => {
+  const [attempt, setAttempt] = (0, import_react9.useState)(0);
+  (0, import_react9.useEffect)(() => {
     let isCurrent = true;
     const giveUp = () => isCurrent && setState(({ details }) => ({ details, isLoading: false }));
     const timer = setTimeout(giveUp, PATIENCE_MS);
@@ -630,34 +955,562 @@ function useDetails(request) {
   }, [request, attempt]);
   return { ...state, reload: () => setAttempt((count) => count + 1) };
 }
-var Boundary = class extends import_react7.Component {
-  state = { hasFailed: false };
-  static getDerivedStateFromError() {
-    return { hasFailed: true };
-  }
-  render() {
-    return this.state.hasFailed ? this.props.fallback : this.props.children;
-  }
-};
 
 // npm/client/card.css
-var card_default = "/* Colours are DSH's tokens, which follow its theme. */\n.warrant-seat {\n  display: flex;\n  justify-content: center;\n  padding: 8px calc(var(--dsh-composer-side-clearance, 0px) + 16px) 12px;\n}\n\n.warrant-card {\n  --warrant-accent: var(--dsw-alias-state-warn-primary, #f59e0b);\n  /* The accent alone is too pale to read on its own tint. */\n  --warrant-ink: color-mix(in srgb, var(--warrant-accent) 55%, var(--dsw-alias-label-primary));\n  --warrant-tint: color-mix(in srgb, var(--warrant-accent) 13%, transparent);\n  display: flex;\n  flex-direction: column;\n  width: 100%;\n  max-width: var(--dsh-chat-content-width, 748px);\n  max-height: 70vh;\n  overflow: hidden;\n  border: 1px solid var(--warrant-accent);\n  border-radius: 20px;\n  outline: none;\n  background: var(--dsw-specific-input-major);\n  box-shadow: var(--dsw-shadow-lv2);\n  color: var(--dsw-alias-label-primary);\n  font-size: 13px;\n  line-height: 20px;\n  overflow-wrap: anywhere;\n}\n\n.warrant-card[data-risk='dangerous'] {\n  --warrant-accent: var(--dsw-alias-state-error-primary, #ec1313);\n  --warrant-ink: color-mix(in srgb, var(--warrant-accent) 75%, var(--dsw-alias-label-primary));\n}\n\n:where(.warrant-card) :where(h2, p, ul, dl, dd, pre, button) {\n  margin: 0;\n  padding: 0;\n  font: inherit;\n}\n\n.warrant-card :is(code, pre) {\n  font-family: var(--ds-font-family-code, monospace), monospace;\n  /* What is read must be what runs: no ligatures, and no reordering by right-to-left letters. */\n  font-variant-ligatures: none;\n  direction: ltr;\n  unicode-bidi: bidi-override;\n}\n\n.warrant-card :focus-visible {\n  outline: 2px solid var(--dsw-alias-state-business-primary, Highlight);\n  outline-offset: 2px;\n}\n\n.warrant-strip {\n  display: flex;\n  flex-wrap: wrap;\n  align-items: baseline;\n  gap: 0 12px;\n  padding: 9px 16px;\n  background: var(--warrant-tint);\n  color: var(--warrant-ink);\n}\n\n.warrant-strip h2 {\n  font-weight: 500;\n}\n\n.warrant-strip code {\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n}\n\n.warrant-tag {\n  padding: 0 8px;\n  border-radius: 10px;\n  background: var(--warrant-tint);\n  font-size: 12px;\n}\n\n.warrant-spacer {\n  flex: 1;\n}\n\n.warrant-strip [role='timer'] {\n  font-variant-numeric: tabular-nums;\n}\n\n.warrant-card .warrant-body {\n  padding: 12px 16px 2px;\n  overflow-y: auto;\n  outline-offset: -2px;\n  /* A shadow at the foot while there is more to scroll to. The first layer moves with the text and covers it. */\n  background:\n    linear-gradient(transparent, var(--dsw-specific-input-major) 50%) bottom / 100% 32px no-repeat local,\n    linear-gradient(transparent, var(--dsw-alias-border-l4)) bottom / 100% 14px no-repeat;\n}\n\n.warrant-body > div {\n  display: grid;\n  grid-template-columns: minmax(0, 1fr);\n  gap: 10px;\n}\n\n.warrant-findings {\n  display: grid;\n  gap: 2px;\n  list-style: none;\n  font-size: 14px;\n}\n\n.warrant-findings li::first-letter {\n  text-transform: uppercase;\n}\n\n.warrant-headline {\n  font-size: 16px;\n  font-weight: 600;\n  line-height: 24px;\n}\n\n[data-risk='dangerous'] .warrant-headline {\n  color: var(--warrant-ink);\n}\n\n.warrant-note {\n  color: var(--dsw-alias-label-secondary);\n}\n\n.warrant-code {\n  overflow: hidden;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 10px;\n  background: var(--dsw-alias-markdown-code-block);\n}\n\n.warrant-code pre {\n  padding: 8px 12px;\n  white-space: pre-wrap;\n}\n\n.warrant-code > .warrant-link {\n  margin: 0 12px 6px;\n}\n\n.warrant-code mark {\n  border-radius: 3px;\n  background: color-mix(in srgb, var(--warrant-accent) 20%, transparent);\n  color: inherit;\n  font-weight: 600;\n  text-decoration: underline 2px var(--warrant-accent);\n  text-underline-offset: 4px;\n  text-decoration-skip-ink: none;\n}\n\n/* Most screen readers do not announce a mark. */\n.warrant-code mark::before {\n  content: '' / attr(data-label);\n}\n\n.warrant-caption {\n  display: flex;\n  flex-wrap: wrap;\n  justify-content: space-between;\n  gap: 0 12px;\n  padding: 6px 12px;\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n}\n\n.warrant-caption code {\n  color: var(--dsw-alias-label-primary);\n}\n\n.warrant-caption + pre {\n  border-top: 1px solid var(--dsw-alias-border-l2);\n}\n\n.warrant-code .warrant-diff {\n  padding: 4px 0;\n}\n\n.warrant-diff > * {\n  display: block;\n  padding: 0 12px 0 30px;\n  text-decoration: none;\n}\n\n.warrant-diff > ::before {\n  content: attr(data-sign);\n  display: inline-block;\n  width: 18px;\n  margin-left: -18px;\n}\n\n.warrant-diff > span {\n  color: var(--dsw-alias-label-secondary);\n}\n\n.warrant-diff ins {\n  background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 16%, transparent);\n}\n\n.warrant-diff del {\n  background: color-mix(in srgb, var(--dsw-alias-state-error-primary) 14%, transparent);\n}\n\n.warrant-hidden,\n.warrant-cut {\n  padding: 0 3px;\n  border: 1px solid var(--warrant-ink);\n  border-radius: 4px;\n  color: var(--warrant-ink);\n  font-size: 11px;\n}\n\n.warrant-cut {\n  margin: 0 6px;\n  padding: 0 6px;\n  border-style: dashed;\n  white-space: nowrap;\n}\n\n.warrant-cut[data-lines] {\n  display: block;\n  width: fit-content;\n  margin: 2px 0;\n}\n\n.warrant-facts {\n  display: grid;\n  grid-template-columns: max-content minmax(0, 1fr);\n  gap: 2px 14px;\n}\n\n.warrant-facts :is(dt, q) {\n  color: var(--dsw-alias-label-secondary);\n}\n\n.warrant-facts q:lang(en) {\n  font-style: italic;\n}\n\n.warrant-link {\n  border: 0;\n  background: none;\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n  text-decoration: underline;\n  text-underline-offset: 2px;\n  cursor: pointer;\n}\n\n.warrant-failure {\n  margin: 10px 16px 0;\n  color: var(--dsw-alias-state-error-primary);\n  font-weight: 500;\n}\n\n.warrant-actions {\n  display: flex;\n  flex-wrap: wrap;\n  align-items: center;\n  gap: 8px;\n  padding: 12px 16px 14px;\n}\n\n.warrant-actions p {\n  flex: 1 1 220px;\n  margin-left: 4px;\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n  line-height: 16px;\n}\n\n.warrant-actions button {\n  min-height: 36px;\n  padding: 0 16px;\n  border: 1px solid var(--dsw-alias-border-l4);\n  border-radius: 18px;\n  background: none;\n  color: inherit;\n  font-size: 14px;\n  font-weight: 500;\n  cursor: pointer;\n}\n\n.warrant-actions button:hover {\n  background: var(--dsw-alias-interactive-bg-hover);\n}\n\n.warrant-actions button[data-primary] {\n  border-color: transparent;\n  background: var(--dsw-alias-button-primary-fill);\n  color: var(--dsw-alias-label-primary-foreground);\n}\n\n.warrant-actions button[data-primary]:hover {\n  background: var(--dsw-alias-button-primary-hover);\n}\n\n.warrant-actions button[aria-disabled='true'] {\n  opacity: 0.5;\n  cursor: default;\n}\n";
+var card_default = "/* Colours are DSH's tokens, which follow its theme. */\n.warrant-seat {\n  display: flex;\n  justify-content: center;\n  padding: 8px calc(var(--dsh-composer-side-clearance, 0px) + 16px) 12px;\n}\n\n.warrant-surface {\n  --warrant-accent: var(--dsw-alias-state-warn-primary, #f59e0b);\n  /* The accent alone is too pale to read on its own tint. */\n  --warrant-ink: color-mix(in srgb, var(--warrant-accent) 55%, var(--dsw-alias-label-primary));\n  --warrant-tint: color-mix(in srgb, var(--warrant-accent) 13%, transparent);\n  color: var(--dsw-alias-label-primary);\n  font-size: 13px;\n  line-height: 20px;\n  text-align: start;\n  overflow-wrap: anywhere;\n}\n\n.warrant-card {\n  display: flex;\n  flex-direction: column;\n  width: 100%;\n  max-width: var(--dsh-chat-content-width, 748px);\n  max-height: 70vh;\n  overflow: hidden;\n  border: 1px solid var(--warrant-accent);\n  border-radius: 20px;\n  outline: none;\n  background: var(--dsw-specific-input-major);\n  box-shadow: var(--dsw-shadow-lv2);\n}\n\n.warrant-card[data-alarm] {\n  --warrant-accent: var(--dsw-alias-state-error-primary, #ec1313);\n  --warrant-ink: color-mix(in srgb, var(--warrant-accent) 75%, var(--dsw-alias-label-primary));\n}\n\n:where(.warrant-surface) :where(h2, h3, p, ul, ol, dl, dd, pre, button, input) {\n  margin: 0;\n  padding: 0;\n  font: inherit;\n}\n\n.warrant-surface :is(code, pre) {\n  font-family: var(--ds-font-family-code, monospace), monospace;\n  /* What is read must be what runs: no ligatures, and no reordering by right-to-left letters. */\n  font-variant-ligatures: none;\n  direction: ltr;\n  unicode-bidi: bidi-override;\n}\n\n.warrant-mark:focus-visible,\n.warrant-surface :focus-visible {\n  outline: 2px solid var(--dsw-alias-state-business-primary, Highlight);\n  outline-offset: 2px;\n}\n\n.warrant-strip {\n  display: flex;\n  flex-wrap: wrap;\n  align-items: baseline;\n  gap: 0 12px;\n  padding: 9px 16px;\n  background: var(--warrant-tint);\n  color: var(--warrant-ink);\n}\n\n.warrant-strip h2 {\n  font-weight: 500;\n}\n\n.warrant-strip code {\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n}\n\n.warrant-tag {\n  padding: 0 8px;\n  border-radius: 10px;\n  background: var(--warrant-tint);\n  color: var(--dsw-alias-label-primary);\n  font-size: 12px;\n}\n\n.warrant-spacer {\n  flex: 1;\n}\n\n.warrant-strip [role='timer'] {\n  font-variant-numeric: tabular-nums;\n}\n\n.warrant-card .warrant-body {\n  padding: 12px 16px 2px;\n  overflow-y: auto;\n  outline-offset: -2px;\n  /* A shadow at the foot while there is more to scroll to. The first layer moves with the text and covers it. */\n  background:\n    linear-gradient(transparent, var(--dsw-specific-input-major) 50%) bottom / 100% 32px no-repeat local,\n    linear-gradient(transparent, var(--dsw-alias-border-l4)) bottom / 100% 14px no-repeat;\n}\n\n.warrant-body > div {\n  display: grid;\n  grid-template-columns: minmax(0, 1fr);\n  gap: 10px;\n}\n\n.warrant-findings {\n  display: grid;\n  gap: 2px;\n  list-style: none;\n  font-size: 14px;\n}\n\n.warrant-findings li::first-letter {\n  text-transform: uppercase;\n}\n\n.warrant-headline {\n  font-size: 16px;\n  font-weight: 600;\n  line-height: 24px;\n}\n\n[data-alarm] .warrant-headline {\n  color: var(--warrant-ink);\n}\n\n.warrant-note {\n  color: var(--dsw-alias-label-secondary);\n}\n\n.warrant-code {\n  overflow: hidden;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 10px;\n  background: var(--dsw-alias-markdown-code-block);\n}\n\n.warrant-code pre {\n  padding: 8px 12px;\n  white-space: pre-wrap;\n}\n\n.warrant-code > .warrant-link {\n  margin: 0 12px 6px;\n}\n\n.warrant-code mark {\n  border-radius: 3px;\n  background: color-mix(in srgb, var(--warrant-accent) 20%, transparent);\n  color: inherit;\n  font-weight: 600;\n  text-decoration: underline 2px var(--warrant-accent);\n  text-underline-offset: 4px;\n  text-decoration-skip-ink: none;\n}\n\n/* Most screen readers do not announce a mark. */\n.warrant-code mark::before {\n  content: '' / attr(data-label);\n}\n\n.warrant-caption {\n  display: flex;\n  flex-wrap: wrap;\n  justify-content: space-between;\n  gap: 0 12px;\n  padding: 6px 12px;\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n}\n\n.warrant-caption code {\n  color: var(--dsw-alias-label-primary);\n}\n\n.warrant-caption + pre {\n  border-top: 1px solid var(--dsw-alias-border-l2);\n}\n\n.warrant-code .warrant-diff {\n  padding: 4px 0;\n}\n\n.warrant-diff > * {\n  display: block;\n  padding: 0 12px 0 30px;\n  text-decoration: none;\n}\n\n.warrant-diff > ::before {\n  content: attr(data-sign);\n  display: inline-block;\n  width: 18px;\n  margin-left: -18px;\n}\n\n.warrant-diff > span {\n  color: var(--dsw-alias-label-secondary);\n}\n\n.warrant-diff ins {\n  background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 16%, transparent);\n}\n\n.warrant-diff del {\n  background: color-mix(in srgb, var(--dsw-alias-state-error-primary) 14%, transparent);\n}\n\n.warrant-hidden,\n.warrant-cut {\n  padding: 0 3px;\n  border: 1px solid var(--warrant-ink);\n  border-radius: 4px;\n  color: var(--warrant-ink);\n  font-size: 11px;\n}\n\n.warrant-cut {\n  margin: 0 6px;\n  padding: 0 6px;\n  border-style: dashed;\n  white-space: nowrap;\n}\n\n.warrant-cut[data-lines] {\n  display: block;\n  width: fit-content;\n  margin: 2px 0;\n}\n\n.warrant-facts {\n  display: grid;\n  grid-template-columns: max-content minmax(0, 1fr);\n  gap: 2px 14px;\n}\n\n.warrant-facts :is(dt, q) {\n  color: var(--dsw-alias-label-secondary);\n}\n\n.warrant-facts q:lang(en) {\n  font-style: italic;\n}\n\n.warrant-link {\n  border: 0;\n  background: none;\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n  text-decoration: underline;\n  text-underline-offset: 2px;\n  cursor: pointer;\n}\n\n.warrant-failure {\n  margin: 10px 16px 0;\n  color: var(--dsw-alias-state-error-primary);\n  font-weight: 500;\n}\n\n.warrant-options {\n  display: flex;\n  flex-wrap: wrap;\n  align-items: center;\n  gap: 6px 16px;\n  padding: 10px 16px 0;\n}\n\n.warrant-options label {\n  display: flex;\n  align-items: center;\n  gap: 6px;\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n  line-height: 16px;\n  accent-color: var(--dsw-alias-button-primary-fill);\n  cursor: pointer;\n}\n\n.warrant-input {\n  box-sizing: border-box;\n  flex: 1 1 240px;\n  min-width: 0;\n  height: 32px;\n  padding: 0 10px;\n  border: 1px solid var(--dsw-alias-border-l3);\n  border-radius: 10px;\n  background: none;\n  color: inherit;\n  text-overflow: ellipsis;\n}\n\n.warrant-input::placeholder {\n  color: var(--dsw-alias-label-tertiary);\n}\n\n.warrant-actions {\n  display: flex;\n  flex-wrap: wrap;\n  align-items: center;\n  gap: 8px;\n  padding: 12px 16px 14px;\n}\n\n.warrant-actions p {\n  flex: 1 1 220px;\n  margin-left: 4px;\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n  line-height: 16px;\n}\n\n.warrant-button {\n  min-height: 36px;\n  padding: 0 16px;\n  border: 1px solid var(--dsw-alias-border-l4);\n  border-radius: 18px;\n  background: none;\n  color: inherit;\n  font-size: 14px;\n  font-weight: 500;\n  cursor: pointer;\n}\n\n.warrant-button:hover {\n  background: var(--dsw-alias-interactive-bg-hover);\n}\n\n.warrant-button[data-primary] {\n  border-color: transparent;\n  background: var(--dsw-alias-button-primary-fill);\n  color: var(--dsw-alias-label-primary-foreground);\n}\n\n.warrant-button[data-primary]:hover {\n  background: var(--dsw-alias-button-primary-hover);\n}\n\n.warrant-button[aria-disabled='true'] {\n  opacity: 0.5;\n  cursor: default;\n}\n\n/* On a phone the call itself must still fit beside the answers. */\n@media (width <= 480px) {\n  .warrant-seat {\n    padding: 4px 6px 6px;\n  }\n\n  .warrant-card {\n    max-height: calc(100dvh - 96px);\n    border-radius: 14px;\n  }\n\n  .warrant-strip,\n  .warrant-card .warrant-body,\n  .warrant-options,\n  .warrant-actions {\n    padding: 6px 10px;\n  }\n\n  .warrant-card .warrant-headline,\n  .warrant-findings {\n    font-size: 13px;\n    line-height: 18px;\n  }\n\n  .warrant-card .warrant-facts {\n    grid-template-columns: minmax(0, 1fr);\n  }\n\n  .warrant-actions {\n    gap: 6px;\n  }\n\n  .warrant-actions .warrant-button {\n    min-height: 32px;\n    padding: 0 10px;\n    font-size: 13px;\n  }\n}\n";
+
+// npm/client/panel/mark.jsx
+var import_react15 = require("react");
+
+// npm/client/panel/loading.js
+var import_react10 = require("react");
+function useLoaded(load, everyMs) {
+  const [state, setState] = (0, import_react10.useState)(
+    /** @type {{ value?: T, failure?: string }} */
+    {}
+  );
+  const [attempt, setAttempt] = (0, import_react10.useState)(0);
+  (0, import_react10.useEffect)(() => {
+    let isCurrent = true;
+    let timer;
+    const later = () => everyMs && (timer = setTimeout(() => document.hidden ? later() : run(), everyMs));
+    async function run() {
+      const next = await load().then(
+        (value) => ({ value, failure: void 0 }),
+        (error) => ({ failure: messageOf(error) })
+      );
+      if (!isCurrent) return;
+      setState((last) => ({ ...last, ...next }));
+      later();
+    }
+    run();
+    return () => {
+      isCurrent = false;
+      clearTimeout(timer);
+    };
+  }, [load, everyMs, attempt]);
+  return { ...state, reload: (0, import_react10.useCallback)(() => setAttempt((count) => count + 1), []) };
+}
+var messageOf = (error) => error instanceof Error ? error.message : String(error);
+
+// npm/client/panel/panel.jsx
+var import_react14 = require("react");
+
+// npm/client/panel/parts.jsx
+var import_jsx_runtime8 = require("react/jsx-runtime");
+var CODE_SPAN = /(`+)(?!`)(.+?)(?<!`)\1(?!`)/;
+function Sentence({ text }) {
+  return text.split(CODE_SPAN).map((piece, index) => {
+    const literal = /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Literal, { text: index % 3 === 2 ? piece.trim() : piece, multiline: true }, index);
+    return [literal, null, /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("code", { children: literal }, index)][index % 3];
+  });
+}
+function Failure({ message }) {
+  const { t } = useText();
+  return message !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("p", { className: "warrant-failure", role: "alert", children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Literal, { text: t("panel.failed", { message }) }) });
+}
+function FileDiff({ path, diff = "unavailable", note }) {
+  const { t } = useText();
+  if (typeof diff !== "string") return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Diff, { path, change: diff, note });
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Diff, { path, note: path.endsWith("/") ? note : `${note} · ${t(`noDiff.${diff}`)}` });
+}
+function Names({ names, max = 4 }) {
+  const { t } = useText();
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("code", { children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Literal, { text: names.slice(0, max).join(", ") }) }),
+    names.length > max && t("andMore", { count: names.length - max })
+  ] });
+}
+function Shield({ isStruck = false }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("svg", { viewBox: "0 0 16 16", width: "16", height: "16", fill: "none", stroke: "currentColor", strokeWidth: "1.3", "aria-hidden": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("path", { d: "M8 1.6 2.6 3.5v4.2c0 3.2 2.2 5.5 5.4 6.7 3.2-1.2 5.4-3.5 5.4-6.7V3.5Z", strokeLinejoin: "round" }),
+    isStruck ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("path", { d: "M2 2l12 12" }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("path", { d: "m5 6 1.3 4L8 6.8 9.7 10 11 6", strokeLinejoin: "round", strokeLinecap: "round" })
+  ] });
+}
+
+// npm/client/panel/status.jsx
+var import_jsx_runtime9 = require("react/jsx-runtime");
+function Features({ features }) {
+  const { t, language } = useText();
+  const rank = ({ health }) => Number(health.state !== "unavailable");
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("ul", { className: "warrant-rows", children: features.toSorted((one, other) => rank(one) - rank(other)).map(({ name, health }) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("li", { "data-state": health.state, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("p", { className: "warrant-row-head", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "warrant-dot" }),
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("strong", { children: name[language] }),
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "warrant-note", children: t(`state.${health.state}`) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(HealthText, { health })
+  ] }, name.en)) });
+}
+function HealthText({ health: { detail, fix } }) {
+  const { t, language } = useText();
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("p", { className: "warrant-note", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Sentence, { text: detail[language] }) }),
+    fix && /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("p", { children: [
+      t("fix"),
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Sentence, { text: fix[language] })
+    ] })
+  ] });
+}
+
+// npm/client/panel/task.jsx
+var import_react11 = require("react");
+var import_jsx_runtime10 = require("react/jsx-runtime");
+function Task({ ask, overview: { task, taskHealth } }) {
+  const { t } = useText();
+  if (!task) {
+    return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "warrant-empty", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(HealthText, { health: taskHealth }),
+      taskHealth.state === "working" && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("p", { className: "warrant-note", children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Sentence, { text: t("task.start") }) })
+    ] });
+  }
+  const { authority, state, returnReason, acceptedBy } = task;
+  const names = (all) => all.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Names, { names: all, max: Infinity }) : t("task.none");
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "warrant-stack", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("h3", { className: "warrant-headline", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Literal, { text: authority.taskId }),
+      " ",
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "warrant-tag", children: t(`task.${state}`) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("dl", { className: "warrant-facts", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Fact, { label: t("task.source"), children: names([authority.taskReference ?? authority.source]) }),
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Fact, { label: t("task.paths"), children: authority.allowedPaths ? names(authority.allowedPaths) : t("task.any") }),
+      authority.candidateBranch && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Fact, { label: t("task.branch"), children: names([authority.candidateBranch]) }),
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Fact, { label: t("task.protected"), children: names(authority.protectedBranches ?? []) }),
+      returnReason && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Fact, { label: t("task.returned"), children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Literal, { text: returnReason }) }),
+      acceptedBy && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Fact, { label: t("task.accepted"), children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Literal, { text: acceptedBy }) })
+    ] }),
+    state === "REVIEW_PENDING" && !acceptedBy && /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(import_jsx_runtime10.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("p", { children: t("task.decide") }),
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("div", { className: "warrant-code", children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("pre", { children: "dsh-warrant task review\ndsh-warrant task accept --by <name>\ndsh-warrant task return --reason <text>" }) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Review, { ask }, `${authority.taskId} ${state}`)
+  ] });
+}
+function Review({ ask }) {
+  const { t } = useText();
+  const { value: review, failure, reload } = useLoaded((0, import_react11.useCallback)(() => ask("review", {}), [ask]));
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(import_jsx_runtime10.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("h3", { className: "warrant-row-head", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("strong", { children: t("task.files") }),
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("button", { type: "button", className: "warrant-link", onClick: reload, children: t("reload") })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Failure, { message: failure }),
+    review && review.changedSince.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("p", { className: "warrant-failure", children: [
+      t("task.changedSince"),
+      " ",
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Names, { names: review.changedSince })
+    ] }),
+    review?.files.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("p", { className: "warrant-note", children: t("task.noFiles") }),
+    review?.files.map(({ path, inScope, diff }) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("div", { "data-stray": !inScope || void 0, children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(FileDiff, { path, diff, note: t(inScope ? "task.inScope" : "task.outOfScope") }) }, path))
+  ] });
+}
+
+// npm/client/panel/timeline.jsx
+var import_react13 = require("react");
+
+// npm/client/panel/change.jsx
+var import_react12 = require("react");
+var import_jsx_runtime11 = require("react/jsx-runtime");
+var PAGE_FILES = 20;
+function Change({ ask, change: { number, origin, command, files, lost, lostForGood }, time, onUndone }) {
+  const { t } = useText();
+  const [{ preview, undone, plan, failure }, setShown] = (0, import_react12.useState)(
+    /** @type {Shown} */
+    {}
+  );
+  const [isBusy, setBusy] = (0, import_react12.useState)(false);
+  async function show(work) {
+    if (isBusy) return;
+    setBusy(true);
+    setShown(await work().catch((error) => ({ failure: messageOf(error) })));
+    setBusy(false);
+  }
+  const look = () => ask("preview", { change: number });
+  const toggle = () => show(async () => preview ? {} : { preview: await look() });
+  const undo = () => show(async () => {
+    const { plan: plan2 } = preview ?? await look();
+    if (isEmpty(plan2)) return { plan: plan2 };
+    const undone2 = await ask("undo", { change: number, digest: plan2.digest });
+    onUndone();
+    return { plan: plan2, undone: undone2 };
+  });
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("p", { className: "warrant-row-head", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "warrant-dot" }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("strong", { children: t(origin === "undo" ? "change.undo" : lost.length > 0 ? "kind.destroyed" : "change.call") }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("span", { className: "warrant-note", children: [
+        "#",
+        number
+      ] }),
+      time
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("pre", { className: "warrant-call", children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Literal, { text: command, multiline: true }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { className: "warrant-note", children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Names, { names: [.../* @__PURE__ */ new Set([...lost, ...files])] }) }),
+    lostForGood.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("p", { className: "warrant-failure", children: [
+      t("change.noCopy"),
+      " ",
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Names, { names: lostForGood })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("p", { className: "warrant-buttons", "aria-busy": isBusy, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("button", { type: "button", className: "warrant-button", "aria-expanded": Boolean(preview), "aria-disabled": isBusy, onClick: toggle, children: t(preview ? "change.hideDiff" : "change.showDiff") }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("button", { type: "button", className: "warrant-button", "aria-disabled": isBusy, onClick: (event) => event.detail <= 1 && undo(), children: t("change.undoIt") }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { role: "status", children: undone && undone.failures.length === 0 && t(plan?.left.length ? "change.partlyUndone" : "change.undone") })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Failure, { message: failure }),
+    undone?.failures.map((message) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Failure, { message }, message)),
+    preview && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Diffs, { preview }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Remainder, { number, plan: plan ?? preview?.plan })
+  ] });
+}
+var isEmpty = ({ files, refs }) => files.length + refs.length === 0;
+function Diffs({ preview: { plan, diffs } }) {
+  const { t } = useText();
+  const [count, setCount] = (0, import_react12.useState)(PAGE_FILES);
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "warrant-stack", children: [
+    plan.files.slice(0, count).map(({ path, action }, index) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(FileDiff, { path, diff: diffs[index], note: t(`undoes.${action}`) }, path)),
+    plan.files.length > count && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("button", { type: "button", className: "warrant-link", onClick: () => setCount(count + PAGE_FILES), children: t("moreFindings", { count: Math.min(PAGE_FILES, plan.files.length - count) }) }),
+    plan.refs.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("p", { children: [
+      t("change.refs"),
+      " ",
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Names, { names: plan.refs })
+    ] })
+  ] });
+}
+function Remainder({ number, plan }) {
+  const { t } = useText();
+  if (!plan) return null;
+  const byCause = [...Map.groupBy(plan.left, ({ why }) => why)];
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
+    isEmpty(plan) && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { className: "warrant-note", children: t("change.nothing") }),
+    byCause.map(([why, files]) => /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("p", { className: "warrant-note", children: [
+      t(`left.${why}`),
+      " ",
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Names, { names: files.map(({ path }) => path) })
+    ] }, why)),
+    byCause.some(([why]) => ["changed-since", "shared", "not-saved"].includes(why)) && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { className: "warrant-note", children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Sentence, { text: t("change.force", { number }) }) })
+  ] });
+}
+
+// npm/client/panel/timeline.jsx
+var import_jsx_runtime12 = require("react/jsx-runtime");
+var POLL_MS = 3e3;
+var PAGE_ENTRIES = 100;
+var FILTERS = (
+  /** @type {const} */
+  ["all", "stopped", "changes", "allowed"]
+);
+var GROUPS = {
+  destroyed: "changes",
+  "timed-out": "stopped",
+  denied: "stopped",
+  rejected: "stopped",
+  unanswered: "stopped",
+  asked: "other",
+  warned: "other",
+  "by-person": "allowed",
+  "by-grant": "allowed",
+  "by-classifier": "allowed",
+  "by-memory": "allowed",
+  "by-rule": "allowed",
+  routine: "allowed",
+  other: "other"
+};
+function Timeline({ ask }) {
+  const { t } = useText();
+  const decisions = useLoaded((0, import_react13.useMemo)(() => decisionLoader(ask), [ask]), POLL_MS);
+  const changes = useLoaded((0, import_react13.useMemo)(() => () => ask("changes", {}), [ask]), POLL_MS);
+  const [filter, setFilter] = (0, import_react13.useState)(
+    /** @type {typeof FILTERS[number]} */
+    "all"
+  );
+  const [search, setSearch] = (0, import_react13.useState)("");
+  const [count, setCount] = (0, import_react13.useState)(PAGE_ENTRIES);
+  const entries = (0, import_react13.useMemo)(() => entriesOf(decisions.value ?? [], changes.value ?? []), [decisions.value, changes.value]);
+  const found = entries.filter(({ text }) => text.includes(search.trim().toLowerCase()));
+  const within = (name) => found.filter(({ group }) => name === "all" || group === name);
+  const shown = within(filter);
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "warrant-filters", role: "group", "aria-label": t("filter"), children: [
+      FILTERS.map((name) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("button", { type: "button", "aria-pressed": name === filter, onClick: () => setFilter(name), children: [
+        t(`filter.${name}`),
+        " ",
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { children: within(name).length })
+      ] }, name)),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+        "input",
+        {
+          type: "search",
+          className: "warrant-input",
+          placeholder: t("search"),
+          "aria-label": t("search"),
+          value: search,
+          onChange: (event) => setSearch(event.target.value)
+        }
+      )
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Failure, { message: decisions.failure }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Failure, { message: changes.failure }),
+    decisions.value && changes.value && shown.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "warrant-empty warrant-note", children: t(entries.length === 0 ? "timeline.empty" : "timeline.noMatch") }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("ol", { className: "warrant-rows", children: shown.slice(0, count).map(({ key, time, group, decision, change }) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("li", { "data-group": change?.lost.length || decision?.kind === "destroyed" ? "lost" : group, children: [
+      decision && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Decision, { decision, time: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Time, { time }) }),
+      change && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Change, { ask, change, time: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Time, { time }), onUndone: changes.reload })
+    ] }, key)) }),
+    shown.length > count && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("button", { type: "button", className: "warrant-button", onClick: () => setCount(count + PAGE_ENTRIES), children: t("timeline.earlier", { count: shown.length - count }) })
+  ] });
+}
+function decisionLoader(ask) {
+  const bySeq = /* @__PURE__ */ new Map();
+  let after = 0;
+  return async () => {
+    for (let hasMore = true; hasMore; ) {
+      const page = await ask("decisions", { after });
+      for (const decision of page.decisions) bySeq.set(decision.answers ?? decision.seq, decision);
+      after = page.last;
+      hasMore = page.hasMore;
+    }
+    return [...bySeq.values()];
+  };
+}
+function entriesOf(decisions, changes) {
+  const isTold = (it) => changes.some(({ number }) => number === it.change);
+  const ofDecisions = decisions.filter((decision) => decision.kind !== "destroyed" || !isTold(decision)).map((decision) => ({
+    key: `decision ${decision.answers ?? decision.seq}`,
+    time: decision.time,
+    group: GROUPS[decision.kind],
+    text: `${decision.tool} ${decision.command} ${decision.why}`.toLowerCase(),
+    decision
+  }));
+  const ofChanges = changes.map((change) => ({
+    key: `change ${change.number}`,
+    time: change.time,
+    group: (
+      /** @type {const} */
+      "changes"
+    ),
+    text: [change.command, ...change.files].join(" ").toLowerCase(),
+    change
+  }));
+  return [...ofDecisions, ...ofChanges].sort((one, other) => one.time - other.time).reverse();
+}
+function Decision({ decision: { kind, tool, command, why, whyAsked, isDangerous, isByChild }, time }) {
+  const { t, language } = useText();
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("p", { className: "warrant-row-head", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "warrant-dot" }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("strong", { children: t(`kind.${kind}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "warrant-note", children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Literal, { text: isByChild ? `${tool} · ${t("byChild")}` : tool }) }),
+      isDangerous && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "warrant-tag", children: t("dangerous") }),
+      time
+    ] }),
+    command && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("pre", { className: "warrant-call", children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Literal, { text: command, multiline: true }) }),
+    kind !== "routine" && /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("p", { className: "warrant-note warrant-why", children: [
+      language === "zh" && whyAsked?.zh,
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { lang: "en", children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Literal, { text: why }) })
+    ] })
+  ] });
+}
+function Time({ time }) {
+  const { language } = useText();
+  const date = new Date(time);
+  const isToday = date.toDateString() === (/* @__PURE__ */ new Date()).toDateString();
+  const day = isToday ? "" : `${date.toLocaleDateString(language, { month: "short", day: "numeric" })} `;
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("time", { dateTime: date.toISOString(), children: day + date.toLocaleTimeString(language, { hourCycle: "h23" }) });
+}
+
+// npm/client/panel/panel.jsx
+var import_jsx_runtime13 = require("react/jsx-runtime");
+var TABS = (
+  /** @type {const} */
+  ["timeline", "task", "status"]
+);
+var keep = (event) => event.stopPropagation();
+function Panel({ ask, overview, failure, onOutdated, onClose }) {
+  const { t, language } = useText();
+  const id = (0, import_react14.useId)();
+  const ref = (0, import_react14.useRef)(
+    /** @type {HTMLDialogElement | null} */
+    null
+  );
+  const [tab, setTab] = (0, import_react14.useState)(
+    /** @type {Tab} */
+    overview && overview.state !== "working" ? "status" : "timeline"
+  );
+  useKeptFocus(ref);
+  (0, import_react14.useEffect)(() => {
+    ref.current?.showModal();
+    ref.current?.focus();
+  }, []);
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(
+    "dialog",
+    {
+      ref,
+      className: "warrant-panel warrant-surface",
+      lang: language,
+      tabIndex: -1,
+      "aria-labelledby": `${id}-title`,
+      onClose,
+      onKeyDown: keep,
+      onMouseDown: keep,
+      onPointerDown: keep,
+      onClick: (event) => {
+        keep(event);
+        const isOnBackdrop = event.target === ref.current;
+        if (isOnBackdrop) ref.current?.close();
+      },
+      children: [
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("header", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("h2", { id: `${id}-title`, children: "dsh-warrant" }),
+          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("button", { type: "button", className: "warrant-close", "aria-label": t("close"), onClick: () => ref.current?.close() }),
+          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Tabs, { id, current: tab, onSelect: setTab })
+        ] }),
+        overview?.hasGrant && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Grant, { ask, onEnded: onOutdated }),
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { id: `${id}-body`, className: "warrant-pane", role: "tabpanel", "aria-labelledby": `${id}-${tab}`, tabIndex: 0, children: [
+          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Failure, { message: failure }),
+          /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Failure, { message: t("panel.threw") }), children: [
+            overview && tab === "timeline" && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Timeline, { ask }),
+            overview && tab === "task" && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Task, { ask, overview }),
+            overview && tab === "status" && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Features, { features: overview.features })
+          ] }, tab)
+        ] })
+      ]
+    }
+  );
+}
+function Tabs({ id, current, onSelect }) {
+  const { t } = useText();
+  const move = ({ key }) => {
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
+    const next = step && TABS.at((TABS.indexOf(current) + step) % TABS.length);
+    if (!next) return;
+    onSelect(next);
+    document.getElementById(`${id}-${next}`)?.focus();
+  };
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { role: "tablist", onKeyDown: move, children: TABS.map((tab) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+    "button",
+    {
+      id: `${id}-${tab}`,
+      type: "button",
+      role: "tab",
+      tabIndex: tab === current ? 0 : -1,
+      "aria-selected": tab === current,
+      "aria-controls": `${id}-body`,
+      onClick: () => onSelect(tab),
+      children: t(`tab.${tab}`)
+    },
+    tab
+  )) });
+}
+function Grant({ ask, onEnded }) {
+  const { t } = useText();
+  const [failure, setFailure] = (0, import_react14.useState)(
+    /** @type {string | undefined} */
+    void 0
+  );
+  const end = () => ask("endGrant", {}).then(onEnded, (error) => setFailure(messageOf(error)));
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "warrant-grant", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { children: t("grant.active") }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("button", { type: "button", className: "warrant-button", onClick: end, children: t("grant.end") }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Failure, { message: failure })
+  ] });
+}
+
+// npm/client/panel/mark.jsx
+var import_jsx_runtime14 = require("react/jsx-runtime");
+var POLL_MS2 = 2e3;
+function Mark({ ask }) {
+  const { t, language } = useText();
+  const load = (0, import_react15.useCallback)(() => ask("overview", { language }), [ask, language]);
+  const { value: overview, failure, reload } = useLoaded(load, POLL_MS2);
+  const [isOpen, setOpen] = (0, import_react15.useState)(false);
+  const ref = (0, import_react15.useRef)(
+    /** @type {HTMLButtonElement | null} */
+    null
+  );
+  (0, import_react15.useEffect)(() => {
+    const observer = new ResizeObserver(([entry]) => entry?.contentRect.width === 0 && setOpen(false));
+    if (ref.current) observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, []);
+  const state = failure === void 0 ? overview?.state : "unknown";
+  const task = overview?.task && t("mark.task", { state: t(`task.${overview.task.state}`) });
+  const grant = overview?.hasGrant && t("mark.grant");
+  const label = [t(`mark.${state ?? "loading"}`), task, grant].filter(Boolean).join(" · ");
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(
+      "button",
+      {
+        ref,
+        type: "button",
+        className: "warrant-mark",
+        "data-state": state,
+        "data-grant": grant ? "" : void 0,
+        title: label,
+        "aria-label": label,
+        "aria-haspopup": "dialog",
+        onClick: () => setOpen(true),
+        children: [
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Shield, { isStruck: state === "off" || state === "unknown" }),
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "warrant-dot" }),
+          task && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "warrant-mark-text", children: task }),
+          grant && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "warrant-mark-text warrant-tag", children: grant })
+        ]
+      }
+    ),
+    isOpen && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Panel, { ask, overview, failure, onOutdated: reload, onClose: () => setOpen(false) })
+  ] });
+}
+
+// npm/client/panel/panel.css
+var panel_default = "/* The mark, the panel, and a command's answer in a new session. They share the card's parts. */\n.warrant-dot {\n  flex: none;\n  width: 6px;\n  height: 6px;\n  border-radius: 50%;\n  background: var(--warrant-dot, var(--dsw-alias-label-caption));\n}\n\n:is(.warrant-mark, .warrant-rows li):is([data-state='working'], [data-group='allowed']) {\n  --warrant-dot: var(--dsw-alias-state-success-primary);\n}\n\n.warrant-rows li[data-group='changes'] {\n  --warrant-dot: var(--dsw-alias-state-business-primary);\n}\n\n:is(.warrant-mark, .warrant-rows li):is([data-group='stopped'], [data-grant]) {\n  --warrant-dot: var(--dsw-alias-state-warn-primary);\n}\n\n:is(.warrant-mark, .warrant-rows li):is([data-state='unavailable'], [data-state='unknown'], [data-group='lost']) {\n  --warrant-dot: var(--dsw-alias-state-error-primary);\n}\n\n.warrant-mark {\n  position: relative;\n  display: inline-flex;\n  flex: none;\n  align-items: center;\n  gap: 6px;\n  height: 28px;\n  padding: 0 6px;\n  border: 0;\n  border-radius: 14px;\n  background: none;\n  color: var(--dsw-alias-label-secondary);\n  font: inherit;\n  font-size: 13px;\n  font-weight: 500;\n  white-space: nowrap;\n  cursor: pointer;\n}\n\n.warrant-mark:hover,\n.warrant-close:hover,\n.warrant-filters button:hover {\n  background: var(--dsw-alias-interactive-bg-hover);\n}\n\n.warrant-mark .warrant-dot {\n  position: absolute;\n  top: 16px;\n  left: 17px;\n  box-shadow: 0 0 0 1.5px var(--dsw-specific-input-major);\n}\n\n.warrant-mark .warrant-tag {\n  background: color-mix(in srgb, var(--dsw-alias-state-warn-primary) 18%, transparent);\n  color: var(--dsw-alias-label-primary);\n  line-height: 20px;\n}\n\n/* DSH's own controls drop their labels at this width of the composer. */\n@container (width <= 460px) {\n  .warrant-mark-text {\n    display: none;\n  }\n}\n\n.warrant-panel {\n  --warrant-accent: var(--dsw-alias-label-secondary);\n  box-sizing: border-box;\n  flex-direction: column;\n  width: 560px;\n  max-width: calc(100vw - 24px);\n  height: calc(100dvh - 24px);\n  max-height: none;\n  margin: 12px 12px 12px auto;\n  padding: 0;\n  overflow: hidden;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 20px;\n  outline: none;\n  background: var(--dsw-alias-bg-layer-2, var(--dsw-specific-input-major));\n  box-shadow: var(--dsw-shadow-lv3);\n  white-space: normal;\n  cursor: auto;\n}\n\n.warrant-panel[open] {\n  display: flex;\n}\n\n.warrant-panel::backdrop {\n  background: var(--dsw-alias-bg-mask-1, #0004);\n}\n\n.warrant-panel > header {\n  display: grid;\n  grid-template-columns: 1fr auto;\n  align-items: center;\n  gap: 4px;\n  padding: 14px 14px 0 20px;\n  border-bottom: 1px solid var(--dsw-alias-border-l2);\n}\n\n.warrant-panel h2 {\n  font-size: 16px;\n  font-weight: 500;\n}\n\n.warrant-close {\n  --warrant-stroke: transparent calc(50% - 0.7px), currentcolor 0 calc(50% + 0.7px), transparent 0;\n  display: grid;\n  place-items: center;\n  width: 28px;\n  height: 28px;\n  border: 0;\n  border-radius: 50%;\n  background: none;\n  color: var(--dsw-alias-label-secondary);\n  cursor: pointer;\n}\n\n.warrant-close::before {\n  content: '';\n  width: 11px;\n  height: 11px;\n  background: linear-gradient(45deg, var(--warrant-stroke)), linear-gradient(-45deg, var(--warrant-stroke));\n}\n\n.warrant-panel [role='tablist'] {\n  display: flex;\n  gap: 24px;\n}\n\n.warrant-panel [role='tab'] {\n  padding: 6px 0 8px;\n  border: 0;\n  border-bottom: 2px solid transparent;\n  background: none;\n  color: var(--dsw-alias-label-secondary);\n  font-weight: 500;\n  cursor: pointer;\n}\n\n.warrant-panel [aria-selected='true'] {\n  border-color: currentcolor;\n  color: var(--dsw-alias-state-business-primary);\n}\n\n.warrant-grant {\n  display: flex;\n  flex-wrap: wrap;\n  align-items: center;\n  gap: 8px 12px;\n  padding: 10px 20px;\n  background: color-mix(in srgb, var(--dsw-alias-state-warn-primary) 13%, transparent);\n}\n\n.warrant-grant p {\n  flex: 1 1 220px;\n}\n\n.warrant-panel .warrant-pane {\n  flex: 1;\n  padding: 14px 20px 20px;\n  overflow-y: auto;\n  outline-offset: -2px;\n  overscroll-behavior: contain;\n}\n\n.warrant-panel strong {\n  font-weight: 500;\n}\n\n.warrant-panel :is(p, dd) > code,\n.warrant-reply code {\n  font-size: 12px;\n}\n\n.warrant-panel .warrant-failure {\n  margin: 4px 0;\n}\n\n.warrant-panel .warrant-button {\n  min-height: 28px;\n  padding: 0 12px;\n  font-size: 13px;\n}\n\n.warrant-stack,\n.warrant-rows li {\n  display: grid;\n  grid-template-columns: minmax(0, 1fr);\n  gap: 10px;\n}\n\n.warrant-empty {\n  padding: 48px 12px;\n  text-align: center;\n}\n\n.warrant-filters,\n.warrant-buttons {\n  display: flex;\n  flex-wrap: wrap;\n  align-items: center;\n  gap: 8px;\n}\n\n.warrant-filters {\n  gap: 8px 2px;\n}\n\n.warrant-filters button {\n  padding: 4px 10px;\n  border: 0;\n  border-radius: 14px;\n  background: none;\n  color: var(--dsw-alias-label-secondary);\n  cursor: pointer;\n}\n\n.warrant-filters [aria-pressed='true'] {\n  background: var(--dsw-alias-interactive-bg-hover);\n  color: var(--dsw-alias-label-primary);\n  font-weight: 500;\n}\n\n.warrant-filters input {\n  flex-basis: 100%;\n}\n\n.warrant-rows {\n  list-style: none;\n}\n\n.warrant-rows li {\n  gap: 4px;\n  padding: 12px 0 12px 14px;\n}\n\n.warrant-rows li + li {\n  border-top: 1px solid var(--dsw-alias-border-l2);\n}\n\n.warrant-row-head {\n  display: flex;\n  flex-wrap: wrap;\n  align-items: center;\n  gap: 0 8px;\n}\n\n.warrant-row-head .warrant-dot {\n  margin-left: -14px;\n}\n\n.warrant-row-head > :last-child {\n  margin-left: auto;\n}\n\n.warrant-row-head time {\n  color: var(--dsw-alias-label-secondary);\n  font-size: 12px;\n  font-variant-numeric: tabular-nums;\n}\n\n.warrant-panel .warrant-tag {\n  background: var(--dsw-alias-interactive-bg-hover);\n  font-weight: 400;\n}\n\n.warrant-panel .warrant-row-head .warrant-tag,\n.warrant-panel [data-stray] .warrant-caption {\n  background: color-mix(in srgb, var(--dsw-alias-state-error-primary) 14%, transparent);\n}\n\n.warrant-call {\n  max-height: 240px;\n  padding: 6px 10px;\n  overflow-y: auto;\n  border-radius: 8px;\n  background: var(--dsw-alias-markdown-code-block);\n  font-size: 12px;\n  white-space: pre-wrap;\n}\n\n.warrant-why::first-letter {\n  text-transform: uppercase;\n}\n\n.warrant-reply {\n  box-sizing: border-box;\n  width: calc(100% - 2 * var(--dsh-composer-side-clearance, 0px));\n  max-width: var(--dsh-composer-card-max-width, 780px);\n  margin: 0 auto;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 16px;\n  background: var(--dsw-specific-input-major);\n}\n\n.warrant-reply header {\n  display: flex;\n  align-items: center;\n  justify-content: space-between;\n  padding: 6px 8px 0 16px;\n  color: var(--dsw-alias-label-secondary);\n}\n\n.warrant-reply p {\n  max-height: 36vh;\n  padding: 0 16px 12px;\n  overflow-y: auto;\n  white-space: pre-wrap;\n}\n\n@media (width <= 480px) {\n  .warrant-panel {\n    max-width: 100vw;\n    height: 100dvh;\n    margin: 0;\n    border: 0;\n    border-radius: 0;\n  }\n\n  .warrant-panel .warrant-pane {\n    padding-inline: 14px;\n  }\n}\n";
+
+// npm/client/panel/reply.jsx
+var import_react16 = require("react");
+var import_jsx_runtime15 = require("react/jsx-runtime");
+var COMMANDS = ["warrant", "task", "auto-report"];
+function CommandReply({ watch }) {
+  const { t, language } = useText();
+  const [reply, setReply] = (0, import_react16.useState)(
+    /** @type {{ name: string, text: string } | undefined} */
+    void 0
+  );
+  (0, import_react16.useEffect)(() => watch((name, text) => setReply(COMMANDS.includes(name) ? { name, text } : void 0)), [watch]);
+  return reply && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("section", { className: "warrant-reply warrant-surface", role: "status", lang: language, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("header", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("code", { children: [
+        "/",
+        reply.name
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("button", { type: "button", className: "warrant-close", "aria-label": t("close"), onClick: () => setReply(void 0) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Sentence, { text: reply.text }) })
+  ] });
+}
 
 // npm/client/index.jsx
-var import_jsx_runtime8 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 var inject = ["slots", "locale", "connection"];
 function apply(ctx) {
   ctx.effect(() => ctx.locale.register(NAMESPACE, TEXT));
   ctx.effect(() => {
     const style = document.head.appendChild(document.createElement("style"));
-    style.textContent = card_default;
+    style.textContent = card_default + panel_default;
     return () => style.remove();
   });
   replaceStockCard(ctx, (props) => {
     const { matched, t } = props;
-    const request = (0, import_react8.useMemo)(() => requestOf(ctx, matched), [matched]);
+    const request = (0, import_react17.useMemo)(() => requestOf(ctx, matched), [matched]);
     const rawArguments = useRawArguments(props);
-    return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Translation.Provider, { value: { t }, children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(ApprovalCard, { request, rawArguments }, matched.key) });
+    return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Translation.Provider, { value: { t }, children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(ApprovalCard, { request, rawArguments }, matched.key) });
+  });
+  addToComposer(ctx, "left", ({ sessionId, t }) => {
+    const ask = (0, import_react17.useMemo)(() => panelOf(ctx, sessionId), [sessionId]);
+    return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Translation.Provider, { value: { t }, children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Boundary, { fallback: null, children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Mark, { ask }) }, sessionId) });
+  });
+  addToComposer(ctx, "dock", ({ sessionId, t, useSession }) => {
+    const isNew = useSession?.(({ blank }) => blank);
+    const watch = (0, import_react17.useCallback)((listener) => watchCommands(ctx, sessionId, listener), [sessionId]);
+    return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Translation.Provider, { value: { t }, children: isNew && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(CommandReply, { watch }, sessionId) });
   });
   ctx.inject(["sessions"], (scope) => scope.effect(() => callForAttention(scope, ctx.locale.bind(NAMESPACE))));
 }

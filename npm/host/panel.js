@@ -57,7 +57,7 @@ export function servePanel(ctx, gates) {
     name: 'auto-report',
     description: 'List what was allowed, asked, denied and changed in this session',
     run: (id, session) =>
-      engine.report(sessionFacts(ctx, session), languages.get(id) ?? 'en', -60 * new Date().getTimezoneOffset()),
+      engine.report(sessionFacts(ctx, session)).text(languages.get(id) ?? 'en', -60 * new Date().getTimezoneOffset()),
   })
   registerCommand(ctx, {
     name: 'warrant',

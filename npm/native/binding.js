@@ -10,6 +10,8 @@ export const {
   Governance,
   Issue,
   Job,
+  SessionReport,
+  SessionWork,
   TaskBook,
   UndoBook,
   WorkspaceRules,

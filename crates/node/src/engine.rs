@@ -9,8 +9,8 @@ use warrant_dsh::status::{HostFacts, Overview, Seam};
 use warrant_dsh::{RUNTIME, sandbox};
 use warrant_engine::{
     Amendment, Answer, Card, DecisionPage, Folders, GrantRefusal, Language as PageLanguage, Moment, Readiness,
-    Reply as ClassifierReply, Request, Row, Runner, Screening, SessionReport, SharedApprovals, Step, Storage,
-    ThisMachine, usual_temp_folders,
+    Reply as ClassifierReply, Request, Row, Runner, Screening, SharedApprovals, Step, Storage, ThisMachine,
+    usual_temp_folders,
 };
 
 use crate::bounds::Bounds;
@@ -18,8 +18,7 @@ use crate::governance::Governance;
 use crate::host::{CallFacts, SessionFacts};
 use crate::job::Job;
 use crate::json::{self, Json};
-use crate::panel::{Job, SessionWork};
-use crate::undo::Saving;
+use crate::panel::{SessionReport, SessionWork};
 use crate::{js_error, log};
 
 /// What came of "Allow this task".
@@ -237,19 +236,11 @@ impl Engine {
         self.0.end_session(&session);
     }
 
-    /// The text of `/auto-report`. Throws if the store cannot be read.
-    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
-    pub fn report(
-        &self,
-        session: SessionFacts,
-        language: Json<PageLanguage>,
-        utc_offset_seconds: i32,
-    ) -> napi::Result<AsyncTask<Job>> {
-        let report = SessionReport::of(&self.0, &session.id).map_err(js_error)?;
-        // `/warrant` tells of snapshots that cannot be read. The decisions are worth having without them.
-        Ok(self
-            .work(session)
-            .start(move |work| Ok(report.text(&work.changes().unwrap_or_default(), language.0, utc_offset_seconds))))
+    /// Throws if the store cannot be read.
+    #[napi(catch_unwind)]
+    pub fn report(&self, session: SessionFacts) -> napi::Result<SessionReport> {
+        let decisions = warrant_engine::SessionReport::of(&self.0, &session.id).map_err(js_error)?;
+        Ok(SessionReport(decisions.into(), self.work(session)))
     }
 
     /// The text of `/warrant`.

@@ -1,6 +1,6 @@
 //! How data crosses: the plugin's own by serde, and other programs' as a copy that takes bounded time and stack.
 
-use napi::bindgen_prelude::{FromNapiValue, JsObjectValue, Object, ToNapiValue, Unknown};
+use napi::bindgen_prelude::{FromNapiValue, JsObjectValue, Object, ToNapiValue, TypeName, Unknown};
 use napi::{Env, JsString, JsValue, ValueType, sys};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,6 +15,17 @@ const MAX_TEXT_BYTES: usize = 4 << 20;
 /// A value that crosses as serde describes it. `types.rs` declares `T` for TypeScript, under the name used for it here.
 #[derive(Debug)]
 pub struct Json<T>(pub T);
+
+/// So that a promise can resolve to it.
+impl<T> TypeName for Json<T> {
+    fn type_name() -> &'static str {
+        "Json"
+    }
+
+    fn value_type() -> ValueType {
+        ValueType::Unknown
+    }
+}
 
 #[expect(unsafe_code, reason = "the trait's method is unsafe")]
 impl<T: Serialize> ToNapiValue for Json<T> {

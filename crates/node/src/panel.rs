@@ -8,6 +8,7 @@ use napi::{Env, Task};
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::Value;
+use warrant_engine::Language as PageLanguage;
 
 use crate::js_error;
 use crate::json::Json;
@@ -20,45 +21,61 @@ pub struct SessionWork(pub(crate) Arc<warrant_engine::SessionWork>);
 #[napi]
 impl SessionWork {
     #[napi(catch_unwind, ts_return_type = "Promise<ChangeSummary[]>")]
-    pub fn changes(&self) -> AsyncTask<Job> {
+    pub fn changes(&self) -> AsyncTask<Lookup> {
         self.start(warrant_engine::SessionWork::changes)
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<ChangePreview>")]
-    pub fn preview(&self, change: i64) -> AsyncTask<Job> {
+    pub fn preview(&self, change: i64) -> AsyncTask<Lookup> {
         self.start(move |work| work.preview(change))
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<Undone>")]
-    pub fn undo(&self, change: i64, digest: String) -> AsyncTask<Job> {
+    pub fn undo(&self, change: i64, digest: String) -> AsyncTask<Lookup> {
         self.start(move |work| work.undo(change, &digest))
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<ShownReview>")]
-    pub fn review(&self) -> AsyncTask<Job> {
+    pub fn review(&self) -> AsyncTask<Lookup> {
         self.start(warrant_engine::SessionWork::review)
     }
 }
 
+/// Not part of the package's public API.
+#[napi]
+#[derive(Debug)]
+pub struct SessionReport(pub(crate) Arc<warrant_engine::SessionReport>, pub(crate) SessionWork);
+
+#[napi]
+impl SessionReport {
+    /// The text of `/auto-report`.
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn text(&self, language: Json<PageLanguage>, utc_offset_seconds: i32) -> AsyncTask<Lookup> {
+        let report = Arc::clone(&self.0);
+        // `/warrant` tells of snapshots that cannot be read. The decisions are worth having without them.
+        self.1.start(move |work| Ok(report.text(&work.changes().unwrap_or_default(), language.0, utc_offset_seconds)))
+    }
+}
+
 impl SessionWork {
-    pub(crate) fn start<T: Serialize>(
+    fn start<T: Serialize>(
         &self,
         run: impl Fn(&warrant_engine::SessionWork) -> Result<T, Box<dyn std::error::Error>> + Send + 'static,
-    ) -> AsyncTask<Job> {
+    ) -> AsyncTask<Lookup> {
         let work = Arc::clone(&self.0);
-        AsyncTask::new(Job(Box::new(move || serde_json::to_value(run(&work).map_err(js_error)?).map_err(js_error))))
+        AsyncTask::new(Lookup(Box::new(move || serde_json::to_value(run(&work).map_err(js_error)?).map_err(js_error))))
     }
 }
 
-pub struct Job(Box<dyn Fn() -> napi::Result<Value> + Send>);
+pub struct Lookup(Box<dyn Fn() -> napi::Result<Value> + Send>);
 
-impl std::fmt::Debug for Job {
+impl std::fmt::Debug for Lookup {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.debug_struct("Job").finish_non_exhaustive()
+        formatter.debug_struct("Lookup").finish_non_exhaustive()
     }
 }
 
-impl Task for Job {
+impl Task for Lookup {
     type Output = Value;
     type JsValue = Json<Value>;
 

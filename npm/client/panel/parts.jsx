@@ -38,7 +38,7 @@ export function FileDiff({ path, diff = 'unavailable', note }) {
   return <Diff path={path} note={path.endsWith('/') ? note : `${note} · ${t(`noDiff.${diff}`)}`} />
 }
 
-/** @param {{ names: string[], max?: number }} props */
+/** @param {{ names: readonly string[], max?: number }} props */
 export function Names({ names, max = 4 }) {
   const { t } = useText()
   return (

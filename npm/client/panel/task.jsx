@@ -26,7 +26,7 @@ export function Task({ ask, overview: { task, taskHealth } }) {
     )
   }
   const { authority, state, returnReason, acceptedBy } = task
-  const names = (/** @type {string[]} */ all) => (all.length > 0 ? <Names names={all} max={Infinity} /> : t('task.none'))
+  const names = (/** @type {readonly string[]} */ all) => (all.length > 0 ? <Names names={all} max={Infinity} /> : t('task.none'))
   return (
     <div className="warrant-stack">
       <h3 className="warrant-headline">
