@@ -2,6 +2,7 @@
 import { unlessAborted } from '../host/abort.js'
 import * as native from '../native/index.js'
 import { frozen } from './frozen.js'
+import { fetchThroughProxy, ProxyError } from './github-proxy.js'
 
 /** @import { AuthorityRejected, AuthorityResult, BlockAccepted } from '../native/index.js' */
 
@@ -30,7 +31,7 @@ export function parseV1AuthorityBlock(body) {
   return frozen(native.parseV1AuthorityBlock(body))
 }
 
-/** Provides the authority that an open Issue holds. No config key or variable changes where the request goes. */
+/** Provides the authority that an open Issue holds. No config key or variable changes which server is asked. */
 export class GitHubIssueAuthorityProvider {
   /** @readonly */
   kind = 'github-issue'
@@ -40,9 +41,9 @@ export class GitHubIssueAuthorityProvider {
   /**
    * Throws on bad config, naming the key.
    * @param {GitHubIssueConfig} config
-   * @param {GitHubTransport} [transport] by default `fetch`
+   * @param {GitHubTransport} [transport] by default `fetch`, through the user's proxy
    */
-  constructor(config, transport = fetch) {
+  constructor(config, transport = fetchThroughProxy) {
     this.#issue = new native.Issue(config)
     this.#transport = transport
   }
@@ -67,6 +68,7 @@ export class GitHubIssueAuthorityProvider {
     } catch (error) {
       if (signal?.aborted) return frozen(issue.unavailable('the request was cancelled'))
       if (deadline.signal.aborted) return frozen(issue.unavailable(`the request timed out after ${issue.timeoutMs} ms`))
+      if (error instanceof ProxyError) return frozen(issue.unavailable(`${error.message}${codeOf(error.cause)}`))
       return frozen(issue.unavailable(`GitHub could not be reached${codeOf(error)}`))
     } finally {
       clearTimeout(timer)
@@ -81,8 +83,8 @@ export class GitHubIssueAuthorityProvider {
     const headers = { ...HEADERS, ...(authorization && { Authorization: authorization }) }
     const transport = this.#transport
     const response = await transport(this.#issue.url, { method: 'GET', headers, redirect: 'manual', signal })
-    const [left, retry] = ['x-ratelimit-remaining', 'retry-after'].map(name => response.headers.get(name))
-    return this.#issue.read(response.status, left, retry, await readUntilPast(this.#issue.maxReplyBytes, response))
+    const body = await readUntilPast(this.#issue.maxReplyBytes, response)
+    return this.#issue.read(response.status, Object.fromEntries(response.headers), body)
   }
 }
 

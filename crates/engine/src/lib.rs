@@ -64,4 +64,6 @@ pub use warrant_policy::{Author, Protection, RuleEffect, RuleMatch, RuleOutcome,
 pub use warrant_snapshots as snapshots;
 pub use warrant_store::{EvidenceRecord, Fault, Filter, Pruned, Record, Store, Verification};
 pub use workspace::machine::{Machine, ThisMachine};
-pub use workspace::manifest::{ChangeKind, Drift, FileChange, FileDiff, Manifest, ManifestError, MovedRef, NoDiff};
+pub use workspace::manifest::{
+    ChangeKind, CommitChange, Drift, FileChange, FileDiff, Manifest, ManifestError, MovedRef, NoDiff,
+};

@@ -1,5 +1,7 @@
 //! The authority block, and the GitHub Issue that holds it.
 
+use std::collections::HashMap;
+
 use napi::bindgen_prelude::{Uint8Array, Unknown};
 use napi::{Either, Env};
 use napi_derive::napi;
@@ -74,11 +76,11 @@ impl Issue {
         self.0.authorization(token.as_deref()).map_or_else(|rejection| Either::B(rejection.into()), Either::A)
     }
 
-    /// `left` and `retry` are the headers `x-ratelimit-remaining` and `retry-after`.
     #[napi(catch_unwind)]
-    pub fn read(&self, status: u32, left: Option<String>, retry: Option<String>, body: Uint8Array) -> AuthorityResult {
-        let (remaining, retry_after) = (left.as_deref(), retry.as_deref());
-        authority::result(self.0.read(task::IssueReply { status, remaining, retry_after, body: &body }))
+    pub fn read(&self, status: u32, headers: HashMap<String, String>, body: Uint8Array) -> AuthorityResult {
+        let [remaining, reset, retry_after] = ["x-ratelimit-remaining", "x-ratelimit-reset", "retry-after"]
+            .map(|name| headers.get(name).map(String::as_str));
+        authority::result(self.0.read(task::IssueReply { status, remaining, reset, retry_after, body: &body }))
     }
 
     /// The result when there was no reply.

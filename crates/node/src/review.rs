@@ -1,7 +1,7 @@
 //! What `dsh-warrant task review` prints. `warrant_engine::ReviewReport` documents each field.
 
 use napi_derive::napi;
-use warrant_engine::{self as engine, EvidenceRecord, FileChange, ReviewReport};
+use warrant_engine::{self as engine, CommitChange, EvidenceRecord, FileChange, ReviewReport};
 
 use crate::json::Json;
 use crate::task_book::TaskStatus;
@@ -11,9 +11,11 @@ use crate::task_book::TaskStatus;
 pub struct TaskReview {
     pub task: TaskStatus,
     pub files: Json<Vec<FileChange>>,
+    pub commits: Json<Vec<CommitChange>>,
     pub moved_refs: Vec<String>,
     pub changed_since: Vec<String>,
     pub miscommitted: Vec<String>,
+    pub unreviewed: Vec<String>,
     pub denials: Vec<Denial>,
     pub evidence: Json<Vec<EvidenceRecord>>,
 }
@@ -36,9 +38,11 @@ impl TaskReview {
         Self {
             task,
             files: Json(report.files),
+            commits: Json(report.commits),
             moved_refs: report.moved_refs.into_iter().map(|moved| moved.name).collect(),
             changed_since: report.changed_since,
             miscommitted: report.miscommitted,
+            unreviewed: report.unreviewed,
             denials: report.denials.into_iter().map(Denial::from).collect(),
             evidence: Json(report.evidence),
         }

@@ -107,10 +107,10 @@ impl TaskBook {
         self.0.send_back(&reason).map(|task| self.status_of(task)).map_err(js_error)
     }
 
-    /// Throws unless the workspace holds what was accepted.
+    /// Throws unless the workspace holds what was accepted, and the commits being pushed hold nothing else.
     #[napi(catch_unwind)]
-    pub fn verify(&self) -> napi::Result<TaskStatus> {
-        self.0.verify().map(|task| self.status_of(task)).map_err(js_error)
+    pub fn verify(&self, hook_input: Option<String>) -> napi::Result<TaskStatus> {
+        self.0.verify_push(&hook_input.unwrap_or_default()).map(|task| self.status_of(task)).map_err(js_error)
     }
 
     #[napi(catch_unwind)]

@@ -24,6 +24,7 @@ pub fn type_declarations() -> String {
     all.visit::<engine::EvidenceRecord>();
     all.visit::<engine::Filter>();
     all.visit::<engine::GrantRefusal>();
+    all.visit::<engine::CommitChange>();
     all.visit::<engine::FileChange>();
     all.visit::<engine::Moment>();
     all.visit::<engine::Readiness>();

@@ -66,9 +66,15 @@ pub trait Files {
     /// At most `limit` of the names in a directory.
     fn names(&self, directory: &str, limit: usize) -> Vec<String>;
 
-    /// Whether git ignores a path in the workspace. It need not exist. A tracked file is not ignored.
-    fn is_ignored(&self, _workspace: &str, _path: &str) -> bool {
-        false
+    /// Whether git ignores a path in the workspace. It need not exist. A tracked file is not ignored. `None` if git
+    /// failed.
+    fn is_ignored(&self, _workspace: &str, _path: &str) -> Option<bool> {
+        Some(false)
+    }
+
+    /// What git says of the repository that has this root. `None` if it failed.
+    fn heads(&self, _repository: &str) -> Option<Heads> {
+        Some(Heads::default())
     }
 
     /// The paths, from the root of a repository, that differ between two of its commits. `None` if that is not known.
@@ -85,6 +91,15 @@ pub trait Files {
     fn commits_left_behind(&self, _folder: &str, _revision: &str) -> Option<usize> {
         None
     }
+}
+
+/// Branches, by their short names.
+#[derive(Clone, Debug, Default)]
+pub struct Heads {
+    /// The one that is checked out.
+    pub current: Option<String>,
+    /// The default branch of each remote.
+    pub defaults: Vec<String>,
 }
 
 /// Paths are from the repository's root.

@@ -22,7 +22,7 @@ mod wildcard;
 
 pub use action::{Action, FileOperation, FileUse, Flaw, Folder, Shell, ShellCommand, ToolCall};
 pub use assessment::{Assessment, Reason, Risk, Script, Span};
-pub use context::{Context, Cwd, FileKind, Files, NoFiles, UnsavedWork};
+pub use context::{Context, Cwd, FileKind, Files, Heads, NoFiles, UnsavedWork};
 pub use disk::{is_cache, is_credential_name, is_disposable, is_dotenv, may_hold_secrets};
 pub use effect::{Effect, EffectKind, Extent, PathChange, Zone};
 pub use host::Host;

@@ -1,10 +1,12 @@
 //! A repository's branches by their short names, and which of them is the default.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 
 use crate::git::{GitError, Repository};
+use crate::memo::Memo;
 
 /// Without a remote that names a default branch, the first of these that exists is taken for it.
 const USUAL_DEFAULTS: [&str; 3] = ["main", "master", "trunk"];
@@ -23,26 +25,51 @@ pub struct Branches {
     pub remotes: Vec<String>,
 }
 
+/// What the `HEAD`s name, by short names.
+#[derive(Clone, Debug, Default)]
+pub struct Heads {
+    pub current: Option<String>,
+    /// The default branch of each remote that has one, with `origin` first.
+    pub defaults: Vec<String>,
+}
+
 impl Repository {
     pub fn branch_names(&self) -> Result<Branches, GitError> {
-        let line = |bytes: Vec<u8>| Some(bytes.trim().to_str_lossy().into_owned()).filter(|text| !text.is_empty());
-        let current = line(self.output("branch", &["--show-current"])?);
-        let configured = line(self.output("config", &["--default=", "--get", "init.defaultBranch"])?);
-        let remotes: Vec<String> = self.output("remote", &[])?.to_str_lossy().lines().map(str::to_owned).collect();
-        let listing = self.output("for-each-ref", &["--format=%(refname) %(symref)", "refs/heads", "refs/remotes"])?;
+        let (Heads { current, defaults }, remotes) = (Heads::clone(&*self.heads()?), self.remotes()?);
+        let mut names = BTreeSet::from_iter(current.clone());
+        names.extend(self.branches()?.keys().filter_map(|name| short_name(name, &remotes)).map(str::to_owned));
+        names.remove("HEAD");
 
-        let (mut names, mut default) = (BTreeSet::from_iter(current.clone()), None);
-        for (name, target) in listing.to_str_lossy().lines().filter_map(|line| line.split_once(' ')) {
-            match short_name(name, &remotes) {
-                Some("HEAD") if default.is_none() || name == "refs/remotes/origin/HEAD" => {
-                    default = short_name(target, &remotes).map(str::to_owned).or(default);
-                }
-                Some("HEAD") | None => {}
-                Some(branch) => _ = names.insert(branch.to_owned()),
-            }
-        }
+        let configured = self.line("config", &["--default=", "--get", "init.defaultBranch"])?;
         let usual = || configured.into_iter().chain(USUAL_DEFAULTS.map(String::from)).find(|it| names.contains(it));
-        Ok(Branches { current, default: default.or_else(usual), names, remotes })
+        Ok(Branches { current, default: defaults.into_iter().next().or_else(usual), names, remotes })
+    }
+
+    /// Git is asked again only when a file has changed that may hold one of them.
+    pub fn heads(&self) -> Result<Arc<Heads>, GitError> {
+        static KEPT: Memo<Heads> = Memo::new();
+        KEPT.get(self.root(), |sources| {
+            let (own, common) = (self.own_folder(), self.common_folder());
+            sources.watch(["HEAD", "reftable/tables.list"].map(|name| own.join(name)));
+            sources.watch(["config", "reftable/tables.list"].map(|name| common.join(name)));
+            let remotes = self.remotes()?;
+            sources.watch(remotes.iter().map(|remote| common.join("refs/remotes").join(remote)));
+
+            let listing = self.output("for-each-ref", &["--format=%(symref)", "refs/remotes/**/HEAD"])?;
+            let listing = listing.to_str_lossy();
+            let mut targets: Vec<_> = listing.lines().collect();
+            targets.sort_by_key(|target| !target.starts_with("refs/remotes/origin/"));
+            let defaults = targets.iter().filter_map(|name| short_name(name, &remotes)).map(str::to_owned).collect();
+            Ok(Heads { current: self.line("branch", &["--show-current"])?, defaults })
+        })
+    }
+
+    fn remotes(&self) -> Result<Vec<String>, GitError> {
+        Ok(self.output("remote", &[])?.to_str_lossy().lines().map(str::to_owned).collect())
+    }
+
+    fn line(&self, name: &'static str, arguments: &[&str]) -> Result<Option<String>, GitError> {
+        Ok(Some(self.output(name, arguments)?.trim().to_str_lossy().into_owned()).filter(|text| !text.is_empty()))
     }
 }
 

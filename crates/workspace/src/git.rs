@@ -1,7 +1,7 @@
 //! Reads a repository through the `git` program.
 //!
 //! The agent may have written the repository's config, so nothing in it may name a program that runs: no command
-//! used here applies a filter or a diff driver (`status.rs` turns them off), and [`Repository::command`] turns off the rest.
+//! used here applies a filter or a diff driver ([`Repository::unfiltered`] turns them off), and [`Repository::command`] turns off the rest.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -19,10 +19,14 @@ use crate::read_regular;
 const PATIENCE: Duration = Duration::from_secs(60);
 /// While the host's event loop is waiting.
 pub const BRIEF_PATIENCE: Duration = Duration::from_millis(90);
+/// The same for an answer that is then kept. A large index takes a while to list on a busy machine.
+pub const LOOKUP_PATIENCE: Duration = Duration::from_secs(2);
+/// These say where the user's own config is. Git's other variables could lead it to another repository.
+const KEPT_VARIABLES: [&str; 3] = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"];
 const MAX_POINTER_BYTES: usize = 8 << 10;
 const MAX_REFLOG_ENTRIES: &str = "--max-count=1000";
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("git {command} failed: {problem}")]
 pub struct GitError {
     command: &'static str,
@@ -30,10 +34,17 @@ pub struct GitError {
 }
 
 /// One file of a commit.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Blob {
     pub mode: String,
     pub id: String,
+}
+
+impl Blob {
+    /// Its id is then that of a commit of the submodule.
+    pub fn is_submodule(&self) -> bool {
+        self.mode == "160000"
+    }
 }
 
 /// A commit's files, by their path in the workspace.
@@ -52,8 +63,11 @@ pub struct Repository {
 impl Repository {
     /// The nearest one. `workspace` has no links in it.
     pub fn around(workspace: &Path) -> Option<Self> {
-        let is_root = |folder: &&Path| folder.join(".git").is_file() || folder.join(".git/HEAD").exists();
-        workspace.ancestors().find(is_root).map(|root| Self::at(root, workspace))
+        workspace.ancestors().find(|folder| Self::is_root(folder)).map(|root| Self::at(root, workspace))
+    }
+
+    pub fn is_root(folder: &Path) -> bool {
+        folder.join(".git").is_file() || folder.join(".git/HEAD").exists()
     }
 
     pub fn at(root: &Path, workspace: &Path) -> Self {
@@ -78,6 +92,21 @@ impl Repository {
         &self.root
     }
 
+    pub fn workspace(&self) -> &Path {
+        &self.workspace
+    }
+
+    /// The same repository, with paths from its root.
+    pub(crate) fn at_root(&self) -> Self {
+        Self { workspace: self.root.clone(), ..self.clone() }
+    }
+
+    /// The way from the root to the workspace, with `/` after each name.
+    pub(crate) fn prefix(&self) -> Vec<u8> {
+        let names = self.workspace.strip_prefix(&self.root).into_iter().flatten();
+        names.flat_map(|name| name.as_encoded_bytes().iter().chain(b"/")).copied().collect()
+    }
+
     /// `info/exclude`, which all worktrees of a repository share.
     pub fn exclude_file(&self) -> PathBuf {
         self.common_folder().join("info/exclude")
@@ -85,17 +114,23 @@ impl Repository {
 
     /// The folder that holds the objects and the refs. It is `.git`, except in a linked worktree or a submodule.
     pub fn common_folder(&self) -> PathBuf {
-        let pointer = |file: PathBuf, prefix: &str| {
-            let text = read_regular(&file, MAX_POINTER_BYTES)?;
-            Some(file.parent()?.join(text.strip_prefix(prefix.as_bytes())?.trim_ascii().to_path().ok()?))
-        };
-        let own = pointer(self.root.join(".git"), "gitdir:").unwrap_or_else(|| self.root.join(".git"));
-        pointer(own.join("commondir"), "").unwrap_or(own)
+        let own = self.own_folder();
+        pointer(&own.join("commondir"), "").unwrap_or(own)
+    }
+
+    /// The folder that holds this worktree's `HEAD` and index.
+    pub(crate) fn own_folder(&self) -> PathBuf {
+        let entry = self.root.join(".git");
+        pointer(&entry, "gitdir:").unwrap_or(entry)
     }
 
     /// The paths in the index that are at or below `path`.
     pub fn tracked(&self, path: &str) -> Result<Vec<BString>, GitError> {
-        let listing = self.output("ls-files", &["-z", "--recurse-submodules", "--", path])?;
+        self.paths("ls-files", &["-z", "--recurse-submodules", "--", path])
+    }
+
+    pub(crate) fn paths(&self, name: &'static str, arguments: &[&str]) -> Result<Vec<BString>, GitError> {
+        let listing = self.output(name, arguments)?;
         Ok(listing.split_str("\0").filter(|path| !path.is_empty()).map(BString::from).collect())
     }
 
@@ -161,7 +196,11 @@ impl Repository {
     }
 
     pub(crate) fn output(&self, name: &'static str, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
-        self.run(name, arguments, &[], |output| {
+        self.output_for(name, arguments, &[])
+    }
+
+    pub(crate) fn output_for(&self, name: &'static str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, GitError> {
+        self.run(name, arguments, input, |output| {
             let mut bytes = Vec::new();
             output.read_to_end(&mut bytes).map(|_| bytes)
         })
@@ -218,7 +257,9 @@ impl Repository {
     fn command(&self) -> Command {
         let mut git = Command::new("git");
         for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
-            git.env_remove(name);
+            if !KEPT_VARIABLES.iter().any(|kept| name == *kept) {
+                git.env_remove(name);
+            }
         }
         // `npx` puts the project's own programs first on the path.
         let path = env::var_os("PATH").unwrap_or_default();
@@ -241,4 +282,10 @@ impl Repository {
     fn holds_programs(&self, folder: &Path) -> bool {
         folder.starts_with(&self.workspace) || folder.ends_with("node_modules/.bin")
     }
+}
+
+/// The folder that a file names after `prefix`.
+fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = read_regular(file, MAX_POINTER_BYTES)?;
+    Some(file.parent()?.join(text.strip_prefix(prefix.as_bytes())?.trim_ascii().to_path().ok()?))
 }

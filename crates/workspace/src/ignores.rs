@@ -6,11 +6,10 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
-use ignore::Match;
-use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 use serde::{Deserialize, Serialize};
 
-use crate::git::{BRIEF_PATIENCE, Repository};
+use crate::git::{GitError, LOOKUP_PATIENCE, Repository};
+use crate::pattern::Pattern;
 use crate::read_regular;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -25,42 +24,107 @@ pub struct OuterFile {
 
 /// The rules in force in one folder, weakest first.
 #[derive(Clone, Debug, Default)]
-pub struct IgnoreRules(Vec<Arc<(PathBuf, Gitignore)>>);
+pub struct IgnoreRules {
+    files: Vec<Arc<(PathBuf, Vec<Pattern>)>>,
+    ignores_case: bool,
+}
 
 impl IgnoreRules {
-    pub fn outside(workspace: &Path, files: &[OuterFile]) -> Self {
-        files.iter().fold(Self::default(), |rules, file| match workspace.ancestors().nth(file.height) {
+    /// None yet, as at the top of a repository.
+    pub fn new(ignores_case: bool) -> Self {
+        Self { files: Vec::new(), ignores_case }
+    }
+
+    pub fn with_outer(self, workspace: &Path, files: &[OuterFile]) -> Self {
+        files.iter().fold(self, |rules, file| match workspace.ancestors().nth(file.height) {
             Some(folder) => rules.with(folder, &file.text),
             None => rules,
         })
     }
 
-    /// As in git, a line that is no valid pattern matches nothing.
     pub fn with(mut self, folder: &Path, text: &str) -> Self {
-        let mut patterns = GitignoreBuilder::new(".");
         // A stored manifest keeps each file as it was saved, byte order mark included.
-        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(text.as_bytes());
-        for line in text.lines() {
-            patterns.add_line(None, line).ok();
-        }
-        self.0.extend(patterns.build().map(|patterns| Arc::new((folder.to_owned(), patterns))));
+        let lines = text.strip_prefix('\u{feff}').unwrap_or(text).split('\n');
+        let lines = lines.map(|line| line.strip_suffix('\r').unwrap_or(line));
+        let patterns = lines.filter_map(|line| Pattern::parse(line.as_bytes(), self.ignores_case));
+        self.files.push(Arc::new((folder.to_owned(), patterns.collect())));
         self
     }
 
     /// Looks at `path` alone: the caller knows whether its folder is ignored.
     pub fn ignore(&self, path: &Path, is_folder: bool) -> bool {
-        let verdict = self.0.iter().rev().find_map(|file| {
+        let verdict = self.files.iter().rev().find_map(|file| {
             let (folder, patterns) = file.as_ref();
-            match patterns.matched(path.strip_prefix(folder).ok()?, is_folder) {
-                Match::None => None,
-                matched => Some(matched.is_ignore()),
-            }
+            let names = names_in(path.strip_prefix(folder).ok()?);
+            patterns.iter().rfind(|pattern| pattern.matches(&names, is_folder))
         });
-        verdict.unwrap_or(false)
+        verdict.is_some_and(|pattern| !pattern.is_exception)
+    }
+}
+
+fn names_in(path: &Path) -> Vec<&[u8]> {
+    path.iter().map(|name| name.as_encoded_bytes()).collect()
+}
+
+/// What a repository ignores apart from its `.gitignore` files.
+#[derive(Clone, Debug, Default)]
+pub struct Excludes {
+    /// The user's exclude file, then the repository's.
+    pub text: String,
+    pub ignores_case: bool,
+}
+
+impl Excludes {
+    pub fn of(repository: &Repository) -> Result<Self, GitError> {
+        let settings = repository.settings()?;
+        let texts = [&settings.excludes_file, &repository.exclude_file()].map(|file| text_of(file).unwrap_or_default());
+        let text = texts.each_ref().map(|text| text.trim_start_matches('\u{feff}')).join("\n");
+        Ok(Self { text, ignores_case: settings.ignores_case })
+    }
+
+    /// The rules at the repository's root, before its `.gitignore`. Those of a repository around it end there.
+    pub fn rules(&self, root: &Path) -> IgnoreRules {
+        IgnoreRules::new(self.ignores_case).with(root, &self.text)
+    }
+}
+
+/// The rules that reach a workspace from its repository.
+#[derive(Debug, Default)]
+pub struct OuterRules {
+    /// The excludes, and each `.gitignore` from the root to just above the workspace.
+    ///
+    /// There are none if they ignore the workspace itself, as a repository of dotfiles does: it would hide everything.
+    pub files: Vec<OuterFile>,
+    pub ignores_case: bool,
+}
+
+impl OuterRules {
+    pub fn of(workspace: &Path, repository: Option<&Repository>) -> Result<Self, GitError> {
+        let Some(repository) = repository else { return Ok(Self::default()) };
+        let folders: Vec<_> = workspace.ancestors().take_while(|above| above.starts_with(repository.root())).collect();
+        let top = folders.len().saturating_sub(1);
+
+        let Excludes { text, ignores_case } = Excludes::of(repository)?;
+        let mut outer = Self { files: vec![OuterFile { height: top, text }], ignores_case };
+        for (height, folder) in folders.iter().enumerate().rev() {
+            if height < top && outer.rules(workspace).ignore(folder, true) {
+                return Ok(Self { files: Vec::new(), ignores_case });
+            }
+            if height > 0 {
+                outer.files.extend(file_in(folder).map(|text| OuterFile { height, text }));
+            }
+        }
+        Ok(outer)
+    }
+
+    pub fn rules(&self, workspace: &Path) -> IgnoreRules {
+        IgnoreRules::new(self.ignores_case).with_outer(workspace, &self.files)
     }
 }
 
 /// Today's rules for all that lies under one folder. A `.gitignore` is read when a path first needs it.
+///
+/// If git fails, only the files in the folder count, so less is ignored.
 #[derive(Debug)]
 pub struct Ignores {
     top: PathBuf,
@@ -85,7 +149,7 @@ impl Ignores {
         way.into_iter().rev().try_fold(IgnoreRules::default(), |above, folder| {
             let read = || {
                 let inherited = match folder == self.top {
-                    true => IgnoreRules::outside(folder, &outer_files(folder, self.repository.as_ref())),
+                    true => OuterRules::of(folder, self.repository.as_ref()).unwrap_or_default().rules(folder),
                     false => Some(above).filter(|rules| !rules.ignore(folder, true))?,
                 };
                 Some(file_in(folder).iter().fold(inherited, |rules, text| rules.with(folder, text)))
@@ -105,44 +169,33 @@ fn text_of(file: &Path) -> Option<String> {
     read_regular(file, MAX_FILE_BYTES).map(|bytes| bytes.to_str_lossy().into_owned())
 }
 
-/// The user's and the repository's exclude files, and each `.gitignore` from the root to just above the workspace.
-///
-/// There are none if they ignore the workspace itself, as a repository of dotfiles does: it would hide everything.
-pub fn outer_files(workspace: &Path, repository: Option<&Repository>) -> Vec<OuterFile> {
-    let Some(repository) = repository else { return Vec::new() };
-    let folders: Vec<&Path> = workspace.ancestors().take_while(|above| above.starts_with(repository.root())).collect();
-    let top = folders.len().saturating_sub(1);
-
-    let excludes = gitconfig_excludes_path().into_iter().chain([repository.exclude_file()]);
-    let mut files: Vec<_> =
-        excludes.filter_map(|file| text_of(&file)).map(|text| OuterFile { height: top, text }).collect();
-    for (height, folder) in folders.iter().enumerate().rev() {
-        if height < top && IgnoreRules::outside(workspace, &files).ignore(folder, true) {
-            return Vec::new();
-        }
-        if height > 0 {
-            files.extend(file_in(folder).map(|text| OuterFile { height, text }));
-        }
-    }
-    files
-}
-
-/// Whether today's rules ignore `path` and git tracks nothing at or below it. When in doubt, they do not.
+/// Whether today's rules ignore `path` and git tracks nothing at or below it.
 ///
 /// A path that does not exist may be about to become a folder, so `dist/` covers a missing `dist`.
-pub fn is_ignored(workspace: &Path, path: &Path) -> bool {
-    let (Ok(relative), Ok(workspace)) = (path.strip_prefix(workspace), workspace.canonicalize()) else { return false };
-    let repository = Repository::around(&workspace).map(|repository| repository.within(BRIEF_PATIENCE));
+pub fn is_ignored(workspace: &Path, path: &Path) -> Result<bool, GitError> {
     let is_plain = |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
-    if !relative.components().all(is_plain) {
-        return false;
-    }
-
-    let path = workspace.join(relative);
+    let relative = path.strip_prefix(workspace).ok().filter(|relative| relative.components().all(is_plain));
+    let (Some(relative), Ok(mut place)) = (relative, workspace.canonicalize()) else { return Ok(false) };
+    let path = place.join(relative);
     let is_folder = fs::symlink_metadata(&path).map_or(true, |found| found.is_dir());
-    let matches = path != workspace && Ignores::under(&workspace, repository.clone()).ignore(&path, is_folder);
-    let is_untracked = |repository: Repository| {
-        relative.to_str().is_some_and(|path| repository.tracked(path).is_ok_and(|tracked| tracked.is_empty()))
-    };
-    matches && repository.is_none_or(is_untracked)
+
+    let mut repository = Repository::around(&place).map(|repository| repository.within(LOOKUP_PATIENCE));
+    // `None` from an ignored folder on.
+    let mut rules = Some(OuterRules::of(&place, repository.as_ref())?.rules(&place));
+    for (depth, name) in relative.iter().enumerate() {
+        if depth > 0 && Repository::is_root(&place) && (rules.is_some() || tracks(repository.as_ref(), &place)?) {
+            let inner = repository.insert(Repository::at(&place, &place).within(LOOKUP_PATIENCE));
+            rules = Some(Excludes::of(inner)?.rules(&place));
+        }
+        rules = rules.map(|rules| file_in(&place).iter().fold(rules, |rules, text| rules.with(&place, text)));
+        place.push(name);
+        rules = rules.filter(|rules| !rules.ignore(&place, is_folder || place != path));
+    }
+    Ok(rules.is_none() && !tracks(repository.as_ref(), &path)?)
+}
+
+fn tracks(repository: Option<&Repository>, path: &Path) -> Result<bool, GitError> {
+    let Some(repository) = repository else { return Ok(false) };
+    let names = names_in(path.strip_prefix(repository.root()).unwrap_or(path));
+    Ok(repository.index()?.holds(&names.join(&b'/')))
 }

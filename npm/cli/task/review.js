@@ -7,8 +7,8 @@ export const summary = "Show the task's whole change, its denials and its eviden
 
 const HELP = `Usage: dsh-warrant task review [options]
 
-Shows what the task submitted: its limits, the files changed since its first RUN, the calls that were refused, the
-evidence, and the diff where there is git. Outside review, it shows the change so far.
+Shows what the task submitted: its limits, the files changed and the commits made since its first RUN, the calls that
+were refused, the evidence, and the diff where there is git. Outside review, it shows the change so far.
 
 Options:
       --markdown          Print Markdown, for a pull request

@@ -1,7 +1,7 @@
 // A task's review, as lines. The caller makes them safe to print.
 import { describeEvidence, describeTask, factsOf, timeOf } from './task.js'
 
-/** @import { Denial, FileChange, NoDiff, TaskReview } from '../../native/index.js' */
+/** @import { CommitChange, Denial, FileChange, NoDiff, TaskReview } from '../../native/index.js' */
 
 const NO_DIFF = {
   'no-git': undefined,
@@ -42,17 +42,20 @@ export function reviewAsMarkdown(review) {
  * @param {TaskReview} review
  * @returns {[title: string, items: string[]][]}
  */
-function listsOf({ files, changedSince, miscommitted, movedRefs, denials, evidence }) {
+function listsOf({ files, commits, changedSince, miscommitted, unreviewed, movedRefs, denials, evidence }) {
   const warnings = {
     'Changed since the submission, so it cannot be accepted': changedSince,
+    'Committed since the submission and no part of it, so it cannot be accepted': unreviewed,
     'Committed with other content than the workspace has': miscommitted,
     'Protected refs that moved': movedRefs,
-    'Your own uncommitted work that was destroyed': files.flatMap(({ path, lostBy }) =>
-      lostBy === undefined ? [] : [`${path}: \`dsh-warrant undo ${lostBy}\` brings it back`],
+    'Your own uncommitted work that was destroyed': files.flatMap(describeLoss),
+    'Out of scope in a commit, so a push would carry it': commits.flatMap(({ id, files }) =>
+      files.filter((file) => !file.inScope).map(({ path }) => `${path} in ${shortened(id)}`),
     ),
   }
   const lists = {
     'Files changed': files.map(describeFile),
+    ...(commits.length > 0 && { Commits: commits.map(describeCommit) }),
     Denials: denials.map(describeDenial),
     Evidence: evidence.map(describeEvidence),
   }
@@ -61,15 +64,31 @@ function listsOf({ files, changedSince, miscommitted, movedRefs, denials, eviden
 }
 
 /** @param {FileChange & { from?: string, noDiff?: NoDiff }} file */
-function describeFile({ path, change, from, before, after, inScope, noDiff, wasDirty }) {
+function describeFile({ path, change, from, before, after, inScope, noDiff, wasDirty, lostForGood }) {
   const kinds = [...new Set([before, after])].filter((kind) => kind !== undefined).join(' -> ')
   const notes = [
     !inScope && 'OUT OF SCOPE',
     kinds !== 'file' && kinds,
     noDiff && NO_DIFF[noDiff],
-    wasDirty && 'its diff includes changes from before RUN',
+    wasDirty && !lostForGood && 'its diff includes changes from before RUN',
   ].filter(Boolean)
   return `${change.padEnd(9)}${from === undefined ? '' : `${from} -> `}${path}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`
+}
+
+/** @param {FileChange} file */
+function describeLoss({ path, lostBy, lostForGood }) {
+  if (lostBy !== undefined) return [`${path}: \`dsh-warrant undo ${lostBy}\` brings it back`]
+  return lostForGood ? [`${path}: no snapshot has a copy`] : []
+}
+
+/** @param {CommitChange} commit */
+function describeCommit({ id, message }) {
+  return `${shortened(id)} ${message.split('\n')[0]}`
+}
+
+/** @param {string} id */
+function shortened(id) {
+  return id.slice(0, 10)
 }
 
 /** @param {Denial} denial */
@@ -77,8 +96,23 @@ function describeDenial({ time, outcome, tool, command, rules }) {
   return `${timeOf(time)}  ${outcome} ${tool}: ${command}${rules.length > 0 ? ` [${rules.join(', ')}]` : ''}`
 }
 
-/** @param {TaskReview} review */
-function diffOf({ files }) {
+/**
+ * The task's whole change, then each commit with what that did not show of it.
+ * @param {TaskReview} review
+ */
+function diffOf({ files, commits }) {
+  const ofCommits = commits.flatMap((commit) => [
+    '',
+    `commit ${commit.id}`,
+    ...commit.message.split('\n').map((line) => `    ${line}`),
+    ...commit.files.map((file) => `  ${describeFile(file)}`),
+    ...hunksOf(commit.files),
+  ])
+  return [...hunksOf(files), ...ofCommits]
+}
+
+/** @param {FileChange[]} files */
+function hunksOf(files) {
   return files.flatMap(({ path, before, after, ...file }) => {
     const header = [`--- ${before ? `a/${path}` : '/dev/null'}`, `+++ ${after ? `b/${path}` : '/dev/null'}`]
     return 'diff' in file && file.diff ? [...header, ...file.diff.slice(0, -1).split('\n')] : []

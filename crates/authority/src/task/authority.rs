@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use warrant_policy::{ConfigError, Scope};
 
+use super::issue;
 use crate::config;
 use crate::wording::visible;
 
@@ -131,18 +132,28 @@ impl Authority {
         }
     }
 
+    /// Whether a task with this id is the same task.
+    pub fn has_id(&self, task_id: &str) -> bool {
+        self.is_same_name(Some(&self.task_id), Some(task_id))
+    }
+
+    /// On GitHub, `A/B` and `a/b` are one repository.
+    fn is_same_name(&self, own: Option<&str>, other: Option<&str>) -> bool {
+        own == other || self.source == issue::SOURCE && own.zip(other).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
+    }
+
     /// The keys whose values differ. When an authority was observed is no part of what it grants.
     pub fn differences(&self, other: &Self) -> Vec<&'static str> {
         let keys = [
-            ("taskId", self.task_id == other.task_id),
+            ("taskId", self.has_id(&other.task_id)),
             ("source", self.source == other.source),
-            ("repository", self.repository == other.repository),
+            ("repository", self.is_same_name(self.repository.as_deref(), other.repository.as_deref())),
             ("baselineRef", self.baseline_ref == other.baseline_ref),
             ("baselineSha", self.baseline_sha == other.baseline_sha),
             ("candidateBranch", self.candidate_branch == other.candidate_branch),
             ("allowedPaths", self.allowed_paths == other.allowed_paths),
             ("protectedBranches", self.protected_branches == other.protected_branches),
-            ("taskReference", self.task_reference == other.task_reference),
+            ("taskReference", self.is_same_name(self.task_reference.as_deref(), other.task_reference.as_deref())),
         ];
         keys.into_iter().filter(|(_, same)| !same).map(|(key, _)| key).collect()
     }
@@ -209,7 +220,7 @@ impl Form {
             _ if text.contains(char::is_control) => "must not hold control characters",
             _ if text.chars().count() > MAX_TEXT_CHARS => &format!("must have at most {MAX_TEXT_CHARS} characters"),
             Self::Ref if !is_ref_name(text) => "must be a valid git ref name",
-            Self::Sha if !is_sha(text) => "must be 7 to 40 hexadecimal digits",
+            Self::Sha if !is_sha(text) => "must be 7 to 64 hexadecimal digits",
             _ => return Ok(()),
         };
         Err(Rejection::of_field(place, problem))
@@ -217,7 +228,7 @@ impl Form {
 }
 
 fn is_sha(text: &str) -> bool {
-    (7..=40).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+    (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// The rules of `git check-ref-format --branch`, but for control characters, which no field may hold.

@@ -2,6 +2,7 @@
 //!
 //! Messages reach logs and the model, so none repeats a header, an error page or the token.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use warrant_policy::ConfigError;
@@ -10,7 +11,7 @@ use super::{Authority, Rejection, parse_block};
 use crate::config::{self, checked};
 
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
-const SOURCE: &str = "github-issue";
+pub(super) const SOURCE: &str = "github-issue";
 const MAX_NAME_CHARS: usize = 100;
 
 /// The config of the `governed-workflow-github` row.
@@ -33,6 +34,8 @@ pub struct IssueReply<'a> {
     pub status: u32,
     /// The `x-ratelimit-remaining` header.
     pub remaining: Option<&'a str>,
+    /// The `x-ratelimit-reset` header, in seconds since the Unix epoch.
+    pub reset: Option<&'a str>,
     /// The `retry-after` header.
     pub retry_after: Option<&'a str>,
     /// Reading may stop once it is past [`MAX_REPLY_BYTES`].
@@ -99,22 +102,36 @@ impl Issue {
         Err(cause.to_owned())
     }
 
-    fn meaning_of(&self, reply: IssueReply) -> &'static str {
+    fn meaning_of(&self, reply: IssueReply) -> String {
         let has_token = self.token_env.is_some();
         let is_limited = reply.status == 429
             || reply.remaining == Some("0")
             || reply.retry_after.is_some()
             || String::from_utf8_lossy(reply.body).contains("rate limit");
-        match reply.status {
+        let meaning = match reply.status {
             300..=399 => "GitHub answered with a redirect, which is not followed; name the Issue where it is now",
             401 if has_token => "GitHub refused the token",
-            403 | 429 if is_limited => "GitHub's rate limit is used up; try again later",
+            403 | 429 if is_limited => return self.rate_limit(reply),
             401 | 403 => "GitHub refused access",
             404 if has_token => "there is no such Issue, or the token may not read it",
             404 => "there is no such Issue, or its repository is private and needs a token",
             410 => "the Issue was deleted, or its repository has Issues turned off",
             _ => "GitHub did not give the Issue",
-        }
+        };
+        meaning.to_owned()
+    }
+
+    /// Every reply has a reset time, but it ends only the limit that counts requests.
+    fn rate_limit(&self, reply: IssueReply) -> String {
+        let wait = reply.retry_after.and_then(|seconds| seconds.parse::<u32>().ok());
+        let reset = reply.reset.filter(|_| reply.remaining == Some("0"));
+        let when = match (wait, reset.and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok())) {
+            (Some(seconds), _) => format!("in {seconds} seconds"),
+            (None, Some(time)) => format!("after {}", time.strftime("%F %T UTC")),
+            (None, None) => "in a few minutes".to_owned(),
+        };
+        let hint = ", or use a token, which has a higher limit: `--token-env GITHUB_TOKEN`, or `tokenEnv` in the row";
+        format!("GitHub's rate limit is used up; try again {when}{}", if self.token_env.is_none() { hint } else { "" })
     }
 }
 

@@ -6,7 +6,7 @@ use warrant_authority::{
     approval_gate, call_gate, classifier,
 };
 use warrant_engine::{Assessor, Folders, Session, Settings, Shells, ThisMachine};
-use warrant_policy::{Assessment, ConfigError, Context, Cwd, FileKind, Files, Rules, ToolCall};
+use warrant_policy::{Assessment, ConfigError, Context, Cwd, FileKind, Files, Heads, Rules, ToolCall};
 
 use super::past::{PastCall, Prompt};
 use crate::logs::Ending;
@@ -135,8 +135,12 @@ impl Files for PastDisk {
         ThisMachine.names(directory, limit)
     }
 
-    fn is_ignored(&self, workspace: &str, path: &str) -> bool {
+    fn is_ignored(&self, workspace: &str, path: &str) -> Option<bool> {
         ThisMachine.is_ignored(workspace, path)
+    }
+
+    fn heads(&self, repository: &str) -> Option<Heads> {
+        ThisMachine.heads(repository)
     }
 
     fn differing(&self, repository: &str, from: &str, to: &str) -> Option<Vec<String>> {

@@ -4,6 +4,7 @@ use warrant_authority::task::{Acceptance, Evidence, Review, State};
 use warrant_store::TaskKey;
 
 use super::{Task, TaskBook, TaskError};
+use crate::workspace::manifest::PushedRef;
 use crate::{Machine, Manifest, ThisMachine};
 
 const MAX_NAME_CHARS: usize = 200;
@@ -15,7 +16,7 @@ impl TaskBook {
         let by = stated(by, "name", MAX_NAME_CHARS)?.to_owned();
         let open @ (key, task) = &self.awaiting_verdict()?;
         let fingerprint = task.review.submission.as_ref().ok_or(TaskError::Unbound)?.fingerprint.clone();
-        self.require_unchanged(*key, "submitted")?;
+        self.require_unchanged(*key, "submitted", &[])?;
 
         let acceptance = Some(Acceptance { by: by.clone(), time: ThisMachine.now() });
         let accepted = Task { review: Review { acceptance, ..task.review.clone() }, ..task.clone() };
@@ -32,11 +33,18 @@ impl TaskBook {
 
     /// Succeeds only while the workspace holds what was accepted. It writes nothing.
     pub fn verify(&self) -> Result<Task, TaskError> {
+        self.verify_push("")
+    }
+
+    /// The same, for the commits that git names in the input of a pre-push hook. With none, for those up to `HEAD`.
+    pub fn verify_push(&self, hook_input: &str) -> Result<Task, TaskError> {
+        let lines = hook_input.lines().filter(|line| !line.trim().is_empty());
+        let pushed = lines.map(PushedRef::parse).collect::<Option<Vec<_>>>().ok_or(TaskError::BadHookInput)?;
         let (key, task) = self.open_task()?;
         if task.review.acceptance.is_none() {
             return Err(TaskError::NotAccepted(task.state));
         }
-        self.require_unchanged(key, "accepted")?;
+        self.require_unchanged(key, "accepted", &pushed)?;
         Ok(task)
     }
 
@@ -54,7 +62,7 @@ impl TaskBook {
         }
     }
 
-    fn require_unchanged(&self, key: TaskKey, since: &'static str) -> Result<(), TaskError> {
+    fn require_unchanged(&self, key: TaskKey, since: &'static str, pushed: &[PushedRef]) -> Result<(), TaskError> {
         let submitted = self.submitted(key)?;
         let now = submitted.retake(&self.workspace)?;
         let paths = submitted.differences(&now);
@@ -64,7 +72,13 @@ impl TaskBook {
         // A push sends commits, not the workspace. So a file that was committed with other content, and then restored,
         // fails too.
         let paths = submitted.miscommitted(&now, &self.workspace)?;
-        if paths.is_empty() { Ok(()) } else { Err(TaskError::Miscommitted(paths)) }
+        if !paths.is_empty() {
+            return Err(TaskError::Miscommitted(paths));
+        }
+        let baseline = self.store.read_tasks(&self.workspace, |tasks| tasks.baseline(key))?;
+        let baseline = Manifest::from_bytes(&baseline.unwrap_or_default())?;
+        let files = baseline.unreviewed(&submitted, &now, &self.workspace, pushed)?;
+        if files.is_empty() { Ok(()) } else { Err(TaskError::Unreviewed(files)) }
     }
 }
 

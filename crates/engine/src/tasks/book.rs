@@ -37,6 +37,14 @@ pub enum TaskError {
     Changed { since: &'static str, paths: Vec<String> },
     #[error("since the task was submitted, these were committed with other content: {}", name_paths(.0))]
     Miscommitted(Vec<String>),
+    #[error(
+        "these commits hold content that the review did not show: {}. Drop them, or squash them into the submitted \
+         content",
+        name_paths(.0)
+    )]
+    Unreviewed(Vec<String>),
+    #[error("standard input is not what git gives a pre-push hook: `<local ref> <local id> <remote ref> <remote id>`")]
+    BadHookInput,
     #[error("the task moved while its files were read; try again")]
     Moved,
     #[error("the {what} must not be blank, or have more than {max} characters")]
@@ -65,10 +73,10 @@ impl TaskBook {
 
     /// Every DSH process sees the task at its next tool call.
     pub fn start(&mut self, authority: Authority) -> Result<Task, TaskError> {
-        self.require_none_lost(|note| note.origin == TaskOrigin::Cli || note.task_id == authority.task_id)?;
+        self.require_none_lost(|note| note.origin == TaskOrigin::Cli || authority.has_id(&note.task_id))?;
         let task = self.store.write_tasks(&self.workspace, |tasks| {
             let is_in_the_way =
-                |task: &Task| task.origin == TaskOrigin::Cli || task.authority.task_id == authority.task_id;
+                |task: &Task| task.origin == TaskOrigin::Cli || authority.has_id(&task.authority.task_id);
             if let Some((_, open)) = tasks.open()?.into_iter().find(|(_, task)| is_in_the_way(task)) {
                 return Ok(Err(TaskError::AlreadyOpen(open.authority.task_id)));
             }

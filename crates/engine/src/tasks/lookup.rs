@@ -169,10 +169,10 @@ fn provided_task(
 /// `None` if the authority has no task here yet, and none is in its way.
 fn among(WorkspaceTasks { open, lost }: WorkspaceTasks, authority: &Authority) -> Option<TaskLookup> {
     // The lost task may have been completed or blocked, and a new one would let the agent work again.
-    if let Some(note) = lost.iter().find(|note| note.origin == TaskOrigin::Cli || note.task_id == authority.task_id) {
+    if let Some(note) = lost.iter().find(|note| note.origin == TaskOrigin::Cli || authority.has_id(&note.task_id)) {
         return Some(lost_task(note));
     }
-    let has_its_id = |task: &Task| task.authority.task_id == authority.task_id;
+    let has_its_id = |task: &Task| authority.has_id(&task.authority.task_id);
     // Following either of two tasks would set aside a limit that a person gave.
     if let Some((_, rival)) = open.iter().find(|(_, task)| task.origin == TaskOrigin::Cli && !has_its_id(task)) {
         return Some(TaskLookup::Unauthorised(format!(

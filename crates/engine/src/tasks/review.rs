@@ -14,19 +14,23 @@ use crate::audit::Outcome;
 use crate::secrets::known_now;
 use crate::undo::snapshots_in;
 use crate::workspace::manifest::Recollection;
-use crate::{FileChange, FileDiff, Machine, Manifest, MovedRef, NoDiff, ThisMachine};
+use crate::{CommitChange, FileChange, FileDiff, Machine, Manifest, MovedRef, NoDiff, ThisMachine};
 
 #[derive(Debug)]
 pub struct ReviewReport {
     pub task: Task,
     /// From the first RUN to the submission, or outside review to now.
     pub files: Vec<FileChange>,
+    /// Over the same time, oldest first.
+    pub commits: Vec<CommitChange>,
     /// The protected refs that have moved since RUN.
     pub moved_refs: Vec<MovedRef>,
     /// While there are any, the task cannot be accepted.
     pub changed_since: Vec<String>,
     /// Committed since RUN, with other content than the workspace has.
     pub miscommitted: Vec<String>,
+    /// Committed since the submission, and no part of it. While there are any, the task cannot be accepted.
+    pub unreviewed: Vec<String>,
     /// The calls in this workspace that were denied or rejected since the task began.
     pub denials: Vec<Record>,
     pub evidence: Vec<EvidenceRecord>,
@@ -43,12 +47,22 @@ impl TaskBook {
             self.store.records(&Filter { since: Some(task.started_at), outcomes, ..Filter::default() })?;
         // The audit spells a workspace as its session did, which may be through a link.
         denials.retain(|record| resolved(&record.entry.workspace) == self.workspace);
-        let (files, moved_refs, changed_since, miscommitted, evidence) = Default::default();
-        let mut report = ReviewReport { task, files, moved_refs, changed_since, miscommitted, denials, evidence };
+        let (files, commits, moved_refs, changed_since, miscommitted, unreviewed, evidence) = Default::default();
+        let mut report = ReviewReport {
+            task,
+            files,
+            commits,
+            moved_refs,
+            changed_since,
+            miscommitted,
+            unreviewed,
+            denials,
+            evidence,
+        };
         if let Some(baseline) = baseline {
             self.compare(key, &Manifest::from_bytes(&baseline)?, &mut report)?;
         }
-        self.keep_secrets_out(&mut report.files, host);
+        self.keep_secrets_out(&mut report, host);
         report.evidence = self.store.read_tasks(&self.workspace, |tasks| tasks.evidence(Some(key)))?;
         Ok(report)
     }
@@ -62,22 +76,30 @@ impl TaskBook {
         let shown = submitted.as_ref().unwrap_or(&now);
         let recollection = self.recollect(baseline, &baseline.differences(shown), report.task.started_at);
         report.files = baseline.changes(shown, &self.workspace, allows, &recollection)?;
+        report.commits = baseline.commits(shown, &now, &self.workspace, allows)?;
         report.moved_refs = baseline.moved_refs(&now, &self.workspace)?;
         report.miscommitted = baseline.miscommitted(&now, &self.workspace)?;
         match submitted {
-            Some(submitted) => report.changed_since = submitted.differences(&now),
+            Some(submitted) => {
+                report.changed_since = submitted.differences(&now);
+                report.unreviewed = baseline.unreviewed(&submitted, &now, &self.workspace, &[])?;
+            }
             None if report.task.state == State::ReviewPending => report.task = self.bind(key, &report.task, &now)?,
             None => {}
         }
         Ok(())
     }
 
-    fn keep_secrets_out(&self, files: &mut [FileChange], host: &'static Host) {
+    fn keep_secrets_out(&self, report: &mut ReviewReport, host: &'static Host) {
         let home = std::env::home_dir().unwrap_or_default();
         let mut context = Context::new(host, &self.workspace, home.to_string_lossy());
         context.dsh_home = self.store.dsh_home().map(|folder| folder.to_string_lossy().into_owned());
         let known = known_now(&context, &ThisMachine::environment());
-        for file in files {
+        for commit in &mut report.commits {
+            let keys = Known::new(private_keys_in(&commit.id, &commit.message));
+            commit.message = keys.mask(&known.mask(&commit.message)).into_owned();
+        }
+        for file in report.files.iter_mut().chain(report.commits.iter_mut().flat_map(|commit| &mut commit.files)) {
             let FileDiff::Diff(hunks) = &file.diff else { continue };
             let is_credential = is_credential_name(file.path.rsplit('/').next().unwrap_or_default(), false);
             file.diff = if is_credential && !hunks.is_empty() {

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use warrant_policy::bounds::Environment;
-use warrant_policy::{FileKind, Files, UnsavedWork};
-use warrant_workspace::git::{BRIEF_PATIENCE, Repository};
+use warrant_policy::{FileKind, Files, Heads, UnsavedWork};
+use warrant_workspace::git::{BRIEF_PATIENCE, LOOKUP_PATIENCE, Repository};
 use warrant_workspace::{STASH_PREFIX, Status, read_regular};
 
 /// A discard is rare, and `git status` takes a while in a large repository. Past this, the discard stays dangerous.
@@ -43,17 +43,7 @@ impl Machine for ThisMachine {
     }
 
     fn stamp(&self, path: &str) -> Option<String> {
-        let metadata = fs::metadata(path).ok()?;
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            let nanoseconds = |seconds, fraction| i128::from(seconds) * 1_000_000_000 + i128::from(fraction);
-            let modified = nanoseconds(metadata.mtime(), metadata.mtime_nsec());
-            let changed = nanoseconds(metadata.ctime(), metadata.ctime_nsec());
-            Some(format!("{}:{}:{}:{modified}:{changed}", metadata.dev(), metadata.ino(), metadata.len()))
-        }
-        #[cfg(not(unix))]
-        Some(format!("{}:{:?}", metadata.len(), metadata.modified().ok()))
+        warrant_workspace::stamp(Path::new(path))
     }
 
     fn is_directory(&self, path: &str) -> bool {
@@ -86,8 +76,14 @@ impl Files for ThisMachine {
         entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
     }
 
-    fn is_ignored(&self, workspace: &str, path: &str) -> bool {
-        warrant_workspace::ignores::is_ignored(Path::new(workspace), Path::new(path))
+    fn is_ignored(&self, workspace: &str, path: &str) -> Option<bool> {
+        warrant_workspace::ignores::is_ignored(Path::new(workspace), Path::new(path)).ok()
+    }
+
+    fn heads(&self, repository: &str) -> Option<Heads> {
+        let root = Path::new(repository);
+        let heads = Repository::at(root, root).within(LOOKUP_PATIENCE).heads().ok()?;
+        Some(Heads { current: heads.current.clone(), defaults: heads.defaults.clone() })
     }
 
     fn differing(&self, repository: &str, from: &str, to: &str) -> Option<Vec<String>> {

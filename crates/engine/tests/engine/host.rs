@@ -13,7 +13,7 @@ use warrant_engine::{
     Answer, Engine, Environment, Filter, Folders, Log, Machine, Preset, Record, Reply, Request, Runner, Screening,
     Session, Step, Storage, Store, ThisMachine,
 };
-use warrant_policy::{FileKind, Files};
+use warrant_policy::{FileKind, Files, Heads};
 
 pub const ROUTINE: &str = "git status";
 pub const UNKNOWN: &str = "frobnicate --all";
@@ -289,6 +289,14 @@ impl Files for TestMachine {
 
     fn names(&self, directory: &str, limit: usize) -> Vec<String> {
         self.disk().names(directory, limit)
+    }
+
+    fn is_ignored(&self, workspace: &str, path: &str) -> Option<bool> {
+        self.disk().is_ignored(workspace, path)
+    }
+
+    fn heads(&self, repository: &str) -> Option<Heads> {
+        self.disk().heads(repository)
     }
 
     /// Tried again, since a busy machine can keep git past its brief time limit.

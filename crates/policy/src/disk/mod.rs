@@ -77,6 +77,8 @@ pub struct Disk<'a> {
     pub branch: Option<&'a str>,
     /// The branches that have been switched to so far, in any shell, oldest first.
     pub switches: Vec<String>,
+    /// Git gave no answer to a question about this call.
+    pub git_failed: Cell<bool>,
 }
 
 impl<'a> Disk<'a> {
@@ -97,6 +99,7 @@ impl<'a> Disk<'a> {
             scripts: RefCell::default(),
             branch: None,
             switches: Vec::new(),
+            git_failed: Cell::new(false),
         }
     }
 
@@ -267,10 +270,6 @@ impl<'a> Disk<'a> {
             .filter(|name| !name.starts_with('.') && !places::is_disposable(name))
             .map(|name| format!("{folder}/{name}"));
         paths.filter(|path| self.kind(path) == Some(FileKind::Directory)).collect()
-    }
-
-    pub fn is_ignored(&self, path: &str) -> bool {
-        self.for_lookup(path).is_some_and(|path| self.files.is_ignored(&self.native(&self.roots.workspace), &path))
     }
 
     pub fn differing(&self, repository: &str, from: &str, to: &str) -> Option<Vec<String>> {

@@ -76,9 +76,9 @@ impl Files for Disk {
     }
 
     /// Knows only a `.gitignore` that names one folder.
-    fn is_ignored(&self, workspace: &str, path: &str) -> bool {
+    fn is_ignored(&self, workspace: &str, path: &str) -> Option<bool> {
         let folder = self.0.get(&format!("{workspace}/.gitignore"));
-        folder.is_some_and(|folder| format!("{path}/").starts_with(&format!("{workspace}/{folder}/")))
+        Some(folder.is_some_and(|folder| format!("{path}/").starts_with(&format!("{workspace}/{folder}/"))))
     }
 
     fn names(&self, directory: &str, limit: usize) -> Vec<String> {

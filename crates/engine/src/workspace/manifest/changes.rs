@@ -38,6 +38,10 @@ pub struct FileChange {
     /// It held the user's own uncommitted work at RUN, and the change with this number destroyed that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lost_by: Option<i64>,
+    /// It held such work, and has been deleted or put back as it was committed. No snapshot has a copy.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub lost_for_good: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
@@ -85,7 +89,7 @@ pub struct Recollection {
     pub lost_by: HashMap<String, i64>,
 }
 
-type Bytes = Result<Vec<u8>, NoDiff>;
+pub(super) type Bytes = Result<Vec<u8>, NoDiff>;
 
 impl Manifest {
     /// In the order of the paths. Old text comes from the snapshots or else from the commit that HEAD was at, and new
@@ -101,6 +105,9 @@ impl Manifest {
         let paths: Vec<&BString> = self.differing(&later.contents).collect();
         let renames = self.renames(later, &paths);
         let mut committed = self.committed(&paths, workspace)?;
+        // A filter's file never has the bytes of its blob, so it may well have been clean.
+        let filtered = self.history.as_ref().map(|history| history.repository(workspace).filtered(&paths));
+        let filtered = filtered.transpose()?.unwrap_or_default();
 
         let mut changes = BTreeMap::new();
         for path in paths {
@@ -115,6 +122,8 @@ impl Manifest {
             let saved = clean.or_else(|| recollection.at_run.get(&path.to_string()).cloned());
             let is_same = old_hash.is_some() && old_hash == new_hash;
             let was_dirty = is_own_work && !is_same && saved.is_none() && in_commit.is_some();
+            let is_reset = in_commit.iter().flatten().any(|old| in_line_endings_of(new_hash, old).is_some());
+            let lost_for_good = was_dirty && (after.is_none() || is_reset) && !filtered.contains(path);
             let lost_by = recollection.lost_by.get(&path.to_string()).copied().filter(|_| is_own_work);
             let old = saved.map(Ok).or(in_commit).unwrap_or(if before.is_none() {
                 Ok(Vec::new())
@@ -134,7 +143,17 @@ impl Manifest {
             let diff = diff.map_or_else(FileDiff::NoDiff, FileDiff::Diff);
             changes.insert(
                 path,
-                FileChange { path: path.to_string(), kind, before, after, in_scope, diff, was_dirty, lost_by },
+                FileChange {
+                    path: path.to_string(),
+                    kind,
+                    before,
+                    after,
+                    in_scope,
+                    diff,
+                    was_dirty,
+                    lost_by,
+                    lost_for_good,
+                },
             );
         }
         renames.values().for_each(|origin| drop(changes.remove(origin)));
@@ -175,7 +194,7 @@ impl Manifest {
     }
 }
 
-fn read_blob(blob: &mut dyn Read) -> io::Result<Bytes> {
+pub(super) fn read_blob(blob: &mut dyn Read) -> io::Result<Bytes> {
     let mut bytes = Vec::new();
     blob.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes)?;
     Ok(if io::copy(blob, &mut io::sink())? == 0 { Ok(bytes) } else { Err(NoDiff::TooLarge) })

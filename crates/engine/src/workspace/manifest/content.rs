@@ -33,16 +33,6 @@ impl Content {
         }
     }
 
-    /// A blob with one of git's modes. A submodule has no content of its own.
-    pub fn of_blob(mode: &str, hash: Hash) -> Option<Self> {
-        match mode {
-            "100755" if cfg!(unix) => Some(Self::Executable(hash)),
-            "100644" | "100755" => Some(Self::File(hash)),
-            "120000" => Some(Self::Link(hash)),
-            _ => None,
-        }
-    }
-
     pub fn hash(self) -> Option<Hash> {
         match self {
             Self::File(hash) | Self::Executable(hash) | Self::Link(hash) => Some(hash),

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use bstr::{BStr, BString, ByteSlice};
 use serde::{Deserialize, Serialize};
-use warrant_workspace::git::{Blob, GitError, Repository, Tree};
+use warrant_workspace::git::{GitError, Repository, Tree};
 
-use super::content::{Content, hash};
+use super::held::held;
 use super::scan::Contents;
 
 /// A protected ref that is not where it was. `None` stands for a ref that does not exist.
@@ -50,6 +50,16 @@ impl GitState {
         Self::read(&self.repository(workspace), workspace, &self.protected_branches)
     }
 
+    pub fn head(&self) -> Option<&str> {
+        self.head.as_deref()
+    }
+
+    /// Where the protected branches stood, and where those stand `now` that have not `moved`.
+    pub fn protected_commits<'a>(&'a self, now: &'a Self, moved: &[MovedRef]) -> BTreeSet<&'a str> {
+        let unmoved = now.refs.iter().filter(|(name, _)| moved.iter().all(|moved| moved.name != **name));
+        self.refs.iter().chain(unmoved).map(|(_, commit)| commit.as_str()).collect()
+    }
+
     /// The files of the commit that HEAD was at.
     pub fn tree(&self, repository: &Repository) -> Result<Tree, GitError> {
         self.head.as_ref().map_or(Ok(Tree::new()), |commit| repository.tree(commit))
@@ -74,8 +84,7 @@ impl GitState {
         }
 
         let (first, last) = (self.tree(&repository)?, now.tree(&repository)?);
-        let unmoved = now.refs.iter().filter(|(name, _)| moved.iter().all(|moved| moved.name != **name));
-        let commits: BTreeSet<&String> = self.refs.iter().chain(unmoved).map(|(_, commit)| commit).collect();
+        let commits = self.protected_commits(&now, &moved);
         let protected: Vec<Tree> =
             commits.into_iter().map(|commit| repository.tree(commit)).collect::<Result<_, _>>()?;
 
@@ -84,16 +93,12 @@ impl GitState {
             .filter(|path| protected.iter().all(|tree| tree.get(*path) != last.get(*path)))
             .collect();
 
-        let wanted = differing.iter().flat_map(|path| protected.iter().filter_map(|tree| tree.get(path)));
-        let wanted = wanted.chain(committed.iter().filter_map(|path| last.get(*path)));
-        let ids: Vec<&str> = wanted.map(|blob| blob.id.as_str()).collect::<BTreeSet<_>>().into_iter().collect();
-        let hashes = repository.digests(&ids, hash)?;
-        let content_of = |blob: &Blob| Content::of_blob(&blob.mode, *hashes.get(blob.id.as_str())?);
-        let is_as_in = |tree: &Tree, path: &BString| match (tree.get(path), contents.get(path)) {
-            (Some(blob), Some(content)) => content_of(blob) == Some(*content),
-            // No branch has a file that was never committed, and that does not excuse deleting it.
-            (None, None) => first.contains_key(path),
-            _ => false,
+        let candidates = differing.clone();
+        let wanted = candidates.iter().flat_map(|path| protected.iter().map(move |tree| (path, tree.get(path))));
+        let held = held(&repository, contents, wanted.chain(committed.iter().map(|path| (*path, last.get(*path)))))?;
+        // No branch has a file that was never committed, and that does not excuse deleting it.
+        let is_as_in = |tree: &Tree, path: &BString| {
+            held.contains(&(path, tree.get(path))) && (tree.contains_key(path) || first.contains_key(path))
         };
 
         // A commit of what was already in the workspace changes nothing.

@@ -7,11 +7,13 @@
 mod changes;
 mod commits;
 mod content;
+mod frozen_rules;
+mod held;
 mod history;
 mod host_files;
 mod scan;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::{fmt, io};
@@ -19,11 +21,14 @@ use std::{fmt, io};
 use bstr::{BStr, BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use warrant_workspace::Tracked;
 use warrant_workspace::git::{GitError, Repository};
-use warrant_workspace::ignores::{self, IgnoreRules, OuterFile};
+use warrant_workspace::ignores::{self, Excludes, IgnoreRules, OuterFile, OuterRules};
 
 pub use self::changes::{ChangeKind, FileChange, FileDiff, NoDiff, Recollection};
+pub use self::commits::{CommitChange, PushedRef};
 use self::content::Content;
+use self::frozen_rules::FrozenRules;
 use self::history::GitState;
 pub use self::history::MovedRef;
 use self::scan::{Contents, Scan};
@@ -46,8 +51,7 @@ pub enum ManifestError {
 pub struct Manifest {
     contents: Contents,
     outer_ignore_files: Vec<OuterFile>,
-    /// The text of each `.gitignore`, by its folder, with the rules for DSH's home added.
-    ignore_files: BTreeMap<BString, String>,
+    ignore_files: FrozenRules,
     /// `None` without git.
     history: Option<GitState>,
 }
@@ -77,21 +81,26 @@ impl Manifest {
         let workspace = &workspace.as_ref().canonicalize()?;
         let repository = Repository::around(workspace);
         let history = repository.as_ref().map(|git| GitState::read(git, workspace, protected_branches)).transpose()?;
-        let outer_ignore_files = ignores::outer_files(workspace, repository.as_ref());
+        let outer = OuterRules::of(workspace, repository.as_ref())?;
 
         let of_host = host_home.map(|(runtime, home)| host_files::ignore_rules(runtime, home, workspace));
-        let ignore_files = Mutex::new(BTreeMap::new());
-        let rules = IgnoreRules::outside(workspace, &outer_ignore_files);
-        let scan = Scan { workspace, rules, tracked: tracked_by(repository)?, skips: &|_| false };
-        let contents = scan.run(|folder, prefix| {
+        let ignore_files = Mutex::new(FrozenRules::new(outer.ignores_case));
+        let tracked = Tracked::new(tracked_by(repository)?, outer.ignores_case);
+        let scan = Scan { workspace, rules: outer.rules(workspace), tracked, skips: &|_| false };
+        let contents = scan.run(|folder, prefix, inherited| {
             let added =
                 of_host.iter().flatten().filter(|(place, _)| place == folder).map(|(_, text)| (*text).to_owned());
             let text = ignores::file_in(folder).into_iter().chain(added).reduce(|first, second| first + &second);
-            let mut kept = ignore_files.lock().unwrap_or_else(PoisonError::into_inner);
-            text.inspect(|text| drop(kept.insert(prefix.to_owned(), text.clone())))
+            // An inner repository that git cannot read has no excludes, so more of its files count.
+            let excludes = (!prefix.is_empty() && Repository::is_root(folder))
+                .then(|| Excludes::of(&Repository::at(folder, folder)).unwrap_or_default());
+            let own = FrozenRules::of_folder(prefix, excludes, text);
+            let rules = own.in_folder(folder, prefix, inherited);
+            ignore_files.lock().unwrap_or_else(PoisonError::into_inner).extend(own);
+            rules
         })?;
         let ignore_files = ignore_files.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(Self { contents, outer_ignore_files, ignore_files, history })
+        Ok(Self { contents, outer_ignore_files: outer.files, ignore_files, history })
     }
 
     /// Compares the workspace as it is now. `allows` is given paths relative to it, with `/` between names, and with
@@ -127,12 +136,6 @@ impl Manifest {
         self.differing(&later.contents).map(ToString::to_string).collect()
     }
 
-    /// The paths that were committed since this was taken, with other content than `later` holds.
-    pub fn miscommitted(&self, later: &Self, workspace: impl AsRef<Path>) -> Result<Vec<String>, ManifestError> {
-        let Some((then, now)) = self.history.as_ref().zip(later.history.as_ref()) else { return Ok(Vec::new()) };
-        Ok(commits::miscommitted(then, now, &later.contents, workspace.as_ref())?)
-    }
-
     pub fn moved_refs(&self, later: &Self, workspace: impl AsRef<Path>) -> Result<Vec<MovedRef>, ManifestError> {
         let Some((then, now)) = self.history.as_ref().zip(later.history.as_ref()) else { return Ok(Vec::new()) };
         Ok(then.moved(&then.repository(workspace.as_ref()), now)?)
@@ -163,8 +166,10 @@ impl Manifest {
     fn scan(&self, workspace: &Path, skips: &dyn Fn(&BStr) -> bool) -> Result<Contents, ManifestError> {
         let mut tracked = tracked_by(self.history.as_ref().map(|history| history.repository(workspace)))?;
         tracked.extend(self.contents.keys().cloned());
-        let rules = IgnoreRules::outside(workspace, &self.outer_ignore_files);
-        Ok(Scan { workspace, rules, tracked, skips }.run(|_, prefix| self.ignore_files.get(prefix).cloned())?)
+        let ignores_case = self.ignore_files.ignores_case();
+        let rules = IgnoreRules::new(ignores_case).with_outer(workspace, &self.outer_ignore_files);
+        let scan = Scan { workspace, rules, tracked: Tracked::new(tracked, ignores_case), skips };
+        Ok(scan.run(|folder, prefix, inherited| self.ignore_files.in_folder(folder, prefix, inherited))?)
     }
 
     fn differing<'a>(&'a self, contents: &'a Contents) -> impl Iterator<Item = &'a BString> {
@@ -183,6 +188,6 @@ impl fmt::Debug for Manifest {
     }
 }
 
-fn tracked_by(repository: Option<Repository>) -> Result<BTreeSet<BString>, GitError> {
-    Ok(repository.map(|repository| repository.tracked(".")).transpose()?.into_iter().flatten().collect())
+fn tracked_by(repository: Option<Repository>) -> Result<Vec<BString>, GitError> {
+    Ok(repository.map(|repository| repository.tracked(".")).transpose()?.unwrap_or_default())
 }

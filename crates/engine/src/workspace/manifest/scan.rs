@@ -1,6 +1,6 @@
 //! Lists a workspace and hashes its files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::DirEntry;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use bstr::{BStr, BString, ByteSlice};
 use rayon::prelude::*;
 use warrant_workspace::ignores::IgnoreRules;
-use warrant_workspace::{Subfolders, walk};
+use warrant_workspace::{Subfolders, Tracked, walk};
 
 use super::content::Content;
 
@@ -20,7 +20,7 @@ pub(super) struct Scan<'a> {
     /// The ignore rules from outside the workspace.
     pub rules: IgnoreRules,
     /// Paths that count even where they are ignored.
-    pub tracked: BTreeSet<BString>,
+    pub tracked: Tracked,
     /// Files that need not be read.
     pub skips: &'a dyn Fn(&BStr) -> bool,
 }
@@ -36,16 +36,17 @@ struct Folder {
 type Files = Vec<(BString, PathBuf)>;
 
 impl Scan<'_> {
-    /// `ignore_file` gives the text of a folder's `.gitignore`, from its location and its prefix.
+    /// `rules_in` gives a folder's rules, from its location, its prefix and those that it inherits.
     ///
     /// Fails only if the workspace itself cannot be listed.
-    pub fn run(self, ignore_file: impl Fn(&Path, &BStr) -> Option<String> + Sync) -> io::Result<Contents> {
+    pub fn run(
+        self,
+        rules_in: impl Fn(&Path, &BStr, Option<IgnoreRules>) -> Option<IgnoreRules> + Sync,
+    ) -> io::Result<Contents> {
         let Self { workspace, rules, tracked, skips } = self;
         let top = Folder { prefix: BString::default(), rules: Some(rules) };
         let listed = walk(workspace, top, |location, mut folder, entries| {
-            folder.rules = folder.rules.map(|rules| {
-                ignore_file(location, folder.prefix.as_bstr()).iter().fold(rules, |it, text| it.with(location, text))
-            });
+            folder.rules = rules_in(location, folder.prefix.as_bstr(), folder.rules);
             match entries.and_then(|entries| list(&folder, entries, &tracked)) {
                 Ok((files, subfolders)) => (Ok(files), subfolders),
                 Err(error) => (Err((folder.prefix, error)), Vec::new()),
@@ -68,24 +69,20 @@ impl Scan<'_> {
     }
 }
 
-fn list(
-    folder: &Folder,
-    entries: Vec<DirEntry>,
-    tracked: &BTreeSet<BString>,
-) -> io::Result<(Files, Subfolders<Folder>)> {
+fn list(folder: &Folder, entries: Vec<DirEntry>, tracked: &Tracked) -> io::Result<(Files, Subfolders<Folder>)> {
     let (mut files, mut subfolders) = (Files::new(), Subfolders::new());
     for entry in entries.into_iter().filter(|entry| entry.file_name() != ".git") {
         let (location, is_folder) = (entry.path(), entry.file_type()?.is_dir());
         let mut path = BString::from([folder.prefix.as_slice(), entry.file_name().as_encoded_bytes()].concat());
         let rules = folder.rules.as_ref().filter(|rules| !rules.ignore(&location, is_folder));
 
+        if rules.is_none() && !tracked.holds(&path) {
+            continue;
+        }
         if is_folder {
             path.push(b'/');
-            let holds_tracked = || tracked.range::<BString, _>(&path..).next().is_some_and(|it| it.starts_with(&path));
-            if rules.is_some() || holds_tracked() {
-                subfolders.push((location, Folder { prefix: path, rules: rules.cloned() }));
-            }
-        } else if rules.is_some() || tracked.contains(&path) {
+            subfolders.push((location, Folder { prefix: path, rules: rules.cloned() }));
+        } else {
             files.push((path, location));
         }
     }

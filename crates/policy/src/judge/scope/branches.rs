@@ -2,7 +2,7 @@
 
 use super::ScopeJudge;
 use crate::read::programs::Invocation;
-use crate::read::programs::grammars::created_branch;
+use crate::read::programs::grammars::{created_branch, is_alias};
 use crate::value::{NAME, UNKNOWN, Value};
 use crate::wildcard::matches;
 use crate::{Scope, rules};
@@ -76,5 +76,5 @@ fn last_name(last: &str, operands: &[String]) -> String {
 pub(super) fn may_be_protected(scope: &Scope, branch: &str) -> bool {
     let name = branch.trim_start_matches("refs/").trim_start_matches("heads/");
     let pattern = name.replace([UNKNOWN, NAME], "*").to_lowercase();
-    scope.protected_branches.iter().any(|protected| matches(&pattern, &protected.to_lowercase()))
+    scope.protected_branches.iter().any(|protected| is_alias(name) || matches(&pattern, &protected.to_lowercase()))
 }

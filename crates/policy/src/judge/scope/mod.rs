@@ -59,6 +59,18 @@ pub struct ScopeJudge<'j, 'a> {
 
 impl ScopeJudge<'_, '_> {
     pub fn hear(&mut self, event: Event) {
+        let before = self.findings.assessment.violations.len();
+        self.site.disk.git_failed.set(false);
+        self.check(event);
+        // What git could not tell was taken at its worst, and that must not read as a fact.
+        if self.site.disk.git_failed.get() && self.findings.assessment.violations.len() > before {
+            self.findings.assessment.violations.truncate(before);
+            let cause = "needs an answer from git, which failed here; see what `git status` says";
+            self.findings.violation(&rules::GOVERNANCE_DENY_UNPARSED, cause, self.site.span);
+        }
+    }
+
+    fn check(&mut self, event: Event) {
         match event {
             Event::Path { target, access, span, .. } => self.check_path(target, access, span),
             Event::Program { call, sends } if !call.is_dry_run() => match call.title.strip_prefix("git ") {

@@ -25,12 +25,12 @@ pub fn push(walker: &mut Walker, call: &Invocation, state: &State) {
         let is_current = ["HEAD", "@"].contains(&named) || named.starts_with([NAME, UNKNOWN]);
         let mut branches = if is_current {
             walker.disk.current_branches(state.cwd.as_deref(), state.branch.as_deref())
+        } else if is_alias(named) {
+            Vec::new()
         } else {
             vec![named.to_owned()]
         };
         branches.extend(branches.is_empty().then(|| UNKNOWN.to_string()));
-        let default =
-            walker.disk.git_reference("refs/remotes/origin/HEAD", "refs/remotes/origin/", state.cwd.as_deref());
         for branch in branches {
             if !call.is_dry_run() {
                 walker.tell(Event::Push { branch: &branch, refspec }, state);
@@ -40,12 +40,16 @@ pub fn push(walker: &mut Walker, call: &Invocation, state: &State) {
                 report_call(walker, &rules::GIT_FORCE_PUSH, call, &refspec.text);
             } else if source.is_empty() && !destination.is_empty() {
                 report_call(walker, &rules::REMOTE_DELETE, call, &branch);
-            } else if matches_any(SHARED_BRANCHES, &branch)
-                || default.as_ref() == Some(&branch)
-                || branch.contains('*')
-                || text == ":"
-            {
+            } else if matches_any(SHARED_BRANCHES, &branch) || branch.contains('*') || text == ":" {
                 report_call(walker, &rules::GIT_PUSH_SHARED, call, &branch);
+            } else {
+                match walker.disk.heads(state.cwd.as_deref()) {
+                    Some(heads) if !heads.defaults.contains(&branch) => {}
+                    Some(_) => report_call(walker, &rules::GIT_PUSH_SHARED, call, &branch),
+                    None => {
+                        report_call(walker, &rules::GIT_PUSH_SHARED, call, "perhaps: git could not name the default")
+                    }
+                }
             }
         }
     }
@@ -85,12 +89,21 @@ pub fn created_branch(call: &Invocation) -> Option<&Value> {
     ["-b", "-B", "--create", "--force-create", "--orphan"].iter().find_map(|flag| call.value(flag))
 }
 
+/// Whether git looks the branch up, as for `-`, `@{-1}` or `@{upstream}`, so that it may be any.
+pub fn is_alias(branch: &str) -> bool {
+    branch == "-" || branch.contains("@{")
+}
+
 pub fn switch(walker: &mut Walker, call: &Invocation, state: &mut State) {
     let created = created_branch(call);
-    if let Some(branch) = created.or(call.operands.first()) {
+    // `git checkout HEAD` stays on the branch.
+    if let Some(branch) = created.or(call.operands.first()).filter(|it| !["HEAD", "@"].contains(&&*it.text)) {
         let tracked = branch.text.split_once('/').filter(|_| created.is_none() && call.has("--track"));
-        let name =
-            if branch.text == "-" { UNKNOWN.to_string() } else { tracked.map_or(&*branch.text, |it| it.1).to_owned() };
+        let name = if is_alias(&branch.text) {
+            UNKNOWN.to_string()
+        } else {
+            tracked.map_or(&*branch.text, |it| it.1).to_owned()
+        };
         state.branch = Some(name.as_str().into());
         if walker.disk.switches.last() != Some(&name) {
             walker.disk.switches.push(name);

@@ -18,7 +18,7 @@ mod sql;
 mod windows;
 
 pub use awk::awk;
-pub use git::{created_branch, discard, expanded_pathspec};
+pub use git::{created_branch, discard, expanded_pathspec, is_alias};
 pub use git_settings::git_setting;
 pub use jq::jq;
 pub use make::make_recipes;
