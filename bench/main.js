@@ -2,7 +2,7 @@
 import { fileURLToPath } from 'node:url'
 import { run } from '../scripts/lib/run.js'
 
-const PARTS = ['startup', 'decision', 'bounds', 'snapshots', 'fingerprint', 'check', 'audit', 'replay']
+const PARTS = ['startup', 'decision', 'bounds', 'snapshots', 'fingerprint', 'ignored', 'check', 'audit', 'replay']
 const CORPUS_PARTS = ['assess', 'peer']
 
 const corpus = process.argv.slice(2)

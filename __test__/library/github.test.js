@@ -3,6 +3,7 @@ import { block, failure, ISSUE, issue, POLICY, standInGitHub } from '../support/
 
 const [UNAVAILABLE, INVALID] = ['AUTHORITY_UNAVAILABLE', 'INVALID_AUTHORITY']
 const TOKEN = 'not-a-real-token-123'
+const RESET = { 'x-ratelimit-reset': Date.UTC(2030, 0) / 1000 }
 
 const rejection = (code, cause) => ({ ok: false, error: { code, message: expect.stringContaining(cause) } })
 
@@ -69,9 +70,9 @@ describe('the provider', () => {
     ['no such Issue', failure(404, 'Not Found')],
     ['deleted', failure(410, 'This issue was deleted')],
     ['redirect', failure(301, 'Moved Permanently', { location: '/repositories/7/issues/1' })],
-    ['rate limit', failure(403, 'Forbidden', { 'x-ratelimit-remaining': 0 })],
-    ['rate limit', failure(403, 'You have exceeded a secondary rate limit.')],
-    ['rate limit', failure(429, 'Too Many Requests', { 'retry-after': 60 })],
+    ['try again after 2030-01-01 00:00:00 UTC (HTTP', failure(403, 'Forbidden', { 'x-ratelimit-remaining': 0, ...RESET })],
+    ['try again in a few minutes', failure(403, 'You have exceeded a secondary rate limit.', RESET)],
+    ['try again in 60 seconds', failure(429, 'Too Many Requests', { 'retry-after': 60 })],
     ['refused access', failure(403, 'Resource not accessible by personal access token')],
     ['refused the token', failure(401, `Bad credentials: ${TOKEN}`)],
     ['HTTP 502', failure(502, 'Server Error')],
@@ -97,6 +98,11 @@ describe('the provider', () => {
   ])('times out on %s', async (_, transport) => {
     github.reply = (response) => response.write('{')
     expect(await provider({ timeoutMs: 1000 }, transport).resolve()).toEqual(rejection(UNAVAILABLE, 'timed out'))
+  })
+
+  test('suggests a token when the limit for those without one is used up', async () => {
+    github.reply = failure(403, 'API rate limit exceeded', { 'x-ratelimit-remaining': 0, ...RESET })
+    expect(await provider().resolve()).toEqual(rejection(UNAVAILABLE, '--token-env GITHUB_TOKEN'))
   })
 
   test('does not repeat what a transport threw', async () => {

@@ -35,7 +35,7 @@ test('the peer is timed on the same commands', () => {
 })
 
 test('with no corpus it measures the parts that need none', () => {
-  const sizes = { FINGERPRINT_FILES: '120', DECISION_SESSIONS: '5', AUDIT_RECORDS: '600', REPLAY_MB: '1' }
+  const sizes = { FINGERPRINT_FILES: '120', IGNORED_FILES: '120', DECISION_SESSIONS: '5', AUDIT_RECORDS: '600', REPLAY_MB: '1' }
   const env = { ...scratch.env, ...sizes, SNAPSHOT_FILES: '200', SNAPSHOT_CALLS: '5', BOUNDS_ROUNDS: '3' }
   const { status, stdout } = run(usersNode, [join(repository, 'bench/main.js')], { env })
 
@@ -47,5 +47,6 @@ test('with no corpus it measures the parts that need none', () => {
   expect(stdout).toMatch(/files +120 .*\nRUN +\d+ ms.*\nCOMPLETE +\d+ ms.*\nloop .*\nmemory +\d+ MB/)
   expect(stdout).toMatch(/first +\d+ ms .*\nlater +\d+ ms .*\nloop .*\ngrowth +[\d.]+ MB for 5 calls/)
   expect(stdout).toMatch(/bounding +-?[\d.]+ ms.*\n(.*\n)?masking +[\d.]+ ms for 1.0 MB with 1000 of 1000 values/)
+  expect(stdout).toMatch(/ignored +[\d.]+ ms at the median for five targets among 120 files/)
   expect(stdout).toMatch(/check +\d+ µs median/)
 })

@@ -80,7 +80,7 @@ impl Pattern {
 
 /// Only the last wildcard is ever tried again, so no pattern takes long.
 fn fits<T, Item>(mut steps: &[Step<T>], mut items: &[Item], is_match: impl Fn(&T, &Item) -> bool) -> bool {
-    let mut retry = None;
+    let mut retry: Option<(_, &[Item])> = None;
     loop {
         (steps, items) = match (steps, items, retry) {
             ([], [], _) => return true,

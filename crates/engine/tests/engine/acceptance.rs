@@ -11,7 +11,7 @@ use crate::host::Host;
 
 impl Host {
     /// A running task in a repository that has these files.
-    fn building(files: &[(&str, &str)]) -> Self {
+    pub fn building(files: &[(&str, &str)]) -> Self {
         let host = Self::tasked();
         files.iter().for_each(|(name, content)| host.write(name, content));
         ["init -b main", "add .", "commit --allow-empty -m First", "switch -c work"]
@@ -21,7 +21,7 @@ impl Host {
         host
     }
 
-    fn moves(&self, actions: &[&str]) {
+    pub fn moves(&self, actions: &[&str]) {
         actions.iter().for_each(|action| _ = self.apply(action).outcome.unwrap());
     }
 
@@ -29,11 +29,11 @@ impl Host {
         self.moves(&["COMPLETE", "SUBMIT_REVIEW"]);
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         PathBuf::from(&self.session.workspace).join(name)
     }
 
-    fn objection(&self) -> String {
+    pub fn objection(&self) -> String {
         self.book().verify().unwrap_err().to_string()
     }
 }
@@ -142,7 +142,7 @@ fn a_commit_must_hold_what_was_accepted() {
     host.git("commit -am Other");
     host.write("sub/a", "2\r\n");
     assert!(host.objection().ends_with("committed with other content: sub/a"));
-    host.git("commit -am Accepted");
+    host.git("commit --amend -am Accepted");
     host.book().verify().unwrap();
 }
 

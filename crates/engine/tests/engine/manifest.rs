@@ -11,13 +11,13 @@ use tempfile::TempDir;
 use warrant_engine::{Drift, Manifest, ThisMachine};
 use warrant_policy::Files;
 
-struct Project {
+pub struct Project {
     scratch: TempDir,
-    root: PathBuf,
+    pub root: PathBuf,
 }
 
 impl Project {
-    fn plain(files: &[&str]) -> Self {
+    pub fn plain(files: &[&str]) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let project = Self { root: scratch.path().join("project"), scratch };
         project.write(".gitignore", "dist/\n*.log\n");
@@ -26,28 +26,31 @@ impl Project {
     }
 
     /// On the branch `task`, with every file committed on `main`, ignored or not.
-    fn committed(files: &[&str]) -> Self {
+    pub fn committed(files: &[&str]) -> Self {
         let project = Self::plain(files);
         project.git(&["init -b main", "add --force .", "commit -m first", "switch -c task"]);
         project
     }
 
-    fn write(&self, path: &str, text: &str) {
+    pub fn write(&self, path: &str, text: &str) {
         fs::create_dir_all(self.root.join(path).parent().unwrap()).unwrap();
         fs::write(self.root.join(path), text).unwrap();
     }
 
-    fn git(&self, commands: &[&str]) {
-        for command in commands {
-            let mut git = Command::new("git");
-            git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.scratch.path());
-            git.args(["-c", "user.name=Scratch", "-c", "user.email=scratch@example.invalid"]);
-            let output = git.args(command.split(' ')).current_dir(&self.root).output().unwrap();
-            assert!(output.status.success(), "{command}: {output:?}");
-        }
+    pub fn git(&self, commands: &[&str]) {
+        commands.iter().for_each(|command| _ = self.output(command));
     }
 
-    fn drift_after(&self, change: impl FnOnce()) -> Drift {
+    pub fn output(&self, command: &str) -> String {
+        let mut git = Command::new("git");
+        git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.scratch.path());
+        git.args(["-c", "user.name=Scratch", "-c", "user.email=scratch@example.invalid"]);
+        let output = git.args(command.split(' ')).current_dir(&self.root).output().unwrap();
+        assert!(output.status.success(), "{command}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn drift_after(&self, change: impl FnOnce()) -> Drift {
         drift_in(&self.root, change)
     }
 }
@@ -212,7 +215,7 @@ fn a_path_is_ignored_if_a_rule_covers_it_and_nothing_in_it_is_tracked() {
     let project = Project::committed(&["dist/kept", "kept.log"]);
     project.write("lib/.gitignore", "!wanted.log\n");
     let root = project.root.to_str().unwrap();
-    let is_ignored = |path| ThisMachine.is_ignored(root, &format!("{root}/{path}"));
+    let is_ignored = |path| ThisMachine.is_ignored(root, &format!("{root}/{path}")).unwrap();
 
     for path in ["dist/new/file", "lib/dist", "lib/other.log", "*.log"] {
         assert!(is_ignored(path), "{path}");

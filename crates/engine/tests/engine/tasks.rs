@@ -202,3 +202,19 @@ fn a_task_that_is_started_again_has_only_its_new_paths() {
     assert!(host.refusal("touch sub/a").unwrap().starts_with("GOVERNANCE_DENY_OUT_OF_SCOPE"));
     assert_eq!(host.refusal("touch b"), None);
 }
+
+#[test]
+fn an_issue_is_one_task_however_its_repository_is_spelled() {
+    let of_issue = |repository: &str| {
+        let (id, sha) = (format!("github-issue:{repository}#42"), "a".repeat(64));
+        let fields = json!({ "taskId": id, "source": "github-issue", "repository": repository, "baselineSha": sha });
+        Authority::validate(&fields).unwrap()
+    };
+    let host = Host::new();
+    host.book().start(of_issue("Acme/App")).unwrap();
+    host.engine.governance().observe(&host.session.workspace, "github-issue", Ok(of_issue("acme/app"))).unwrap();
+
+    assert_eq!(host.apply("ADMIT_TASK").outcome, Ok(State::TaskAdmitted));
+    assert_eq!(host.book().status().unwrap().unwrap().state, State::TaskAdmitted);
+    assert!(!authority("Task", "cli").has_id("task"));
+}
