@@ -463,12 +463,12 @@ export class ConfigAuthorityProvider {
  * @returns {BlockAccepted | AuthorityRejected} deeply frozen
  */
 export function parseV1AuthorityBlock(body: unknown): BlockAccepted | AuthorityRejected;
-/** Provides the authority that an open Issue holds. No config key or variable changes where the request goes. */
+/** Provides the authority that an open Issue holds. No config key or variable changes which server is asked. */
 export class GitHubIssueAuthorityProvider {
 	/**
 	 * Throws on bad config, naming the key.
 	 * @param {GitHubIssueConfig} config
-	 * @param {GitHubTransport} [transport] by default `fetch`
+	 * @param {GitHubTransport} [transport] by default `fetch`, through the user's proxy
 	 */
 	constructor(config: GitHubIssueConfig, transport?: GitHubTransport);
 	/** @readonly */

@@ -135,8 +135,7 @@ export declare class Issue {
   get maxReplyBytes(): number
   /** The `Authorization` header for the value of `tokenEnv`, if there is to be one. */
   authorization(token?: string | undefined | null): string | undefined | null | AuthorityRejected
-  /** `left` and `retry` are the headers `x-ratelimit-remaining` and `retry-after`. */
-  read(status: number, left: string | undefined | null, retry: string | undefined | null, body: Uint8Array): AuthorityResult
+  read(status: number, headers: Record<string, string>, body: Uint8Array): AuthorityResult
   /** The result when there was no reply. */
   unavailable(cause: string): AuthorityRejected
 }
@@ -157,8 +156,8 @@ export declare class TaskBook {
   accept(by: string): TaskStatus
   /** Throws in an agent's shell, and unless the task is in review. */
   sendBack(reason: string): TaskStatus
-  /** Throws unless the workspace holds what was accepted. */
-  verify(): TaskStatus
+  /** Throws unless the workspace holds what was accepted, and the commits being pushed hold nothing else. */
+  verify(hookInput?: string | undefined | null): TaskStatus
   close(): TaskStatus | null
   /** Ends the tasks that the store has lost or cannot show, and returns them. Throws for one in an agent's shell. */
   giveUpLost(): Array<OpenTask>
@@ -367,9 +366,11 @@ export interface SessionFacts {
 export interface TaskReview {
   task: TaskStatus
   files: Json<Array<FileChange>>
+  commits: Json<Array<CommitChange>>
   movedRefs: Array<string>
   changedSince: Array<string>
   miscommitted: Array<string>
+  unreviewed: Array<string>
   denials: Array<Denial>
   evidence: Json<Array<EvidenceRecord>>
 }
@@ -656,6 +657,15 @@ export type ClassifierReply = { text: string, calledTool: boolean,
  */
 failure?: string, };
 
+/**
+ * One commit since RUN.
+ */
+export type CommitChange = { id: string, message: string,
+/**
+ * A file's diff is empty if the task's own diff ends at this version of it.
+ */
+files: Array<FileChange>, };
+
 export type CountedChange = { count: number, from: Fate, to: Fate, tool: string, command: string,
 /**
  * The ids of the user's rules that decide it under the draft.
@@ -769,7 +779,11 @@ wasDirty: boolean,
 /**
  * It held the user's own uncommitted work at RUN, and the change with this number destroyed that.
  */
-lostBy?: number, } & ({ "change": "added" } | { "change": "modified" } | { "change": "deleted" } | { "change": "renamed", "from": string }) & ({ "diff": string } | { "noDiff": NoDiff });
+lostBy?: number,
+/**
+ * It held such work, and has been deleted or put back as it was committed. No snapshot has a copy.
+ */
+lostForGood?: boolean, } & ({ "change": "added" } | { "change": "modified" } | { "change": "deleted" } | { "change": "renamed", "from": string }) & ({ "diff": string } | { "noDiff": NoDiff });
 
 export type FileDiff = { "diff": string } | { "noDiff": NoDiff };
 

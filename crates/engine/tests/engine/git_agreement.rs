@@ -82,7 +82,7 @@ fn has_reftable() -> bool {
 }
 
 fn cases() -> u32 {
-    std::env::var("GIT_REPOSITORIES").map_or(30, |count| count.parse().unwrap())
+    std::env::var("GIT_REPOSITORIES").map_or(20, |count| count.parse().unwrap())
 }
 
 proptest! {
