@@ -3,6 +3,7 @@ import * as audit from './commands/audit.js'
 import * as check from './commands/check.js'
 import * as doctor from './commands/doctor.js'
 import * as replay from './commands/replay.js'
+import * as report from './commands/report.js'
 import * as rules from './commands/rules.js'
 import * as setup from './commands/setup.js'
 import * as task from './commands/task.js'
@@ -12,7 +13,7 @@ import { visible } from './text/visible.js'
 import { HelpRequest, listed, parse, UsageError } from './usage.js'
 
 /** @type {Map<string, import('./usage.js').Command>} */
-const COMMANDS = new Map(Object.entries({ undo, check, rules, replay, audit, task, setup, doctor }))
+const COMMANDS = new Map(Object.entries({ report, undo, check, rules, replay, audit, task, setup, doctor }))
 
 const HELP = `Usage: dsh-warrant <command> [options]
 

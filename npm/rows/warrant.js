@@ -5,6 +5,7 @@ import z from '@deepseek-ai/schemastery'
 import { answerApprovals } from '../host/approvals.js'
 import { watchCalls } from '../host/calls.js'
 import { modelOf } from '../host/classifier.js'
+import { pointToReport } from '../host/closing-line.js'
 import { cardDetails, serve } from '../host/endpoints.js'
 import { followEvents } from '../host/events.js'
 import { taskGrants } from '../host/grants.js'
@@ -75,6 +76,7 @@ function apply(ctx, config) {
     run: (_, session) => engine.status(sessionFacts(ctx, session), hostFacts(ctx, gates)),
   })
   logMissingSeams(ctx)
+  pointToReport(ctx, engine)
   followDefaultPreset(ctx)
   holdAgents(ctx)
   provideServices(ctx, gates)

@@ -6,6 +6,7 @@ mod edit;
 pub mod logs;
 pub mod patch;
 pub mod replay;
+pub mod report;
 pub mod rules;
 pub mod sandbox;
 mod settings;

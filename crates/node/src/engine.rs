@@ -227,6 +227,11 @@ impl Engine {
         self.0.end_session(&session);
     }
 
+    #[napi(catch_unwind)]
+    pub fn stopped_calls(&self) -> u32 {
+        self.0.stopped_calls()
+    }
+
     /// The text of `/auto-report`. Throws if the store cannot be read.
     #[napi(catch_unwind)]
     pub fn report(&self, session: String) -> napi::Result<String> {

@@ -19,6 +19,7 @@ pub mod lifecycle;
 mod log;
 pub mod policy;
 pub mod replay;
+pub mod report;
 pub mod review;
 pub mod rules;
 pub mod task_book;

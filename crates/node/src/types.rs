@@ -18,6 +18,8 @@ pub fn type_declarations() -> String {
     all.visit::<bindings::Decision>();
     all.visit::<dsh::replay::ReplayProgress>();
     all.visit::<dsh::replay::ReplayReport>();
+    all.visit::<dsh::report::ListedDecision>();
+    all.visit::<dsh::report::PeriodReport>();
     all.visit::<dsh::rules::RuleFileStatus>();
     all.visit::<dsh::status::HostFacts>();
     all.visit::<engine::Card>();

@@ -57,6 +57,12 @@ impl Database {
         Ok(folder.ancestors().find(|it| known.iter().any(|(path,)| path.as_bytes() == key(it))).map(Path::to_owned))
     }
 
+    /// Those with a change from the time `since` on.
+    pub fn workspaces_changed(&self, since: i64) -> Result<Vec<PathBuf>> {
+        let paths: Vec<(Vec<u8>,)> = self.rows("SELECT DISTINCT workspace FROM changes WHERE time >= ?1", [since])?;
+        Ok(paths.iter().map(|(path,)| path.to_path_lossy().into_owned()).collect())
+    }
+
     /// The number and the time of the newest change that has been removed; zeros if none has.
     pub fn last_expired(&self, workspace: &Path) -> Result<(i64, i64)> {
         let query = "SELECT expired_number, expired_time FROM workspaces WHERE path = ?1";

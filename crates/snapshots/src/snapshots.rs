@@ -13,7 +13,8 @@ use crate::room::Room;
 use crate::scan::{Scan, TrackedCache};
 use crate::tree::Tree;
 use crate::{
-    Act, ChangeSummary, Error, History, Limits, Options, Place, Plan, Request, Result, Running, Undone, loss, undo,
+    Act, ChangeSummary, Error, History, Limits, Options, Period, Place, Plan, Request, Result, Running, Undone, loss,
+    undo,
 };
 
 /// How many workspaces' trees a process keeps in memory.
@@ -122,6 +123,29 @@ impl Snapshots {
         })
     }
 
+    /// For each workspace in which something has changed from the time `since` on, what that adds up to.
+    pub fn periods(&self, since: i64) -> Result<Vec<Period>> {
+        let Some(database) = self.open_to_read()? else { return Ok(Vec::new()) };
+        let workspaces = database.workspaces_changed(since)?;
+        let is_unsettled = |it: &&PathBuf| {
+            database.running_changes(it).is_ok_and(|running| running.iter().any(|it| !database.is_alive(it.number)))
+        };
+        let unsettled: Vec<_> = workspaces.iter().filter(is_unsettled).collect();
+        drop(database);
+        // What a call did before its process was killed is on record only after another scan.
+        for workspace in unsettled {
+            _ = self.record(workspace, |recorder| recorder.catch_up(None));
+        }
+        let Some(database) = self.open_to_read()? else { return Ok(Vec::new()) };
+        workspaces.iter().map(|workspace| Period::of(&database, workspace, since)).collect()
+    }
+
+    /// Whether the change with this number is still on record.
+    pub fn has_change(&self, number: i64) -> bool {
+        let has = |database: Database| database.batches(number).is_ok_and(|batches| !batches.is_empty());
+        self.open_to_read().ok().flatten().is_some_and(has)
+    }
+
     /// What undoing would do. With `reads_texts`, each file comes with its text now and afterwards.
     pub fn plan(&self, folder: &Path, request: &Request, reads_texts: bool) -> Result<Plan> {
         self.record(&self.workspace_of(folder)?, |recorder| undo::plan(recorder, request, reads_texts))
@@ -156,11 +180,17 @@ impl Snapshots {
     }
 
     fn workspace_of(&self, folder: &Path) -> Result<PathBuf> {
-        let (folder, store) = (resolved(folder), &self.options.folder);
+        let folder = resolved(folder);
+        let found = self.open_to_read()?.map(|database| database.workspace_of(&folder)).transpose()?;
+        found.flatten().ok_or(Error::UnknownWorkspace(folder))
+    }
+
+    /// `None` if no snapshot was ever taken.
+    fn open_to_read(&self) -> Result<Option<Database>> {
+        let store = &self.options.folder;
         // Only a writer can roll back what a killed process left.
         let open = || Database::open(store).or_else(|_| Database::open_read_only(store));
-        let found = Database::exists(store).then(|| open()?.workspace_of(&folder)).transpose()?;
-        found.flatten().ok_or(Error::UnknownWorkspace(folder))
+        Database::exists(store).then(open).transpose()
     }
 
     /// Runs `work` with the database locked, and commits if it succeeds.

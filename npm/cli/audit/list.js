@@ -1,18 +1,19 @@
 import { existsSync, realpathSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { printPage } from '../output.js'
 import { Status } from '../status.js'
-import { describeRecords } from '../text/audit.js'
+import { describeDecisions } from '../text/audit.js'
 import { visible, visibleJson } from '../text/visible.js'
 import { parse, UsageError } from '../usage.js'
 import { parseTime, TIME_HELP } from '../time.js'
 
-/** @import { Filter } from '../../native/index.js' */
+/** @import { Filter, ListedDecision } from '../../native/index.js' */
 
 const DEFAULT_LIMIT = 100
 const MAX_LIMIT = 1e9
-const PAGE_RECORDS = 500
+const PAGE_RECORDS = 200
 
 const WORDS = {
   risk: ['routine', 'unknown', 'dangerous'],
@@ -29,6 +30,7 @@ const OPTIONS = /** @type {const} */ ({
   risk: { type: 'string', multiple: true },
   outcome: { type: 'string', multiple: true },
   'decided-by': { type: 'string', multiple: true },
+  stopped: { type: 'boolean' },
   limit: { type: 'string', short: 'n' },
   json: { type: 'boolean' },
 })
@@ -38,9 +40,10 @@ const HELP = `Usage: dsh-warrant audit [options]
        dsh-warrant audit backup <dir>
        dsh-warrant audit prune --before <time>
 
-Lists the recorded decisions, oldest first.
+Lists the recorded decisions, oldest first. A question and its answer are one decision, and two records in --json.
 
 Options:
+      --stopped           The calls that did not run, whoever refused them and even if nobody answered
       --since <time>      From this time on
       --until <time>      Up to this time. A date includes that day
       --after <seq>       After this record, to go on where an earlier run ended
@@ -53,7 +56,7 @@ Options:
       --json              Print each record as one line of JSON
   -h, --help              Show this help, or after verify, backup or prune that command's help
 
-Give several words with commas, as in --outcome denied,rejected.
+Give several words with commas, as in --risk unknown,dangerous.
 ${TIME_HELP}
 `
 
@@ -63,20 +66,28 @@ export async function run(args) {
   const { json, limit = json ? 'all' : String(DEFAULT_LIMIT) } = values
   const newest = limit === 'all' ? undefined : Math.min(wholeNumber('--limit', limit), MAX_LIMIT)
   const filter = filterOf(values)
+  if (values.stopped && values.outcome) throw new UsageError('expected --stopped or --outcome, but got both')
 
-  const { AuditSearch } = await import('../../native/index.js')
+  const { AuditSearch, DecisionSearch, stoppedOutcomes } = await import('../../native/index.js')
+  const outcomes = values.stopped ? stoppedOutcomes() : filter.outcomes
   // Fetch one more than is shown, to learn whether any are left out.
-  const search = new AuditSearch(dshHome(), { ...filter, newest: newest === undefined ? undefined : newest + 1 })
+  const wanted = { ...filter, outcomes, newest: newest === undefined ? undefined : newest + 1 }
+  const search = json ? new AuditSearch(dshHome(), wanted) : new DecisionSearch(homedir(), dshHome(), wanted)
   const isCut = newest !== undefined && search.remaining > newest
   if (isCut) search.read(1)
-  else if (search.remaining === 0 && !json) await printPage([`No decisions match in ${visible(dshHome())}.`])
+  else if (search.remaining === 0 && !json) {
+    const isAboutRefusals = filter.outcomes?.some((outcome) => stoppedOutcomes().includes(outcome))
+    const hint = isAboutRefusals ? ' For every call that did not run, use --stopped in place of --outcome.' : ''
+    await printPage([`No decisions match in ${visible(dshHome())}.${hint}`])
+  }
 
+  /** @type {ListedDecision | undefined} */
   let previous
   while (search.remaining > 0) {
-    const records = search.read(PAGE_RECORDS)
-    const lines = json ? records.map((record) => visibleJson(record)) : describeRecords(records, previous)
+    const page = search.read(PAGE_RECORDS)
+    const lines = json ? page.map((record) => visibleJson(record)) : describeDecisions(page, previous)
     if (!(await printPage(lines))) return Status.success
-    previous = records.at(-1)
+    previous = page.at(-1)
   }
   if (isCut && !values.limit) console.error(`These are the newest ${newest}. For the rest, add --limit all.`)
   return Status.success

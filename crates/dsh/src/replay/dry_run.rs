@@ -31,7 +31,7 @@ pub(super) struct Replayed<'a> {
 }
 
 #[derive(Debug)]
-pub(super) struct DryRun {
+pub(crate) struct DryRun {
     folders: Folders,
     assessor: Assessor,
     rules: Rules,
@@ -49,7 +49,7 @@ impl DryRun {
         (self.rules, self.shells) = (rules, Shells::default());
     }
 
-    pub fn judge<'a>(&mut self, past: &'a PastCall) -> Replayed<'a> {
+    pub(super) fn judge<'a>(&mut self, past: &'a PastCall) -> Replayed<'a> {
         let Some(call) = &past.call else { return Replayed { fate: Fate::Ask, read: None } };
         let context = self.context(&past.session, self.shells.cwd(&past.session, call.start));
         let mut assessment = self.assessor.assess_call(&PastDisk, call, &context);
@@ -71,6 +71,11 @@ impl DryRun {
     /// What the policy makes of a call that was never made.
     pub fn assess(&self, call: &ToolCall, session: &Session) -> Assessment {
         self.assessor.assess(call, &self.context(session, self.shells.cwd(session, Start::Session)))
+    }
+
+    /// The same for one that was made, before the disk came to be as it is now.
+    pub fn assess_past(&self, call: &ToolCall, session: &Session) -> Assessment {
+        self.assessor.assess_on(&PastDisk, call, &self.context(session, Cwd::Workspace))
     }
 
     fn context(&self, session: &Session, cwd: Cwd) -> Context {

@@ -2,9 +2,9 @@
 
 mod ahead;
 mod automatic;
-mod dry_run;
+pub(crate) mod dry_run;
 mod past;
-mod proposals;
+pub(crate) mod proposals;
 mod report;
 
 use std::path::{Path, PathBuf};
@@ -73,7 +73,7 @@ pub fn replay(
     }
 
     let Replay { mut report, habits, today, .. } = replay;
-    report.finish(habits.proposals(today, &folders.home));
+    report.finish(habits.proposals(today, &folders.home, "approved"));
     Ok(report)
 }
 
@@ -108,7 +108,7 @@ impl Replay {
             automatic.identify(&mut past);
             let replayed = self.today.judge(&past);
             let drafted = self.draft.as_mut().map(|(_, dry_run)| dry_run.judge(&past));
-            self.habits.note(&past, &replayed);
+            self.habits.note_replayed(&past, &replayed);
             self.report.count(&past, &replayed, drafted.as_ref());
             if self.report.calls.is_multiple_of(CALLS_PER_PROGRESS) {
                 progress(self.report.calls);

@@ -1,11 +1,10 @@
-//! Allow rules for what was approved again and again, and never rejected.
+//! Allow rules for what came up again and again, and was never rejected.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 use serde_json::json;
-use warrant_authority::AgentCall;
 use warrant_engine::Session;
 use warrant_policy::{Assessment, Author, EffectKind, Reason, Risk, RuleEffect, Rules, Span, ToolCall};
 use warrant_secrets::{mask, secrets_in};
@@ -29,11 +28,23 @@ const ABOUT_THE_PROGRAM: [&str; 5] =
 const ABOUT_THE_TARGET: [&str; 3] = ["network.upload", "package.source", "write.outside"];
 
 #[derive(Debug, Serialize, ts_rs::TS)]
-pub(super) struct Proposal {
-    id: String,
-    approvals: u64,
+pub(crate) struct Proposal {
+    pub id: String,
+    /// How many calls speak for it.
+    pub approvals: u64,
+    /// The command's leading words, or the file that is written.
+    #[serde(skip)]
+    pub subject: String,
     /// A whole `[[rule]]`.
-    toml: String,
+    pub toml: String,
+}
+
+/// What came of the questions about a call.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Answers {
+    /// How many of them speak for a rule.
+    pub approvals: u64,
+    pub was_rejected: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,13 +70,19 @@ struct Habit {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Habits(BTreeMap<Subject, Habit>);
+pub(crate) struct Habits(BTreeMap<Subject, Habit>);
 
 impl Habits {
-    pub fn note(&mut self, past: &PastCall, replayed: &Replayed) {
-        let is_rejected = past.prompts.iter().any(|it| it.outcome == Outcome::Rejected && it.is_answered_by_person());
+    pub(super) fn note_replayed(&mut self, past: &PastCall, replayed: &Replayed) {
+        let was_rejected = past.prompts.iter().any(|it| it.outcome == Outcome::Rejected && it.is_answered_by_person());
         let is_approved = past.prompts.iter().any(|it| it.outcome == Outcome::Allowed);
-        let Some((call, assessment)) = replayed.read.as_ref().filter(|_| is_rejected || is_approved) else { return };
+        if let Some((call, assessment)) = replayed.read.as_ref().filter(|_| was_rejected || is_approved) {
+            let answers = Answers { approvals: is_approved.into(), was_rejected };
+            self.note(&past.session, &call.decoded, assessment, answers);
+        }
+    }
+
+    pub fn note(&mut self, session: &Session, call: &ToolCall, assessment: &Assessment, answers: Answers) {
         // An allow rule would change nothing for these.
         if assessment.risk() != Risk::Unknown || assessment.rules.effect().is_some() {
             return;
@@ -78,8 +95,8 @@ impl Habits {
             let habit = self.0.entry(key).or_insert_with(|| Habit {
                 subject: subject.clone(),
                 wrapper,
-                tool: call.tool().to_owned(),
-                session: past.session.clone(),
+                tool: call.tool.clone(),
+                session: session.clone(),
                 is_in_one_workspace: true,
                 approvals: 0,
                 was_rejected: false,
@@ -87,14 +104,15 @@ impl Habits {
             if let (Subject::Command(common), Subject::Command(words)) = (&mut habit.subject, subject) {
                 common.truncate(common.iter().zip(&words).take_while(|(one, other)| one == other).count());
             }
-            habit.is_in_one_workspace &= habit.session.workspace == past.session.workspace;
-            habit.approvals += u64::from(is_approved);
-            habit.was_rejected |= is_rejected;
+            habit.is_in_one_workspace &= habit.session.workspace == session.workspace;
+            habit.approvals += answers.approvals;
+            habit.was_rejected |= answers.was_rejected;
         }
     }
 
-    /// The most approved first. Each has been tried: it loads, and allows what it was made for.
-    pub fn proposals(self, mut dry_run: DryRun, home: &str) -> Vec<Proposal> {
+    /// The most approved first. Each has been tried: it loads, and allows what it was made for. `verb` says in
+    /// a rule's `why` what was counted, as in "approved".
+    pub fn proposals(self, mut dry_run: DryRun, home: &str, verb: &str) -> Vec<Proposal> {
         let (rejected, mut habits): (Vec<_>, Vec<_>) = self.0.into_values().partition(|habit| habit.was_rejected);
         habits.retain(|habit| habit.approvals >= MIN_APPROVALS && !rejected.iter().any(|it| habit.would_allow(it)));
         habits.sort_by_key(|habit| Reverse(habit.approvals));
@@ -106,7 +124,12 @@ impl Habits {
             let name = habit.name();
             let numbered = (2..).map(|number| format!("{name}-{number}"));
             let id = std::iter::once(name.clone()).chain(numbered).find(|id| ids.insert(id.clone()))?;
-            Some(Proposal { toml: habit.as_rule(&id)?, id, approvals: habit.approvals })
+            Some(Proposal {
+                toml: habit.as_rule(&id, verb)?,
+                id,
+                approvals: habit.approvals,
+                subject: habit.in_words(),
+            })
         });
         proposals.take(MAX_PROPOSALS).collect()
     }
@@ -125,9 +148,17 @@ impl Habit {
     }
 
     fn works(&self, dry_run: &mut DryRun, home: &str) -> bool {
-        dry_run.begin(Rules::parse(&self.as_rule("trial").unwrap_or_default(), Author::User, &DSH, home).rules);
+        dry_run
+            .begin(Rules::parse(&self.as_rule("trial", "tried").unwrap_or_default(), Author::User, &DSH, home).rules);
         let assessment = dry_run.assess(&self.example(), &self.session);
         assessment.rules.effect() == Some(RuleEffect::Allow) && assessment.risk() != Risk::Dangerous
+    }
+
+    fn in_words(&self) -> String {
+        match &self.subject {
+            Subject::Command(words) => words.join(" "),
+            Subject::File(path) => format!("write {path}"),
+        }
     }
 
     fn name(&self) -> String {
@@ -139,7 +170,7 @@ impl Habit {
         std::iter::once("allow").chain(words.take(MAX_ID_WORDS)).collect::<Vec<_>>().join("-").to_lowercase()
     }
 
-    fn as_rule(&self, id: &str) -> Option<String> {
+    fn as_rule(&self, id: &str, verb: &str) -> Option<String> {
         #[derive(Serialize)]
         struct ProposedRule<'a> {
             id: &'a str,
@@ -154,7 +185,7 @@ impl Habit {
             Subject::File(path) => (None, Some(path.as_str())),
         };
         let workspace = self.is_in_one_workspace.then_some(self.session.workspace.as_str());
-        let why = format!("approved {} times, and never rejected", self.approvals);
+        let why = format!("{verb} {} times, and never rejected", self.approvals);
         let rule = ProposedRule { id, effect: RuleEffect::Allow.into_str(), command, writes, workspace, why };
         Some(format!("[[rule]]\n{}", toml::to_string(&rule).ok()?))
     }
@@ -168,7 +199,7 @@ impl Habit {
 }
 
 /// The parts of a call that are not routine, each with its wrapper and under the key of its habit.
-fn subjects(call: &AgentCall, assessment: &Assessment) -> BTreeMap<Subject, (Subject, Vec<String>)> {
+fn subjects(call: &ToolCall, assessment: &Assessment) -> BTreeMap<Subject, (Subject, Vec<String>)> {
     let Some(command) = call.command() else {
         let written = assessment.effects.iter().filter(|effect| effect.kind == EffectKind::Write);
         let paths = written.map(|effect| &effect.target).filter(|path| path.len() <= MAX_COMMAND_BYTES);

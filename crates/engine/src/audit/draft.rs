@@ -32,6 +32,19 @@ pub enum Outcome {
     Undone,
 }
 
+impl Outcome {
+    /// Those of a call that did not run.
+    pub const STOPPED: [Self; 5] = [Self::Denied, Self::Rejected, Self::Cancelled, Self::Unavailable, Self::TimedOut];
+
+    pub fn is_of(self, entry: &AuditEntry) -> bool {
+        entry.outcome == self.into_str()
+    }
+
+    pub fn has_stopped(entry: &AuditEntry) -> bool {
+        Self::STOPPED.iter().any(|outcome| outcome.is_of(entry))
+    }
+}
+
 /// The fields that all the records about one request share. Each record adds its outcome and its cause.
 #[derive(Clone, Debug)]
 pub(crate) struct RecordDraft {

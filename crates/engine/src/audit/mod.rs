@@ -22,11 +22,13 @@ pub(crate) struct Audit {
     /// The `seq` of the last record that this process wrote.
     newest: i64,
     surveys: Surveys,
+    /// How many calls this process has stopped, whether or not that could be recorded.
+    pub stopped: u32,
 }
 
 impl Audit {
     pub fn open(store: Store, warnings: Log) -> Self {
-        let mut audit = Self { store, warnings, failure: None, newest: 0, surveys: Surveys::default() };
+        let mut audit = Self { store, warnings, failure: None, newest: 0, surveys: Surveys::default(), stopped: 0 };
         let was_blank = audit.store.is_blank();
         let prepared = audit.store.prepare();
         if audit.watch(prepared).is_some() {
@@ -45,6 +47,7 @@ impl Audit {
 
     /// The record's `seq`, or `None` if it could not be stored.
     pub fn record(&mut self, mut entry: AuditEntry) -> Option<i64> {
+        self.stopped = self.stopped.saturating_add(Outcome::has_stopped(&entry).into());
         let known = &self.surveys.of(&entry.workspace).known;
         if let Cow::Owned(masked) = known.mask(&entry.command) {
             (entry.sha256, entry.command) = (hex::encode(Sha256::digest(&masked)), masked);

@@ -119,6 +119,11 @@ impl Engine {
         self.reader.shells.forget(session);
     }
 
+    /// How many calls have been stopped since this engine was made.
+    pub fn stopped_calls(&self) -> u32 {
+        self.audit.stopped
+    }
+
     /// Writes to the host's log.
     pub fn warn(&self, warning: String) {
         self.audit.warn(warning);
