@@ -22,6 +22,7 @@ pub fn type_declarations() -> String {
     all.visit::<dsh::report::PeriodReport>();
     all.visit::<dsh::rules::RuleFileStatus>();
     all.visit::<dsh::status::HostFacts>();
+    all.visit::<engine::Amendment>();
     all.visit::<engine::Card>();
     all.visit::<engine::EvidenceRecord>();
     all.visit::<engine::Filter>();
