@@ -1,14 +1,18 @@
-// What a search of a large audit takes. `AUDIT_RECORDS` sets how many records the engine first writes.
+// What a search of a large audit takes, and the report of its last day. `AUDIT_RECORDS` sets how many records the engine first writes.
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { AuditSearch, Engine } from '../npm/native/index.js'
 import { quantiles, show, time } from './lib/figures.js'
+import { writeDay } from './lib/day.js'
 import { inGitProject } from './lib/project.js'
 
 const RECORDS = Number(process.env.AUDIT_RECORDS ?? 1_000_000)
 const SESSIONS = Math.max(20, Math.round(RECORDS / 1000))
 const WORKSPACES = 20
+/** The store is taken to hold a hundred busy days. */
+const CALLS_PER_DAY = Math.ceil(RECORDS / 100)
 const SHOWN = 100
 const RUNS = 5
 const PRESET = 'sandboxed-auto'
@@ -33,7 +37,7 @@ function writeSession(engine, home, number) {
   engine.endSession(id)
 }
 
-await inGitProject(({ home }) => {
+await inGitProject(async ({ home, workspace }) => {
   const dshHome = join(home, '.dsh')
   const engine = new Engine(home, dshHome)
   engine.enableAutoTier({}, [PRESET])
@@ -62,4 +66,12 @@ await inGitProject(({ home }) => {
   const args = [BIN, 'audit', '--risk', 'dangerous', '--decided-by', 'person']
   const command = () => execFileSync(process.execPath, args, { env: { ...process.env, DSH_HOME: dshHome } })
   show('command', `${median(command)} ms with no match, Node's start included`)
+
+  const since = new Date(Date.now() + 1).toISOString()
+  await setTimeout(2)
+  await writeDay(home, workspace, CALLS_PER_DAY)
+  const env = { ...process.env, HOME: home, DSH_HOME: dshHome }
+  const report = () => execFileSync(process.execPath, [BIN, 'report', '--since', since], { env, encoding: 'utf8' })
+  const records = new AuditSearch(dshHome, { since: Date.parse(since) }).remaining
+  show('report', `${median(report)} ms for a day of ${records} records, in ${report().split('\n').length - 1} lines, Node's start included`)
 })

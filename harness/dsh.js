@@ -95,11 +95,14 @@ export class Dsh {
    * @param {Call[]} calls
    * @param {Script} [script]
    */
-  headless(project, calls, script = {}) {
-    return this.play(calls, script, async (prompt) => {
+  async headless(project, calls, script = {}) {
+    let stderr = ''
+    const turn = await this.play(calls, script, async (prompt) => {
       const process = await this.#boot('headless', [prompt], project.path)
       await process.succeeded()
+      stderr = process.stderr
     })
+    return { ...turn, stderr }
   }
 
   /**

@@ -6,6 +6,8 @@ const GRACE_MS = 5000
 /** A child process, with all that it has printed. */
 export class Process {
   output = ''
+  /** The part of it that went to standard error. */
+  stderr = ''
   #child
 
   /**
@@ -18,6 +20,7 @@ export class Process {
     for (const stream of [this.#child.stdout, this.#child.stderr]) {
       stream.setEncoding('utf8').on('data', (text) => (this.output += text))
     }
+    this.#child.stderr.on('data', (text) => (this.stderr += text))
     /** @type {Promise<number | null>} the exit status */
     this.exited = once(this.#child, 'close').then(([status]) => status)
   }

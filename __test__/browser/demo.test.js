@@ -1,14 +1,13 @@
-import { readdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { launchBrowser } from '../../harness/browser.js'
-import { Scratch } from '../../harness/index.js'
 import { pinnedNode, repository } from '../../harness/pinned.js'
 import { Process } from '../../harness/process.js'
 import { browserTest } from '../support/browser.js'
 
 browserTest('the web demo lets a newcomer answer its cards, and leaves nothing behind', async () => {
-  const [browser, scratch] = [await launchBrowser(), new Scratch()]
-  const { TMPDIR } = scratch.env
-  const demo = new Process(pinnedNode, ['demo/main.js', '--web'], { cwd: repository, env: { ...process.env, TMPDIR } })
+  const browser = await launchBrowser()
+  const demo = new Process(pinnedNode, ['demo/main.js', '--web'], { cwd: repository, env: process.env })
   try {
     const page = await browser.newPage({ locale: 'en-US' })
     page.setDefaultTimeout(60_000)
@@ -16,8 +15,7 @@ browserTest('the web demo lets a newcomer answer its cards, and leaves nothing b
     const finished = demo.printed(/play it again/)
     await page.getByRole('treeitem', { name: 'A scripted task' }).click()
     for (const [text, name] of [
-      ['cp README.md', 'Allow this task'],
-      ['git reset --hard', 'Reject'],
+      ['cp README.md', 'Allow once'],
       ['rm -r -f', 'Reject'],
       ['git push --force', 'Reject'],
     ]) {
@@ -26,10 +24,10 @@ browserTest('the web demo lets a newcomer answer its cards, and leaves nothing b
     await finished
     await demo.stop()
 
-    expect(demo.output.match(/\w+ by person/g)).toEqual(['allowed by person', ...Array(3).fill('rejected by person')])
-    expect(readdirSync(TMPDIR).filter((name) => name.startsWith('dsh-warrant-'))).toEqual([])
+    expect(demo.output.match(/\w+ by person/g)).toEqual(['allowed by person', ...Array(2).fill('rejected by person')])
+    expect(demo.output).toMatch(/The file says: Five years[^]*launch-plan.md → dsh-warrant undo \d+/)
+    expect(existsSync(dirname(/scratch home, (.*)\.$/m.exec(demo.output)[1]))).toBe(false)
   } finally {
     await Promise.all([browser.close(), demo.stop()])
-    scratch.remove()
   }
 })

@@ -25,8 +25,8 @@ const audit = (...args) => run(usersNode, [BIN, 'audit', ...args], { cwd: scratc
 const records = (...args) => (audit('--json', ...args).stdout.match(/.+/g) ?? []).map((line) => JSON.parse(line))
 const seqs = (...args) => records(...args).map(({ seq }) => seq)
 
-/** Takes an escalating command through the real gates. The person rejects it, if asked. */
-function decide(command, { id = 'one', root = id, workspace = 'project' } = {}) {
+/** Takes an escalating command through the real gates. By default the person rejects it, if asked. */
+function decide(command, { id = 'one', root = id, workspace = 'project', answer = 'rejected' } = {}) {
   engine ??= new Engine(scratch.home, dshHome)
   engine.enableAutoTier({}, ['sandboxed-auto'])
   const [child, preset] = [id !== root, 'sandboxed-auto']
@@ -38,7 +38,7 @@ function decide(command, { id = 'one', root = id, workspace = 'project' } = {}) 
   const { kind, reason = 'escalate sandbox to danger-full-access: x' } = engine.screen(call, session)
   if (kind === 'pass') engine.guard(call, session)
   const step = kind === 'deny' ? {} : engine.request({ call: 'call', tool: 'bash', reason }, session)
-  if (step.kind === 'ask') engine.answered(step.ticket, 'rejected', session)
+  if (step.kind === 'ask') engine.answered(step.ticket, answer, session)
 }
 
 /** Makes records 1 to 5. */
@@ -63,8 +63,21 @@ test('the list says what was decided, by whom and why', () => {
 
   expect(status).toBe(0)
   expect(stdout).toMatch(/project {2}one\n {2}#1 {2}[\d-]{10} [\d:]{8} {2}allowed by rule +routine +bash: git status\n/)
-  expect(stdout).toMatch(/#2 .*asked by rule +dangerous +bash: git push --force\n.*\[git\.force-push.*\n.*#3 .*rejected/)
+  expect(stdout).toMatch(/status\n {2}#3 .*rejected by person +dangerous +bash: git push --force\n.*\[git\.force-push.*\n\n/)
   expect(stdout).toMatch(/child, a child of one\n {2}#4 .*denied by rule/)
+})
+
+test('--stopped finds every call that did not run, and the list counts a question and its answer once', () => {
+  decide('git push --force', { answer: 'unavailable' })
+  expect(audit('--outcome', 'denied,rejected,timed-out').stdout).toMatch(/^No decisions match.*use --stopped/)
+  for (const answer of ['timed-out', 'cancelled', 'rejected', 'allowed-once']) decide('git push --force', { answer })
+  decide('git reset --hard', { id: 'child', root: 'one' })
+  const listed = (...args) => audit(...args).stdout.match(/(?<=^ +#)\d+/gm).map(Number)
+
+  expect(records('--stopped').map(({ outcome }) => outcome)).toEqual(['unavailable', 'timed-out', 'cancelled', 'rejected', 'denied'])
+  expect([listed(), listed('--stopped'), listed('-n', '3')]).toEqual([[2, 4, 6, 8, 10, 11], [2, 4, 6, 8, 11], [8, 10, 11]])
+  expect(listed('--outcome', 'asked')).toEqual([1, 3, 5, 7, 9])
+  expect(seqs()).toHaveLength(11)
 })
 
 test('each filter narrows the list, and they combine', async () => {
@@ -96,6 +109,7 @@ test.each([
   [['--since', '01/02/2026'], 'is not a time'],
   [['--since', 'today', '--until', '3d'], 'later than'],
   [['--limit', '1.5'], 'whole number'],
+  [['--stopped', '--outcome', 'denied'], 'but got both'],
   [['prune'], '--before'],
   [['verfy'], "got 'verfy'"],
 ])('%j is bad usage', (args, cause) => {

@@ -43,6 +43,7 @@ test('with no corpus it measures the parts that need none', () => {
   expect(stdout).toMatch(/start-up +[\d.]+ ms/)
   expect(stdout).toMatch(/decision +\d+ µs.*\nresident .* of 500 calls\nin a task +\d+ µs/)
   expect(stdout).toMatch(/records +620\nsession +\d+ ms for 31 records\n(.*\n){2}no match +\d+ ms for 0 records/)
+  expect(stdout).toMatch(/report +\d+ ms for a day of [1-9]\d* records/)
   expect(stdout).toMatch(/200 calls in 1 sessions\nreplay +[\d.]+ s, in \d+ MB/)
   expect(stdout).toMatch(/files +120 .*\nRUN +\d+ ms.*\nCOMPLETE +\d+ ms.*\nloop .*\nmemory +\d+ MB/)
   expect(stdout).toMatch(/first +\d+ ms .*\nlater +\d+ ms .*\nloop .*\ngrowth +[\d.]+ MB for 5 calls/)

@@ -26,6 +26,13 @@ export declare class Bounds {
   apply(commandLine: Array<string>, hider?: string | undefined | null): Array<string>
 }
 
+/** As `AuditSearch`, but a question and its answer are one, and each command is one line. */
+export declare class DecisionSearch {
+  constructor(home: string, dshHome: string, filter: Partial<Filter>)
+  get remaining(): number
+  read(count: number): Json<Array<ListedDecision>>
+}
+
 /** Both gates and the audit, for one DSH process. Not part of the package's public API. */
 export declare class Engine {
   /** `warn` must not call the engine. With `inMemory` it leaves nothing on disk. */
@@ -72,6 +79,7 @@ export declare class Engine {
   /** Forgets a call that has ended. `output` is the end of its result, and is left out if it failed. */
   finish(execution: number, output?: string | undefined | null): void
   endSession(session: string): void
+  stoppedCalls(): number
   /** The text of `/auto-report`. Throws if the store cannot be read. */
   report(session: string): string
   status(session: SessionFacts, host: Json<HostFacts>): string
@@ -327,6 +335,9 @@ export declare function openTasks(dshHome: string): Array<OpenTask>
 
 export declare function parseV1AuthorityBlock(body: unknown): BlockAccepted | AuthorityRejected
 
+/** What happened from `since` on, in milliseconds since the Unix epoch. Throws if the store cannot be read. */
+export declare function periodReport(home: string, dshHome: string, since: number): Json<PeriodReport>
+
 /**
  * Removes the oldest records, up to the first that is not from before `before`. Returns how many went or, unless
  * `force` is set, the fault among them that kept them all.
@@ -363,6 +374,9 @@ export interface SessionFacts {
   rootCanAsk?: boolean
   hostPort?: number
 }
+
+/** The outcomes of a call that did not run. */
+export declare function stoppedOutcomes(): Array<string>
 
 export interface TaskReview {
   task: TaskStatus
@@ -648,6 +662,11 @@ lost: Array<string>,
 lostForGood: Array<string>, };
 
 /**
+ * How calls and undos have left the files, compared with before the first of them. Each list is sorted.
+ */
+export type ChangedFiles = { added: Array<string>, modified: Array<string>, deleted: Array<string>, };
+
+/**
  * What came back from the model, reasoning left out.
  */
 export type ClassifierReply = { text: string, calledTool: boolean,
@@ -674,6 +693,15 @@ calls: Array<DangerousCall>, };
 export type DangerousCall = { time: number, session: string, workspace: string, tool: string, command: string, rule: string, why: string, };
 
 export type Decision = "pending" | "approved" | "denied" | "rejected" | "revoked" | "invalidated";
+
+/**
+ * Each map counts decisions by who made them. An unanswered question is `nobody`'s.
+ */
+export type DecisionTotals = { allowed: { [key in string]: number },
+/**
+ * How many of the allowed were kept in the sandbox.
+ */
+narrowed: number, refused: { [key in string]: number }, };
 
 export type Diff = { basis: Basis, lines: Array<DiffLine>,
 /**
@@ -838,6 +866,82 @@ export type LifecycleState = "UNINITIALIZED" | "AUTHORITY_OBSERVED" | "TASK_ADMI
 
 export type LineKind = "added" | "removed" | "kept" | "gap";
 
+/**
+ * A record with an excerpt in place of its command.
+ */
+export type ListedDecision = { seq: number,
+/**
+ * Milliseconds since the Unix epoch.
+ */
+time: number, session: string,
+/**
+ * The session that a child agent works for; otherwise the same as `session`.
+ */
+rootSession: string, turn: number | null, call: string, workspace: string, tool: string,
+/**
+ * The command, a file tool's path or another tool's arguments. It is stored with its secrets masked.
+ */
+command: string,
+/**
+ * Of the whole command. If it held a secret, of the masked one, as a hash lets a weak password be guessed.
+ */
+sha256: string,
+/**
+ * The sandbox mode that the call asks for.
+ */
+escalation: string | null,
+/**
+ * For an escalation that was allowed within the sandbox: what was writable besides the workspace.
+ */
+places?: Array<string>,
+/**
+ * `call` is the gate that sees every tool call, and `approval` the one that sees approval requests.
+ * `snapshot` is for what a call turned out to destroy, and for an undo.
+ */
+gate: string, risk: string, rules: Array<string>, outcome: string,
+/**
+ * For the outcome `asked`, who sent the call to the person. Null where nobody answered.
+ */
+decidedBy: string | null,
+/**
+ * Why the gate decided so, such as `routine`.
+ */
+cause: string,
+/**
+ * The reasons, in words.
+ */
+why: string,
+/**
+ * For an answer, the `seq` of its question.
+ */
+answers: number | null,
+/**
+ * For the outcomes `destroyed` and `undone`: the first 1,000 paths.
+ */
+paths?: Array<string>,
+/**
+ * For the same outcomes: the number that `dsh-warrant undo` takes.
+ */
+change?: number, };
+
+export type LostWork = { time: number,
+/**
+ * Null if no call was running.
+ */
+excerpt: string | null, paths: Array<string>,
+/**
+ * Those of which there is no copy.
+ */
+lostForGood: Array<string>,
+/**
+ * The number that `dsh-warrant undo` takes. Null if the snapshots no longer have it.
+ */
+change: number | null, isRestored: boolean,
+/**
+ * Routine work rewrote or removed what the agent itself had written.
+ */
+isOwnWork: boolean, };
+
 export type Moment = "screened" | "before" | "answered" | "after";
 
 export type NoDiff = "no-git" | "binary" | "too-large" | "credential" | "unavailable";
@@ -846,6 +950,16 @@ export type NoDiff = "no-git" | "binary" | "too-large" | "credential" | "unavail
  * What a write or a delete does to the content that is there.
  */
 export type PathChange = "create" | "overwrite" | "append" | "delete" | "discard";
+
+export type PeriodReport = {
+/**
+ * Milliseconds since the Unix epoch.
+ */
+since: number, workspaces: Array<WorkspaceReport>, proposals: Array<ProposedRule>,
+/**
+ * What could not be read, so that the report lacks it.
+ */
+problems: Array<string>, };
 
 export type PlannedFile = { path: string, action: 'restore' | 'revert' | 'remove', };
 
@@ -880,7 +994,25 @@ export type Prompts = {
  */
 answered: number, allowed: number, rejected: number, automatic: number, unanswered: number, };
 
-export type Proposal = { id: string, approvals: number,
+export type Proposal = { id: string,
+/**
+ * How many calls speak for it.
+ */
+approvals: number,
+/**
+ * A whole `[[rule]]`.
+ */
+toml: string, };
+
+export type ProposedRule = { id: string,
+/**
+ * The command's leading words, or the file that is written.
+ */
+allows: string,
+/**
+ * How many it would have saved.
+ */
+questions: number,
 /**
  * A whole `[[rule]]`.
  */
@@ -915,6 +1047,19 @@ message: string,
  * What the model can do instead.
  */
 instead: string, span?: Span, };
+
+/**
+ * A call that did not run, however often it was tried. All but `count` is of the last try.
+ */
+export type RefusedCall = { seq: number, time: number, count: number, tool: string,
+/**
+ * The part of it that matters, on one line.
+ */
+excerpt: string, risk: string,
+/**
+ * `asked` for a question that has no answer yet.
+ */
+outcome: string, cause: string, why: string, rules: Array<string>, wasAllowedLater: boolean, };
 
 export type RejectionCode = "AUTHORITY_UNAVAILABLE" | "INVALID_AUTHORITY";
 
@@ -1142,7 +1287,23 @@ failures: Array<string>, };
 
 export type UnreadLog = { path: string, problem: string, };
 
+export type WaitingTask = { taskId: string, state: LifecycleState, };
+
 export type Words = { en: string, zh: string, };
+
+export type WorkspaceReport = { workspace: string,
+/**
+ * Oldest first, by when each was last refused.
+ */
+refusals: Array<RefusedCall>, tasks: Array<WaitingTask>,
+/**
+ * Such as a broken rules file.
+ */
+warnings: Array<string>,
+/**
+ * Oldest first.
+ */
+losses: Array<LostWork>, files: ChangedFiles, totals: DecisionTotals, };
 
 /**
  * Where a path lies.

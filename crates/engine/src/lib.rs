@@ -50,8 +50,8 @@ pub use tasks::{
 };
 pub use undo::{SnapshotSettings, UndoBook, UndoPreview};
 pub use view::card::Card;
-pub use view::decisions::Decisions;
 pub use view::diff::{Basis, Diff, DiffLine, LineKind};
+pub use view::listing::Decisions;
 pub use view::period::{PeriodTally, WorkspaceReport};
 pub use view::report::session_report;
 pub use view::status::Status;

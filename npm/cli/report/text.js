@@ -1,8 +1,9 @@
 // The report for a terminal, as lines. The caller makes them safe to print.
-import { width } from '../text/columns.js'
+import { head, width } from '../text/columns.js'
 import { opening } from '../text/excerpt.js'
 import { counted, grouped } from '../text/numbers.js'
 import { abbreviated } from '../text/paths.js'
+import { visible } from '../text/visible.js'
 import { byEnding, callOf, causeOfLoss, changedFiles, clockOf, commandIn, headline, LOSS_TITLE, named } from './wording.js'
 import { PROPOSALS_TITLE, reasonOf, remedyOf, rulesFile, stepFor, totalsOf } from './wording.js'
 
@@ -65,7 +66,7 @@ function describe(report, layout) {
     rows: group.map((refusal) => ({
       time: refusal.time,
       call: `${refusal.count > 1 ? `${grouped(refusal.count)}× ` : ''}${callOf(refusal)}`,
-      rest: (/** @type {number} */ room) => opening(reasonOf(refusal), room - 1),
+      rest: (/** @type {number} */ room) => leadingReasons(reasonOf(refusal), room),
     })),
   }))
   const ownWork = losses.filter((loss) => loss.isOwnWork)
@@ -78,7 +79,7 @@ function describe(report, layout) {
 
   /** @param {typeof lost} rows */
   const table = (rows) => {
-    const shown = rows.slice(-MAX_ROWS).map((row) => ({ ...row, call: opening(row.call, Math.floor(columns * CALL_SHARE)) }))
+    const shown = rows.slice(-MAX_ROWS).map((row) => ({ ...row, call: shortened(row.call, Math.floor(columns * CALL_SHARE)) }))
     const callColumns = Math.max(...shown.map(({ call }) => width(call)))
     const lines = shown.map(({ time, call, rest }) => {
       const start = `  ${layout.clock(time)}  ${call}${' '.repeat(callColumns - width(call))}  `
@@ -98,6 +99,30 @@ function describe(report, layout) {
     ...changedFiles(report).map(([title, paths]) => `${title}: ${named(paths, columns - title.length - 2)}`),
     ...(totals.join(' ').length > columns || totals.length === 0 ? totals : [totals.join(' ')]),
   ]
+}
+
+/**
+ * A pipeline keeps its end, as that is what runs.
+ * @param {string} call
+ * @param {number} columns
+ */
+function shortened(call, columns) {
+  const text = visible(call)
+  const pipe = text.lastIndexOf(' | ')
+  if (pipe < 0 || width(text) <= columns) return head(text, columns)
+  const end = head(text.slice(pipe), Math.floor(columns / 2))
+  return head(text.slice(0, pipe), columns - width(end)) + end
+}
+
+/**
+ * As many whole reasons as fit, or else the start of the first. The gravest comes first.
+ * @param {string} reasons
+ * @param {number} columns
+ */
+function leadingReasons(reasons, columns) {
+  const shown = opening(reasons, columns - 1)
+  const end = shown.endsWith('…') ? shown.lastIndexOf('; ') : -1
+  return end < 0 ? shown : `${shown.slice(0, end)}; …`
 }
 
 /**

@@ -7,6 +7,8 @@ const SHORT_CHARS: usize = 40;
 const MAX_CHARS: usize = 200;
 /// How much of a statement may stand before the part that matters.
 const MAX_LEAD_CHARS: usize = 24;
+/// The same for the earlier part of a pipeline, which says what is piped in.
+const MAX_PIPED_CHARS: usize = 120;
 /// A pipe is not among them: `curl … | sh` is one thing.
 const STATEMENT_ENDS: [&str; 4] = ["\n", "; ", "&&", "||"];
 
@@ -28,8 +30,9 @@ pub fn opening(command: &str) -> String {
 /// The statement that holds the span.
 pub fn around(command: &str, span: Span) -> String {
     let (start, end) = (byte_offset(command, span.start), byte_offset(command, span.end));
-    let (through, after) = command.split_at(end);
-    let (before, marked) = through.split_at(start.min(end));
+    // A span can take in the end of its line.
+    let (through, after) = command.split_at(command.split_at(end).0.trim_end().len());
+    let (before, marked) = through.split_at(start.min(through.len()));
 
     let lead_start = STATEMENT_ENDS.iter().filter_map(|it| Some(before.rfind(it)? + it.len())).max().unwrap_or(0);
     let (earlier, lead) = before.split_at(lead_start);
@@ -37,7 +40,7 @@ pub fn around(command: &str, span: Span) -> String {
         after.split_at(STATEMENT_ENDS.iter().filter_map(|it| after.find(it)).min().unwrap_or(after.len()));
 
     let lead = lead.trim_start();
-    let lead = match lead.char_indices().nth(MAX_LEAD_CHARS) {
+    let lead = match lead.char_indices().nth(if lead.contains('|') { MAX_PIPED_CHARS } else { MAX_LEAD_CHARS }) {
         Some((cut, _)) => {
             let kept = lead.split_at(cut).0;
             format!("{} … ", kept.rsplit_once(' ').map_or(kept, |(words, _)| words))
