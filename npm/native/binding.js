@@ -10,6 +10,7 @@ export const {
   ExactApprovals,
   Governance,
   Issue,
+  Job,
   TaskBook,
   UndoBook,
   WorkspaceRules,
