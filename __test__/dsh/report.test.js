@@ -46,7 +46,6 @@ test('200 calls under a long prompt fit on a screen, with every refusal and ever
   const night = await dsh.headless(project, calls, { prompt: PROMPT })
   const { status, stdout } = runCommand(dsh.scratch, dsh.scratch.home, ['report'])
   const lines = stdout.trimEnd().split('\n')
-  process.stderr.write(stdout + night.stderr) // SHOW
 
   expect([night.steps.length, PROMPT.length > 2664, status]).toEqual([200, true, 0])
   expect(night.stderr).toBe('dsh-warrant: 18 calls were refused. To see which and why, run `dsh-warrant report`.\n')
