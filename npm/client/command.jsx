@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import { fold, piecesOf } from './fold.js'
 import { Literal } from './literal.jsx'
 import { useText } from './text.js'
@@ -14,9 +14,14 @@ export function Command({ text, marks, directory, isDangerous = false }) {
   const [isOpen, setOpen] = useState(false)
   const whole = piecesOf(text, marks)
   const folded = whole.flatMap(piece => (isDangerous && piece.kind === 'risky' ? [piece] : fold(piece)))
+  const ref = useRef(/** @type {HTMLDivElement | null} */ (null))
+  // On a small screen the lines above it could fill the card.
+  useEffect(() => {
+    if (isDangerous) ref.current?.querySelector('mark')?.scrollIntoView({ block: 'nearest' })
+  }, [isDangerous])
 
   return (
-    <div className="warrant-code">
+    <div ref={ref} className="warrant-code">
       {directory && (
         <p className="warrant-caption">
           <Literal text={t('directory', { directory })} />

@@ -26,6 +26,13 @@ export declare class Bounds {
   apply(commandLine: Array<string>, hider?: string | undefined | null): Array<string>
 }
 
+/** As `AuditSearch`, but a question and its answer are one, and each command is one line. */
+export declare class DecisionSearch {
+  constructor(home: string, dshHome: string, filter: Partial<Filter>)
+  get remaining(): number
+  read(count: number): Json<Array<ListedDecision>>
+}
+
 /** Both gates and the audit, for one DSH process. Not part of the package's public API. */
 export declare class Engine {
   /** `warn` must not call the engine. With `inMemory` it leaves nothing on disk. */
@@ -72,15 +79,10 @@ export declare class Engine {
   /** Forgets a call that has ended. `output` is the end of its result, and is left out if it failed. */
   finish(execution: number, output?: string | undefined | null): void
   endSession(session: string): void
-  /** Throws if the store cannot be read. */
-  report(session: SessionFacts): SessionReport
-  /** The text of `/warrant`. */
-  status(session: SessionFacts, host: Json<HostFacts>, language: Json<PageLanguage>): string
-  overview(session: SessionFacts, host: Json<HostFacts>): Json<Overview>
-  /** Throws if the store cannot be read. */
-  decisions(session: string, after: number): Json<DecisionPage>
-  work(session: SessionFacts): SessionWork
-  endGrant(session: string): void
+  stoppedCalls(): number
+  /** The text of `/auto-report`. Throws if the store cannot be read. */
+  report(session: string): string
+  status(session: SessionFacts, host: Json<HostFacts>): string
 }
 
 /** Its calls take any value, and only `configure` throws. Not part of the package's public API. */
@@ -141,8 +143,7 @@ export declare class Issue {
   get maxReplyBytes(): number
   /** The `Authorization` header for the value of `tokenEnv`, if there is to be one. */
   authorization(token?: string | undefined | null): string | undefined | null | AuthorityRejected
-  /** `left` and `retry` are the headers `x-ratelimit-remaining` and `retry-after`. */
-  read(status: number, left: string | undefined | null, retry: string | undefined | null, body: Uint8Array): AuthorityResult
+  read(status: number, headers: Record<string, string>, body: Uint8Array): AuthorityResult
   /** The result when there was no reply. */
   unavailable(cause: string): AuthorityRejected
 }
@@ -155,20 +156,6 @@ export declare class Issue {
  */
 export declare class Job {
   run(): Promise<void>
-}
-
-/** Not part of the package's public API. */
-export declare class SessionReport {
-  /** The text of `/auto-report`. */
-  text(language: Json<PageLanguage>, utcOffsetSeconds: number): Promise<string>
-}
-
-/** `warrant_engine::SessionWork` documents each call. Not part of the package's public API. */
-export declare class SessionWork {
-  changes(): Promise<ChangeSummary[]>
-  preview(change: number): Promise<ChangePreview>
-  undo(change: number, digest: string): Promise<Undone>
-  review(): Promise<ShownReview>
 }
 
 /**
@@ -187,8 +174,8 @@ export declare class TaskBook {
   accept(by: string): TaskStatus
   /** Throws in an agent's shell, and unless the task is in review. */
   sendBack(reason: string): TaskStatus
-  /** Throws unless the workspace holds what was accepted. */
-  verify(): TaskStatus
+  /** Throws unless the workspace holds what was accepted, and the commits being pushed hold nothing else. */
+  verify(hookInput?: string | undefined | null): TaskStatus
   close(): TaskStatus | null
   /** Ends the tasks that the store has lost or cannot show, and returns them. Throws for one in an agent's shell. */
   giveUpLost(): Array<OpenTask>
@@ -357,6 +344,9 @@ export declare function openTasks(dshHome: string): Array<OpenTask>
 
 export declare function parseV1AuthorityBlock(body: unknown): BlockAccepted | AuthorityRejected
 
+/** What happened from `since` on, in milliseconds since the Unix epoch. Throws if the store cannot be read. */
+export declare function periodReport(home: string, dshHome: string, since: number): Json<PeriodReport>
+
 /**
  * Removes the oldest records, up to the first that is not from before `before`. Returns how many went or, unless
  * `force` is set, the fault among them that kept them all.
@@ -394,12 +384,17 @@ export interface SessionFacts {
   hostPort?: number
 }
 
+/** The outcomes of a call that did not run. */
+export declare function stoppedOutcomes(): Array<string>
+
 export interface TaskReview {
   task: TaskStatus
   files: Json<Array<FileChange>>
+  commits: Json<Array<CommitChange>>
   movedRefs: Array<string>
   changedSince: Array<string>
   miscommitted: Array<string>
+  unreviewed: Array<string>
   denials: Array<Denial>
   evidence: Json<Array<EvidenceRecord>>
 }
@@ -659,16 +654,6 @@ notCovered: Array<string>, };
 
 export type ChangeOrigin = "call" | "undo" | "between-calls";
 
-export type ChangePreview = {
-/**
- * What undoing it would do.
- */
-plan: UndoPlan,
-/**
- * What the change did to each of the plan's files, in turn.
- */
-diffs: Array<ShownDiff>, };
-
 export type ChangeSummary = { number: number,
 /**
  * Milliseconds since the Unix epoch.
@@ -688,6 +673,11 @@ lost: Array<string>,
 lostForGood: Array<string>, };
 
 /**
+ * How calls and undos have left the files, compared with before the first of them. Each list is sorted.
+ */
+export type ChangedFiles = { added: Array<string>, modified: Array<string>, deleted: Array<string>, };
+
+/**
  * What came back from the model, reasoning left out.
  */
 export type ClassifierReply = { text: string, calledTool: boolean,
@@ -695,6 +685,15 @@ export type ClassifierReply = { text: string, calledTool: boolean,
  * Why the stream did not finish normally, if it did not.
  */
 failure?: string, };
+
+/**
+ * One commit since RUN.
+ */
+export type CommitChange = { id: string, message: string,
+/**
+ * A file's diff is empty if the task's own diff ends at this version of it.
+ */
+files: Array<FileChange>, };
 
 export type CountedChange = { count: number, from: Fate, to: Fate, tool: string, command: string,
 /**
@@ -716,19 +715,13 @@ export type DangerousCall = { time: number, session: string, workspace: string, 
 export type Decision = "pending" | "approved" | "denied" | "rejected" | "revoked" | "invalidated";
 
 /**
- * What came of a call. What may still need the reader comes first.
+ * Each map counts decisions by who made them. An unanswered question is `nobody`'s.
  */
-export type DecisionKind = "destroyed" | "timed-out" | "denied" | "rejected" | "unanswered" | "asked" | "warned" | "by-person" | "by-grant" | "by-classifier" | "by-memory" | "by-rule" | "routine" | "other";
-
-export type DecisionPage = {
+export type DecisionTotals = { allowed: { [key in string]: number },
 /**
- * Oldest first.
+ * How many of the allowed were kept in the sandbox.
  */
-decisions: Array<SessionDecision>,
-/**
- * The `after` of the next page.
- */
-last: number, hasMore: boolean, };
+narrowed: number, refused: { [key in string]: number }, };
 
 export type Diff = { basis: Basis, lines: Array<DiffLine>,
 /**
@@ -740,7 +733,7 @@ export type DiffLine = { kind: LineKind, text: string,
 /**
  * How many characters are left out of its end.
  */
-cut: number, ending: LineEnding, };
+cut: number, };
 
 export type Draft = {
 /**
@@ -812,10 +805,6 @@ export type Fate = "rule" | "classifier" | "ask" | "deny";
 
 export type Fates = { rule: number, classifier: number, ask: number, deny: number, };
 
-export type Feature = { name: Words, health: Health, };
-
-export type FeatureState = "working" | "off" | "unavailable";
-
 export type FileChange = { path: string,
 /**
  * What was at the path, as in `file`, `executable` or `link`.
@@ -828,7 +817,11 @@ wasDirty: boolean,
 /**
  * It held the user's own uncommitted work at RUN, and the change with this number destroyed that.
  */
-lostBy?: number, } & ({ "change": "added" } | { "change": "modified" } | { "change": "deleted" } | { "change": "renamed", "from": string }) & ({ "diff": string } | { "noDiff": NoDiff });
+lostBy?: number,
+/**
+ * It held such work, and has been deleted or put back as it was committed. No snapshot has a copy.
+ */
+lostForGood?: boolean, } & ({ "change": "added" } | { "change": "modified" } | { "change": "deleted" } | { "change": "renamed", "from": string }) & ({ "diff": string } | { "noDiff": NoDiff });
 
 export type FileDiff = { "diff": string } | { "noDiff": NoDiff };
 
@@ -867,26 +860,16 @@ export type Finding = { risk: Risk, words: Words, };
  */
 export type GrantRefusal = "stale" | "not-offered" | "changed" | "unrecorded" | "fault";
 
-/**
- * Its sentences hold Markdown code spans.
- */
-export type Health = { state: FeatureState, detail: Words,
-/**
- * `None` while it works.
- */
-fix: Words | null, };
-
 export type Hindrance = "changed-since" | "shared" | "no-copy" | "not-saved" | "not-empty" | "blocked";
 
+/**
+ * What the rows found when they looked at DSH.
+ */
 export type HostFacts = { missing: Array<Seam>,
 /**
  * The presets that the user's table defines.
  */
 presets: Array<string>,
-/**
- * What DSH's menu calls each.
- */
-labels: { [key in string]: string },
 /**
  * The classifier's, as `provider/model`.
  */
@@ -905,34 +888,102 @@ export type LifecycleAction = "OBSERVE_AUTHORITY" | "ADMIT_TASK" | "RUN" | "BLOC
 
 export type LifecycleState = "UNINITIALIZED" | "AUTHORITY_OBSERVED" | "TASK_ADMITTED" | "RUNNING" | "BLOCKED" | "COMPLETED" | "REVIEW_PENDING";
 
-export type LineEnding = "lf" | "crlf" | "none";
-
 export type LineKind = "added" | "removed" | "kept" | "gap";
+
+/**
+ * A record with an excerpt in place of its command.
+ */
+export type ListedDecision = { seq: number,
+/**
+ * Milliseconds since the Unix epoch.
+ */
+time: number, session: string,
+/**
+ * The session that a child agent works for; otherwise the same as `session`.
+ */
+rootSession: string, turn: number | null, call: string, workspace: string, tool: string,
+/**
+ * The command, a file tool's path or another tool's arguments. It is stored with its secrets masked.
+ */
+command: string,
+/**
+ * Of the whole command. If it held a secret, of the masked one, as a hash lets a weak password be guessed.
+ */
+sha256: string,
+/**
+ * The sandbox mode that the call asks for.
+ */
+escalation: string | null,
+/**
+ * For an escalation that was allowed within the sandbox: what was writable besides the workspace.
+ */
+places?: Array<string>,
+/**
+ * `call` is the gate that sees every tool call, and `approval` the one that sees approval requests.
+ * `snapshot` is for what a call turned out to destroy, and for an undo.
+ */
+gate: string, risk: string, rules: Array<string>, outcome: string,
+/**
+ * For the outcome `asked`, who sent the call to the person. Null where nobody answered.
+ */
+decidedBy: string | null,
+/**
+ * Why the gate decided so, such as `routine`.
+ */
+cause: string,
+/**
+ * The reasons, in words.
+ */
+why: string,
+/**
+ * For an answer, the `seq` of its question.
+ */
+answers: number | null,
+/**
+ * For the outcomes `destroyed` and `undone`: the first 1,000 paths.
+ */
+paths?: Array<string>,
+/**
+ * For the same outcomes: the number that `dsh-warrant undo` takes.
+ */
+change?: number, };
+
+export type LostWork = { time: number,
+/**
+ * Null if no call was running.
+ */
+excerpt: string | null, paths: Array<string>,
+/**
+ * Those of which there is no copy.
+ */
+lostForGood: Array<string>,
+/**
+ * The number that `dsh-warrant undo` takes. Null if the snapshots no longer have it.
+ */
+change: number | null, isRestored: boolean,
+/**
+ * Routine work rewrote or removed what the agent itself had written.
+ */
+isOwnWork: boolean, };
 
 export type Moment = "screened" | "before" | "answered" | "after";
 
 export type NoDiff = "no-git" | "binary" | "too-large" | "credential" | "unavailable";
 
-export type Overview = {
-/**
- * Of the guard as a whole: unavailable if any feature is, and otherwise the state of the check for danger.
- */
-state: FeatureState, features: Array<Feature>, task: ShownTask | null,
-/**
- * Why there is no task to show, where there is none.
- */
-taskHealth: Health,
-/**
- * The person chose "Allow this task" in this turn.
- */
-hasGrant: boolean, };
-
-export type PageLanguage = "en" | "zh";
-
 /**
  * What a write or a delete does to the content that is there.
  */
 export type PathChange = "create" | "overwrite" | "append" | "delete" | "discard";
+
+export type PeriodReport = {
+/**
+ * Milliseconds since the Unix epoch.
+ */
+since: number, workspaces: Array<WorkspaceReport>, proposals: Array<ProposedRule>,
+/**
+ * What could not be read, so that the report lacks it.
+ */
+problems: Array<string>, };
 
 export type PlannedFile = { path: string, action: 'restore' | 'revert' | 'remove', };
 
@@ -967,7 +1018,25 @@ export type Prompts = {
  */
 answered: number, allowed: number, rejected: number, automatic: number, unanswered: number, };
 
-export type Proposal = { id: string, approvals: number,
+export type Proposal = { id: string,
+/**
+ * How many calls speak for it.
+ */
+approvals: number,
+/**
+ * A whole `[[rule]]`.
+ */
+toml: string, };
+
+export type ProposedRule = { id: string,
+/**
+ * The command's leading words, or the file that is written.
+ */
+allows: string,
+/**
+ * How many it would have saved.
+ */
+questions: number,
 /**
  * A whole `[[rule]]`.
  */
@@ -1003,6 +1072,19 @@ message: string,
  */
 instead: string, span?: Span, };
 
+/**
+ * A call that did not run, however often it was tried. All but `count` is of the last try.
+ */
+export type RefusedCall = { seq: number, time: number, count: number, tool: string,
+/**
+ * The part of it that matters, on one line.
+ */
+excerpt: string, risk: string,
+/**
+ * `asked` for a question that has no answer yet.
+ */
+outcome: string, cause: string, why: string, rules: Array<string>, wasAllowedLater: boolean, };
+
 export type RejectionCode = "AUTHORITY_UNAVAILABLE" | "INVALID_AUTHORITY";
 
 /**
@@ -1036,8 +1118,6 @@ userMessage?: string,
  * The running call that it comes from, if the host can keep that call in the sandbox.
  */
 held?: number, };
-
-export type ReviewedFile = { path: string, inScope: boolean, diff: ShownDiff, };
 
 /**
  * Mildest first, so `max` picks the strictest.
@@ -1119,32 +1199,6 @@ export type SecretSettings = {
  */
 visibleCredentials: readonly string[] | null, maskSecrets: boolean, };
 
-export type SessionDecision = { seq: number,
-/**
- * Milliseconds since the Unix epoch.
- */
-time: number, kind: DecisionKind, isDangerous: boolean, isByChild: boolean, tool: string,
-/**
- * Whole, with its secrets masked.
- */
-command: string,
-/**
- * As the audit has it, in English.
- */
-why: string,
-/**
- * Why the person was asked, if they were.
- */
-whyAsked: Words | null, rules: Array<string>,
-/**
- * The `seq` of the question that this answers, and so replaces.
- */
-answers: number | null,
-/**
- * For a loss: the number of the change.
- */
-change: number | null, };
-
 /**
  * The keys of the `auto-approve` row. The first three bear on risk.
  */
@@ -1161,20 +1215,6 @@ extraDangerPatterns: readonly string[] | null,
  * The same as `extraDangerPatterns`.
  */
 dangerPatterns: readonly string[] | null, presetName: string, provider: string | null, model: string | null, classifierPrompt: string | null, timeoutMs: number, sessionMemory: boolean, sessionMemoryTtlMs: number, routineRules: boolean, checkSandboxed: boolean, narrowEscalations: boolean, maxUserMessageChars: number, };
-
-export type ShownDiff = Diff | NoDiff;
-
-export type ShownReview = { files: Array<ReviewedFile>,
-/**
- * The files that are no longer as they were submitted.
- */
-changedSince: Array<string>, };
-
-export type ShownTask = { authority: Authority, state: LifecycleState,
-/**
- * Why the reviewer sent the work back.
- */
-returnReason: string | null, acceptedBy: string | null, };
 
 /**
  * The lines that gave no event, though they might have held one.
@@ -1271,7 +1311,23 @@ failures: Array<string>, };
 
 export type UnreadLog = { path: string, problem: string, };
 
+export type WaitingTask = { taskId: string, state: LifecycleState, };
+
 export type Words = { en: string, zh: string, };
+
+export type WorkspaceReport = { workspace: string,
+/**
+ * Oldest first, by when each was last refused.
+ */
+refusals: Array<RefusedCall>, tasks: Array<WaitingTask>,
+/**
+ * Such as a broken rules file.
+ */
+warnings: Array<string>,
+/**
+ * Oldest first.
+ */
+losses: Array<LostWork>, files: ChangedFiles, totals: DecisionTotals, };
 
 /**
  * Where a path lies.

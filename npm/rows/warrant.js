@@ -4,6 +4,7 @@ import { homedir } from 'node:os'
 import z from '@deepseek-ai/schemastery'
 import { answerApprovals } from '../host/approvals.js'
 import { watchCalls } from '../host/calls.js'
+import { pointToReport } from '../host/closing-line.js'
 import { amendAnswer, cardDetails, serve } from '../host/endpoints.js'
 import { followEvents } from '../host/events.js'
 import { taskGrants } from '../host/grants.js'
@@ -67,6 +68,7 @@ function apply(ctx, config) {
   servePanel(ctx, gates)
   onSessionEnd(ctx, session => engine.endSession(session))
   logMissingSeams(ctx)
+  pointToReport(ctx, engine)
   followDefaultPreset(ctx)
   holdAgents(ctx)
   provideServices(ctx, gates)

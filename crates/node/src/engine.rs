@@ -236,6 +236,11 @@ impl Engine {
         self.0.end_session(&session);
     }
 
+    #[napi(catch_unwind)]
+    pub fn stopped_calls(&self) -> u32 {
+        self.0.stopped_calls()
+    }
+
     /// Throws if the store cannot be read.
     #[napi(catch_unwind)]
     pub fn report(&self, session: SessionFacts) -> napi::Result<SessionReport> {

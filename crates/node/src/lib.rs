@@ -21,6 +21,7 @@ mod log;
 pub mod panel;
 mod policy;
 pub mod replay;
+pub mod report;
 pub mod review;
 pub mod rules;
 pub mod task_book;
