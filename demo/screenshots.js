@@ -1,4 +1,4 @@
-// Photographs two cards, in both languages and both themes. Chinese needs a CJK font on the machine.
+// Photographs two cards, in both languages and both themes, and the panel. Chinese needs a CJK font on the machine.
 import { join } from 'node:path'
 import { launchBrowser, openPage } from '../harness/browser.js'
 import { bash, Dsh, escalated, says, tool, writeFiles } from '../harness/index.js'
@@ -56,6 +56,16 @@ try {
     }
     await session.play([call], { prompt: PROMPT, classifier: says('{"verdict":"ask"}'), person })
   }
+
+  writeFiles(session.project.path, { 'drafts/plan.md': '# Plan\nShip the parser first.\n' })
+  await session.play([escalated(bash('git status')), bash('rm -rf drafts')], { prompt: PROMPT })
+  const page = await openPage(browser, web, session, { viewport: { width: 1280, height: 800 }, deviceScaleFactor: 1.5 })
+  await page.locator('.warrant-mark[data-state]').click()
+  await page.getByRole('button', { name: 'Show diff' }).click()
+  await page.locator('dialog del').first().waitFor()
+  const path = join(repository, 'docs/images/panel-en-light.png')
+  await page.screenshot({ path })
+  console.log(path)
 } finally {
   await browser.close()
   await dsh.dispose()

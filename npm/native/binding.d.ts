@@ -80,9 +80,15 @@ export declare class Engine {
   finish(execution: number, output?: string | undefined | null): void
   endSession(session: string): void
   stoppedCalls(): number
-  /** The text of `/auto-report`. Throws if the store cannot be read. */
-  report(session: string): string
-  status(session: SessionFacts, host: Json<HostFacts>): string
+  /** Throws if the store cannot be read. */
+  report(session: SessionFacts): SessionReport
+  /** The text of `/warrant`. */
+  status(session: SessionFacts, host: Json<HostFacts>, language: Json<PageLanguage>): string
+  overview(session: SessionFacts, host: Json<HostFacts>): Json<Overview>
+  /** Throws if the store cannot be read. */
+  decisions(session: string, after: number): Json<DecisionPage>
+  work(session: SessionFacts): SessionWork
+  endGrant(session: string): void
 }
 
 /** Its calls take any value, and only `configure` throws. Not part of the package's public API. */
@@ -156,6 +162,20 @@ export declare class Issue {
  */
 export declare class Job {
   run(): Promise<void>
+}
+
+/** Not part of the package's public API. */
+export declare class SessionReport {
+  /** The text of `/auto-report`. */
+  text(language: Json<PageLanguage>, utcOffsetSeconds: number): Promise<string>
+}
+
+/** `warrant_engine::SessionWork` documents each call. Not part of the package's public API. */
+export declare class SessionWork {
+  changes(): Promise<ChangeSummary[]>
+  preview(change: number): Promise<ChangePreview>
+  undo(change: number, digest: string): Promise<Undone>
+  review(): Promise<ShownReview>
 }
 
 /**
@@ -654,6 +674,16 @@ notCovered: Array<string>, };
 
 export type ChangeOrigin = "call" | "undo" | "between-calls";
 
+export type ChangePreview = {
+/**
+ * What undoing it would do.
+ */
+plan: UndoPlan,
+/**
+ * What the change did to each of the plan's files, in turn.
+ */
+diffs: Array<ShownDiff>, };
+
 export type ChangeSummary = { number: number,
 /**
  * Milliseconds since the Unix epoch.
@@ -715,6 +745,21 @@ export type DangerousCall = { time: number, session: string, workspace: string, 
 export type Decision = "pending" | "approved" | "denied" | "rejected" | "revoked" | "invalidated";
 
 /**
+ * What came of a call. What may still need the reader comes first.
+ */
+export type DecisionKind = "destroyed" | "timed-out" | "denied" | "rejected" | "unanswered" | "asked" | "warned" | "by-person" | "by-grant" | "by-classifier" | "by-memory" | "by-rule" | "routine" | "other";
+
+export type DecisionPage = {
+/**
+ * Oldest first.
+ */
+decisions: Array<SessionDecision>,
+/**
+ * The `after` of the next page.
+ */
+last: number, hasMore: boolean, };
+
+/**
  * Each map counts decisions by who made them. An unanswered question is `nobody`'s.
  */
 export type DecisionTotals = { allowed: { [key in string]: number },
@@ -733,7 +778,7 @@ export type DiffLine = { kind: LineKind, text: string,
 /**
  * How many characters are left out of its end.
  */
-cut: number, };
+cut: number, ending: LineEnding, };
 
 export type Draft = {
 /**
@@ -805,6 +850,10 @@ export type Fate = "rule" | "classifier" | "ask" | "deny";
 
 export type Fates = { rule: number, classifier: number, ask: number, deny: number, };
 
+export type Feature = { name: Words, health: Health, };
+
+export type FeatureState = "working" | "off" | "unavailable";
+
 export type FileChange = { path: string,
 /**
  * What was at the path, as in `file`, `executable` or `link`.
@@ -860,16 +909,26 @@ export type Finding = { risk: Risk, words: Words, };
  */
 export type GrantRefusal = "stale" | "not-offered" | "changed" | "unrecorded" | "fault";
 
+/**
+ * Its sentences hold Markdown code spans.
+ */
+export type Health = { state: FeatureState, detail: Words,
+/**
+ * `None` while it works.
+ */
+fix: Words | null, };
+
 export type Hindrance = "changed-since" | "shared" | "no-copy" | "not-saved" | "not-empty" | "blocked";
 
-/**
- * What the rows found when they looked at DSH.
- */
 export type HostFacts = { missing: Array<Seam>,
 /**
  * The presets that the user's table defines.
  */
 presets: Array<string>,
+/**
+ * What DSH's menu calls each.
+ */
+labels: { [key in string]: string },
 /**
  * The classifier's, as `provider/model`.
  */
@@ -887,6 +946,8 @@ export type LeftFile = { path: string, why: Hindrance, };
 export type LifecycleAction = "OBSERVE_AUTHORITY" | "ADMIT_TASK" | "RUN" | "BLOCK" | "COMPLETE" | "SUBMIT_REVIEW";
 
 export type LifecycleState = "UNINITIALIZED" | "AUTHORITY_OBSERVED" | "TASK_ADMITTED" | "RUNNING" | "BLOCKED" | "COMPLETED" | "REVIEW_PENDING";
+
+export type LineEnding = "lf" | "crlf" | "none";
 
 export type LineKind = "added" | "removed" | "kept" | "gap";
 
@@ -969,6 +1030,22 @@ isOwnWork: boolean, };
 export type Moment = "screened" | "before" | "answered" | "after";
 
 export type NoDiff = "no-git" | "binary" | "too-large" | "credential" | "unavailable";
+
+export type Overview = {
+/**
+ * Of the guard as a whole: unavailable if any feature is, and otherwise the state of the check for danger.
+ */
+state: FeatureState, features: Array<Feature>, task: ShownTask | null,
+/**
+ * Why there is no task to show, where there is none.
+ */
+taskHealth: Health,
+/**
+ * The person chose "Allow this task" in this turn.
+ */
+hasGrant: boolean, };
+
+export type PageLanguage = "en" | "zh";
 
 /**
  * What a write or a delete does to the content that is there.
@@ -1119,6 +1196,8 @@ userMessage?: string,
  */
 held?: number, };
 
+export type ReviewedFile = { path: string, inScope: boolean, diff: ShownDiff, };
+
 /**
  * Mildest first, so `max` picks the strictest.
  */
@@ -1199,6 +1278,32 @@ export type SecretSettings = {
  */
 visibleCredentials: readonly string[] | null, maskSecrets: boolean, };
 
+export type SessionDecision = { seq: number,
+/**
+ * Milliseconds since the Unix epoch.
+ */
+time: number, kind: DecisionKind, isDangerous: boolean, isByChild: boolean, tool: string,
+/**
+ * Whole, with its secrets masked.
+ */
+command: string,
+/**
+ * As the audit has it, in English.
+ */
+why: string,
+/**
+ * Why the person was asked, if they were.
+ */
+whyAsked: Words | null, rules: Array<string>,
+/**
+ * The `seq` of the question that this answers, and so replaces.
+ */
+answers: number | null,
+/**
+ * For a loss: the number of the change.
+ */
+change: number | null, };
+
 /**
  * The keys of the `auto-approve` row. The first three bear on risk.
  */
@@ -1215,6 +1320,20 @@ extraDangerPatterns: readonly string[] | null,
  * The same as `extraDangerPatterns`.
  */
 dangerPatterns: readonly string[] | null, presetName: string, provider: string | null, model: string | null, classifierPrompt: string | null, timeoutMs: number, sessionMemory: boolean, sessionMemoryTtlMs: number, routineRules: boolean, checkSandboxed: boolean, narrowEscalations: boolean, maxUserMessageChars: number, };
+
+export type ShownDiff = Diff | NoDiff;
+
+export type ShownReview = { files: Array<ReviewedFile>,
+/**
+ * The files that are no longer as they were submitted.
+ */
+changedSince: Array<string>, };
+
+export type ShownTask = { authority: Authority, state: LifecycleState,
+/**
+ * Why the reviewer sent the work back.
+ */
+returnReason: string | null, acceptedBy: string | null, };
 
 /**
  * The lines that gave no event, though they might have held one.
