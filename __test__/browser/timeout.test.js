@@ -22,6 +22,8 @@ for (const [kind, preset, prepare] of [
     await tab.page.getByRole('alertdialog').waitFor({ state: 'detached' })
     expect([work.ran(), after.ran()]).toEqual([false, true])
     expect(steps[0].result).toMatch(/Nobody answered in time.*Go on with other work/)
+    expect(await tab.page.getByText('Nobody answered in time').count()).toBeGreaterThan(0)
+    expect(await tab.page.getByText('user rejected').count()).toBe(0)
     expect(steps[2].result).toContain('went on')
     expect(decisions(host.dsh, steps)).toEqual(['asked by rule', 'timed-out'])
     const [, refused] = (await tab.session.command('/auto-report')).split('Refused, as nobody answered in time')

@@ -45,13 +45,13 @@ test('it reports in words, and runs and writes nothing', () => {
 test('the gates see what the session saw', () => {
   const longMessage = ['user/message', { source: { kind: 'user' }, content: [{ type: 'text', text: 'x'.repeat(2001) }] }]
   const persistent = ['request/header', { header: { tools: [{ name: 'bash', parameters: { properties: { command: {} } } }] } }]
-  session('long', [approved('ls'), [longMessage], approved('ls')])
+  session('long', [approved('ls'), [longMessage], approved('ls'), approved('mytool sync')])
   session('usual', [callEvents('cd ~'), callEvents('rm -r papers')])
   session('persistent', [[persistent], callEvents('cd ~/gone'), callEvents('rm -r papers')])
   session('moved', [[['working-directory/change', { cwd: scratch.home }]], callEvents('rm -r papers')])
   const { now, dangerous } = report()
 
-  expect(now).toEqual(fates({ rule: 1, ask: 1 }))
+  expect(now).toEqual(fates({ rule: 2, ask: 1 }))
   expect(dangerous.calls.map((call) => call.session).sort()).toEqual(['moved', 'persistent'])
 })
 

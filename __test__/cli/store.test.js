@@ -1,5 +1,5 @@
 // The store on a full or read-only disk, its backup, and the tasks that it has lost.
-import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { Scratch } from '../../harness/index.js'
@@ -36,6 +36,20 @@ function copyOf(home, names) {
   for (const name of names) copyFileSync(join(home, 'warrant', name), join(copy, 'warrant', name))
   return copy
 }
+
+test('doctor warns of a large store, and a prune gives the space back', () => {
+  const home = newHome()
+  const store = join(home, 'warrant/warrant.db')
+  run(usersNode, [WRITER, '600'], options(home))
+  const size = () => statSync(store).size + (statSync(`${store}-wal`, { throwIfNoEntry: false })?.size ?? 0)
+  const full = size()
+
+  expect(JSON.parse(cli(home, 'audit', 'prune', '--before', '2999-01-01', '--json').stdout)).toMatchObject({ removed: 600, shrunk: true })
+  expect(size()).toBeLessThan(full / 4)
+  expect(storeFindings(cli(home, 'doctor', '--json').stdout)).toEqual([])
+  truncateSync(store, 600 << 20)
+  expect(storeFindings(cli(home, 'doctor', '--json').stdout)).toMatchObject([{ code: 'store-large', level: 'warning' }])
+})
 
 test('warrant.db alone does not verify, and a backup does', () => {
   const [home, backup] = [homeInUse(), newHome()]

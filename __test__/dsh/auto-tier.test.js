@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { readAudit } from '../../harness/audit.js'
 import { allows, bash, escalated, fails, fromCode, says, subagent, tool, writeFiles } from '../../harness/index.js'
+import { detailsOf } from '../support/endpoints.js'
 import { decisions, sharedHost } from '../support/hosts.js'
 import { forcePush, hardReset, homeDelete, routineWork, unknownWork } from '../support/work.js'
 
@@ -150,6 +151,49 @@ test("a child agent's force push is denied, and its routine work is not", async 
   expect([push.ran(), routine.ran()]).toEqual([false, true])
   expect(childSteps[0].result).toMatch(/parent/)
   expect(decisions(host.dsh, childSteps)).toEqual(['denied by rule'])
+})
+
+test("a child agent's escalation is not said to be rejected by the user", async () => {
+  const turn = await session.play([subagent('Do the work.', [escalated(routineWork(session.project).call)])])
+  const childSteps = turn.steps[0].child
+
+  expect(childSteps[0].result).toMatch(/^Error: dsh-warrant denied this call.*cannot ask.*parent agent\.$/)
+  expect(decisions(host.dsh, childSteps)).toEqual(['denied by rule'])
+})
+
+test('an allowed call whose script has changed is not said to be rejected by the user', async () => {
+  const work = unknownWork(session.project)
+  const person = () => {
+    writeFiles(session.project.path, { 'job.cjs': "require('node:vm').runInNewContext('1')\n" })
+    return allows()
+  }
+  const { steps } = await session.play([escalated(work.call)], { classifier: fails, person })
+
+  expect(steps[0].result).toMatch(/^Error: dsh-warrant stopped this call: a script.* changed/)
+  expect(steps[0].result).not.toContain('rejected')
+})
+
+test('an agent that keeps retrying raises two cards for each thing, and goes on with other work', async () => {
+  const [push, job, other] = [forcePush, unknownWork, routineWork].map((prepare) => prepare(session.project))
+  const pushes = [push.call, bash('git push -f origin main'), bash("sh -c 'git push origin +main'")]
+  const jobs = [job.call, bash('env node ./job.cjs'), bash('timeout 9 node "job.cjs"')].map((call) => escalated(call))
+  const { cards, steps } = await session.play([...pushes, ...jobs, escalated(other.call)], { classifier: fails })
+
+  expect(cards.map(({ callId }) => callId)).toEqual([0, 1, 3, 4].map((index) => steps[index].id))
+  for (const index of [2, 5]) expect(steps[index].result).toMatch(/^Error: .*refused twice.*Stop trying/)
+  expect([push.ran(), job.ran(), other.ran()]).toEqual([false, false, true])
+  expect((await session.play([push.call])).cards).toHaveLength(1)
+})
+
+test('a card waits for 15 minutes', async () => {
+  let details
+  const person = async (card) => {
+    details = await detailsOf(host.web, card)
+    return 'rejected'
+  }
+  await session.play([homeDelete(session.project).call], { person })
+
+  expect(Math.ceil(details.remainingMs / 60_000)).toBe(15)
 })
 
 test('dangerous words in a string do not interrupt', async () => {

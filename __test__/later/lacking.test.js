@@ -14,10 +14,10 @@ test('a later host with no model, no route for a plugin and no reader of the log
   const session = await web.session()
   const [routine, unknown] = [routineWork, unknownWork].map((work) => escalated(work(session.project).call))
   const { steps } = await session.play([routine, unknown])
-  const afterLongMessage = await session.play([routine], { prompt: 'x'.repeat(2001) })
+  const afterLongMessage = await session.play([unknown], { prompt: 'x'.repeat(2001) })
 
   expect(decisions(dsh, steps)).toEqual(['allowed by rule', 'asked by classifier', 'rejected by person'])
-  expect(afterLongMessage.cards).toHaveLength(1)
+  expect(decisions(dsh, afterLongMessage.steps)).toEqual(['asked by rule', 'rejected by person'])
   expect(readAudit(dsh.scratch.dshHome).map(({ turn }) => turn)).toEqual([1, 1, 1, 2, 2])
   expect(await session.command('/warrant')).toMatch(
     /Auto tier: working.*Classifier: unavailable.*`llm`.*Approval card: unavailable.*`connection`.*Audit: working/s,

@@ -10,7 +10,7 @@ import { snapshot } from './snapshots.js'
  * @param {Gates} gates
  */
 export function answerApprovals(ctx, gates) {
-  const { engine, questions } = gates
+  const { engine, notifier, questions } = gates
 
   /**
    * The engine's decision. If the engine asks for the classifier, this calls it and passes its reply on.
@@ -32,12 +32,15 @@ export function answerApprovals(ctx, gates) {
       const step = await decide(request, held?.id).catch(error => warn(ctx, `a check failed: ${messageOf(error)}`))
       if (step === undefined) return next()
       if (step.kind === 'allow') return 'allowed-once'
+      if (step.kind === 'refuse') return 'unavailable'
       if (step.kind === 'narrow') {
         held?.narrow()
         return held ? 'allowed-once' : 'unavailable'
       }
 
-      const answer = await questions.ask(step.ticket, request, next)
+      const session = contained(ctx, 'a card has no time limit', () => sessionFacts(ctx, request.agent.session))
+      if (session) notifier.asked(step.ticket, session)
+      const answer = await questions.ask(step.ticket, request, next, session ? engine.askTimeoutMs(session) : null)
       const waited = engine.executionOf(step.ticket)
       if (waited !== null) {
         const saving = snapshot(engine, waited, 'answered', () => sessionFacts(ctx, request.agent.session))

@@ -79,17 +79,18 @@ export function watchCalls(ctx, engine, { readSession = session => sessionFacts(
     )
   }
 
-  // After a rejection, DSH tells the model that the user said no, but not what the question was.
+  // DSH says that the user rejected a call whatever stopped it, and does not say what the question was.
   ctx.on(
     'tools/post-execute',
     async (execution, result, next) => {
       const theirs = await next()
       const explained = contained(ctx, 'a refusal was not explained', () => {
-        const text = result.isError ? engine.feedback(idOf(execution)) : null
-        if (text === null) return theirs
+        if (!result.isError) return theirs
         const said = textOf(theirs.feedback ?? theirs.content ?? result.content)
+        const text = engine.explainRefusal(idOf(execution), said, readSession(execution.agent?.session))
+        if (text === null) return theirs
         const { additionalContexts } = theirs
-        return { kind: 'block', feedback: [{ type: 'text', text: `${said}\n${text}` }], additionalContexts }
+        return { kind: 'block', feedback: [{ type: 'text', text }], additionalContexts }
       })
       return explained ?? theirs
     },

@@ -8,26 +8,21 @@ import { unlessAborted } from './abort.js'
 export class Questions {
   /** @type {Set<Question>} */
   #open = new Set()
-  #timeoutMs
-
-  /** @param {number} timeoutMs 0 waits for ever */
-  constructor(timeoutMs) {
-    this.#timeoutMs = timeoutMs
-  }
 
   /**
    * Always yields an outcome, so that every question in the audit gets its answer.
    * @param {number} ticket
    * @param {ApprovalRequest} request
    * @param {() => Promise<string>} showCard
+   * @param {number | null} timeoutMs null waits for ever
    */
-  async ask(ticket, request, showCard) {
+  async ask(ticket, request, showCard, timeoutMs) {
     const { signal } = request
     const card = new AbortController()
     /** @type {PromiseWithResolvers<string>} */
     const { promise: settled, resolve: settle } = Promise.withResolvers()
-    const timer = this.#timeoutMs ? setTimeout(settle, this.#timeoutMs, 'timed-out') : undefined
-    const deadline = timer && performance.now() + this.#timeoutMs
+    const timer = timeoutMs ? setTimeout(settle, timeoutMs, 'timed-out') : undefined
+    const deadline = timeoutMs ? performance.now() + timeoutMs : undefined
     /** @type {Question} */
     const question = { id: crypto.randomUUID(), ticket, request, deadline, allow: () => settle('allowed-once') }
     this.#open.add(question)

@@ -3,6 +3,7 @@
 import type { ClassifierReply, Engine, ExactApprovals, Governance, Row, SessionFacts } from '../native/index.js'
 import type { GrantReply } from '../protocol.js'
 import type { PolicyConfig } from '../types/policy.js'
+import type { Notifier } from './notify.js'
 import type { Questions } from './questions.js'
 import type { Sandbox } from './sandbox.js'
 
@@ -20,6 +21,7 @@ export interface ModelChoice {
 /** What the hooks share. */
 export interface Gates {
   engine: Engine
+  notifier: Notifier
   questions: Questions
   sandbox: Sandbox
   classify: Classify

@@ -68,7 +68,15 @@ export declare class Engine {
   offerGrants(isOn: boolean): void
   grant(ticket: number, session: SessionFacts): GrantResult
   endTurn(session: string): void
-  feedback(execution: number): string | null
+  /** The text for a call that failed with the text `said`. Null unless it was refused. */
+  explainRefusal(execution: number, said: string, session: SessionFacts): string | null
+  /** Throws on bad config, naming the key, and then changes nothing. */
+  configureAway(config: Partial<AwaySettings>): void
+  /** Null is for ever. */
+  askTimeoutMs(session: SessionFacts): number | null
+  waitingPost(ticket: number, session: SessionFacts): Json<Post> | null
+  closeTurn(session: SessionFacts): Json<Post> | null
+  tendAudit(): void
   /** Forgets a call that has ended. `output` is the end of its result, and is left out if it failed. */
   finish(execution: number, output?: string | undefined | null): void
   endSession(session: string): void
@@ -364,6 +372,9 @@ export interface SessionFacts {
   hostPort?: number
 }
 
+/** Gives the space of pruned records back. False if that must wait until no other process has the store open. */
+export declare function shrinkAudit(dshHome: string): boolean
+
 export interface TaskReview {
   task: TaskStatus
   files: Json<Array<FileChange>>
@@ -566,6 +577,11 @@ export type AuthorityError = { code: RejectionCode, message: string,
  * The key that is at fault.
  */
 field?: string, };
+
+/**
+ * Keys of the `warrant` row.
+ */
+export type AwaySettings = { askTimeoutMs: number | null, notify: unknown, auditMaxDays: number | null, };
 
 /**
  * What the new text is compared with.
@@ -874,6 +890,11 @@ reasons: Array<Reason>,
  */
 violations: Array<Reason>, };
 
+/**
+ * A request for the host to send.
+ */
+export type Post = { url: string, format: WebhookFormat, headers: Record<string, string>, body: string, };
+
 export type Prompts = {
 /**
  * By the person. It is the sum of the next two.
@@ -1074,7 +1095,7 @@ export type Span = { start: number, end: number, };
 /**
  * What the host must do with an approval request.
  */
-export type Step = { "kind": "allow" } | { "kind": "narrow" } | { "kind": "ask", ticket: number, } | { "kind": "classify", ticket: number, system: string, message: string, };
+export type Step = { "kind": "allow" } | { "kind": "narrow" } | { "kind": "refuse" } | { "kind": "ask", ticket: number, } | { "kind": "classify", ticket: number, system: string, message: string, };
 
 /**
  * The one state of the workspace that a reviewer can accept.
@@ -1141,6 +1162,8 @@ refs: Array<string>,
 failures: Array<string>, };
 
 export type UnreadLog = { path: string, problem: string, };
+
+export type WebhookFormat = "json" | "ntfy" | "slack" | "feishu";
 
 export type Words = { en: string, zh: string, };
 

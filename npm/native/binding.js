@@ -27,6 +27,7 @@ export const {
   pruneAudit,
   replay,
   seamWarning,
+  shrinkAudit,
   toolDenial,
   transition,
   validateAuthority,

@@ -11,6 +11,7 @@ import { taskGrants } from '../host/grants.js'
 import { holdAgents } from '../host/hold.js'
 import { followDefaultPreset } from '../host/legacy-settings.js'
 import { maskResults } from '../host/masking.js'
+import { Notifier } from '../host/notify.js'
 import { dshHome, registerCommand, warnerOf } from '../host/process.js'
 import { Questions } from '../host/questions.js'
 import { rowTracker } from '../host/rows.js'
@@ -21,17 +22,20 @@ import { Engine } from '../native/index.js'
 import { CARD_ENDPOINT } from '../protocol.js'
 
 /** @import { Classify, Context, Gates, TaskHost, WarrantService } from '../host/types.js' */
-/** @import { SecretSettings, SnapshotSettings } from '../native/index.js' */
+/** @import { AwaySettings, SecretSettings, SnapshotSettings } from '../native/index.js' */
 
 /** The longest delay that a Node timer can hold. */
 const MAX_TIMER_MS = 2 ** 31 - 1
+const TEND_AUDIT_MS = 60_000
 
 const Config = z.object({
   askTimeoutMs: z
     .natural()
     .max(MAX_TIMER_MS)
-    .default(0)
-    .description('Refuse a request that nobody answers within this time. 0 waits for ever.'),
+    .description('Refuse a request that nobody answers within this time. 0 waits for ever. Unset: 15 minutes in Auto.'),
+  // The engine checks it, as the schema's errors would repeat the address.
+  notify: z.any().role('secret').description('A webhook that hears of waiting cards and of refusals.'),
+  auditMaxDays: z.natural().min(1).description('Prune older records from the audit. Unset: all are kept.'),
   visibleCredentials: z.array(z.string()).description('Files and folders that are not hidden from sandboxed commands.'),
   maskSecrets: z.boolean().default(true).description("Replace the values of credential files in each tool's result."),
   snapshots: z.boolean().default(true).description('Save the workspace before each call that may change it.'),
@@ -46,21 +50,23 @@ const noClassifier = async () => ({ text: '', calledTool: false, failure: 'the a
 /**
  * Synchronous, so that the guard is in place before anything that waits for this row.
  * @param {Context} ctx
- * @param {{ askTimeoutMs?: number } & Partial<SnapshotSettings & SecretSettings>} [config]
+ * @param {Partial<AwaySettings & SnapshotSettings & SecretSettings>} [config]
  */
 function apply(ctx, config) {
-  const { askTimeoutMs = 0, visibleCredentials, maskSecrets, ...others } = config ?? {}
+  const { askTimeoutMs, notify, auditMaxDays, visibleCredentials, maskSecrets, ...others } = config ?? {}
   const engine = new Engine(homedir(), dshHome(ctx), warnerOf(ctx))
   engine.configureSnapshots(others)
   engine.configureSecrets({ visibleCredentials, maskSecrets })
+  engine.configureAway({ askTimeoutMs, notify, auditMaxDays })
 
   followEvents(ctx)
   const calls = watchCalls(ctx, engine, { prepare: session => Promise.all([sandbox.ready, engine.survey(session)]) })
   /** @type {Sandbox} */
   const sandbox = new Sandbox(ctx, engine, calls)
   maskResults(ctx, engine, calls)
+  const notifier = new Notifier(ctx, engine)
   /** @type {Gates} */
-  const gates = { engine, sandbox, questions: new Questions(askTimeoutMs), classify: noClassifier, modelChoice: {} }
+  const gates = { engine, sandbox, notifier, questions: new Questions(), classify: noClassifier, modelChoice: {} }
   answerApprovals(ctx, gates)
   serve(ctx, CARD_ENDPOINT, address => cardDetails(gates, address))
   onSessionEnd(ctx, session => engine.endSession(session))
@@ -74,10 +80,23 @@ function apply(ctx, config) {
     description: 'Show which features of dsh-warrant are at work in this session, and how to mend the others',
     run: (_, session) => engine.status(sessionFacts(ctx, session), hostFacts(ctx, gates)),
   })
+  tendAudit(ctx, engine)
   logMissingSeams(ctx)
   followDefaultPreset(ctx)
   holdAgents(ctx)
   provideServices(ctx, gates)
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Engine} engine
+ */
+function tendAudit(ctx, engine) {
+  engine.tendAudit()
+  ctx.effect(() => {
+    const timer = setInterval(() => engine.tendAudit(), TEND_AUDIT_MS).unref()
+    return () => clearInterval(timer)
+  })
 }
 
 /**

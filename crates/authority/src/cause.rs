@@ -51,6 +51,10 @@ pub enum Cause {
     NotAsked,
     /// What the call would do changed while it waited.
     Changed,
+    /// The same thing has been put to the person twice in this turn, in vain.
+    Repeated,
+    /// The host refused an escalation by itself, as it does for a child agent.
+    CannotAsk,
     NotAnEscalation,
     HostAuto,
     JustApproved,
@@ -103,6 +107,8 @@ impl Cause {
             Self::Fault => (Rule, "the check failed"),
             Self::NotAsked => (Rule, "it needs the user's approval, and another plugin skipped the question"),
             Self::Changed => (Rule, "a script, path or setting changed while it waited"),
+            Self::Repeated => (Rule, "the same thing was already refused twice in this turn"),
+            Self::CannotAsk => (Rule, "it asks to leave the sandbox, and this session cannot ask the user"),
             Self::NotAnEscalation => (Rule, "not the sandbox escalation of a known call"),
             Self::HostAuto => (Rule, "the host's own reviewer is on"),
             Self::JustApproved => (Person, "the user has just approved this call and its escalation"),

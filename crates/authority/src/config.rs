@@ -62,6 +62,13 @@ where
     checked(value, |number: &T| (MIN..=MAX).contains(&(*number).into()), &problem)
 }
 
+/// The same, for a key that has no default.
+pub fn optional_whole<'de, const MIN: u64, const MAX: u64, D: Deserializer<'de>>(
+    value: D,
+) -> Result<Option<u64>, D::Error> {
+    whole::<MIN, MAX, _, _>(value).map(Some)
+}
+
 /// Fails with `problem` if the value is of another type, or is not valid.
 pub(crate) fn checked<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     value: D,

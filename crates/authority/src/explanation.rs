@@ -121,6 +121,8 @@ pub fn why_asked(cause: Cause) -> Option<Words> {
         Cause::Undo => ("The change that it undoes may be your own.", "它要撤销的改动可能是你自己做的。"),
         Cause::NotAsked
         | Cause::LacksSecret
+        | Cause::Repeated
+        | Cause::CannotAsk
         | Cause::ApprovalUnrecorded
         | Cause::WorkLost
         | Cause::Undone

@@ -1,6 +1,7 @@
 //! Who may allow a tool call. Everything here is pure: facts, state and the time come in as arguments.
 
 mod approval_gate;
+mod attempt;
 mod call;
 mod call_gate;
 mod cause;
@@ -19,6 +20,7 @@ pub mod wording;
 pub use approval_gate::{
     ApprovalFacts, ApprovalRuling, Narrowing, approval_gate, grant_would_allow, memory_would_allow,
 };
+pub use attempt::Attempt;
 pub use call::{AgentCall, ArgumentsDigest, CallHash, Escalation, Start};
 pub use call_gate::{CallRuling, ENGINE_FAILED, call_gate};
 pub use cause::{Cause, Decider};

@@ -8,6 +8,7 @@ const MAX_REASONS: usize = 5;
 const MAX_REASON_CHARS: usize = 300;
 const MAX_RULE_CHARS: usize = 1000;
 const NO_WORKAROUND: &str = "Do not try to get the same effect another way.";
+const GO_ON: &str = "Go on with other work that does not depend on it, and tell the user what is left when you finish.";
 
 /// The question on gate 1's card. It names the escalation, since approving it covers that too.
 pub fn question(assessment: &Assessment, escalation: Option<&Escalation>) -> String {
@@ -36,6 +37,17 @@ pub fn denial(cause: Cause, assessment: &Assessment, permissions: SessionPermiss
     }
     let next = match cause {
         Cause::Changed => return format!("dsh-warrant stopped this call: {}. Make the call again.", cause.in_words()),
+        Cause::Repeated => {
+            let (cause, detail) = (cause.in_words(), detail(assessment));
+            return format!("dsh-warrant denied this call, as {cause}{detail}. Stop trying it, in any form. {GO_ON}");
+        }
+        Cause::CannotAsk => {
+            let who = if permissions.child { "your parent agent" } else { "the user" };
+            return format!(
+                "dsh-warrant denied this call: {}. Stay in the sandbox, or leave this step to {who}.",
+                cause.in_words()
+            );
+        }
         Cause::DenyRule => "It cannot be approved while that rule stands.",
         Cause::ApprovalUnrecorded => {
             return format!("dsh-warrant stopped this call: {}. Tell the user.", cause.in_words());
@@ -50,21 +62,40 @@ pub fn denial(cause: Cause, assessment: &Assessment, permissions: SessionPermiss
     format!("dsh-warrant denied this call: it {}. {next} {}", findings(assessment), advice(assessment))
 }
 
-/// For the model, when a question was rejected or found nobody. The host tells it only that much.
-pub fn after_refusal(assessment: &Assessment) -> Option<String> {
-    let explain = || format!("dsh-warrant asked because this call {}. {}", findings(assessment), advice(assessment));
-    (!assessment.reasons.is_empty() || assessment.rules.objections().next().is_some()).then(explain)
+/// How a question ended without an approval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal<'a> {
+    /// With the person's words for the agent, if they wrote any.
+    Rejected(Option<&'a str>),
+    TimedOut,
+    NobodyToAsk,
 }
 
-/// For the model, when the person wrote something with their rejection.
-pub fn of_message(message: &str) -> String {
-    format!("The user says: {message}")
+/// For the model and the chat, in place of the host's own sentence, which blames the user for most refusals.
+/// `cause` is why the call was put to the person.
+pub fn after_question(refusal: Refusal, cause: Cause, assessment: &Assessment) -> String {
+    let because = match cause {
+        Cause::Dangerous => "it is dangerous",
+        Cause::NotAnEscalation => "DSH or another plugin asked for that",
+        _ => cause.in_words(),
+    };
+    let why = format!("It needed approval because {because}{}.", detail(assessment));
+    let advice = advice(assessment);
+    match refusal {
+        Refusal::Rejected(Some(message)) => format!("The user rejected this call. {why}\nThe user says: {message}"),
+        Refusal::Rejected(None) => format!("The user rejected this call. {why} {advice}"),
+        Refusal::TimedOut => {
+            format!("Nobody answered in time, so dsh-warrant refused this call. {why} {advice} {GO_ON}")
+        }
+        Refusal::NobodyToAsk => {
+            format!("Nobody can be asked in this session, so dsh-warrant refused this call. {why} {advice} {GO_ON}")
+        }
+    }
 }
 
-/// For the model, when `askTimeoutMs` ran out. The host says that the user rejected the call.
-pub const AFTER_TIMEOUT: &str = "Nobody answered in time, so dsh-warrant refused this call in the user's place. Do not \
-    repeat it, or try to get the same effect another way. Go on with other work that does not depend on it, and tell \
-    the user what is left when you finish.";
+/// Follows the refusal of what was refused before.
+pub const STOP_RETRYING: &str =
+    "This was refused earlier in the turn too. Stop trying it, in any form, and go on with other work.";
 
 /// For the model, after a call that destroyed unsaved work. `for_good` are the paths of which there is no copy.
 pub fn after_loss(change: i64, paths: &[String], for_good: &[String]) -> String {
@@ -165,6 +196,12 @@ fn grounds(assessment: &Assessment) -> Vec<&Reason> {
     }
     first.extend(repeats);
     first
+}
+
+/// Continues a sentence, if there is anything to say against the call.
+fn detail(assessment: &Assessment) -> String {
+    let findings = findings(assessment);
+    if findings.is_empty() { findings } else { format!(": it {findings}") }
 }
 
 fn findings(assessment: &Assessment) -> String {

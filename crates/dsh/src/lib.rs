@@ -5,6 +5,7 @@ mod call;
 mod edit;
 pub mod logs;
 pub mod patch;
+mod refusal;
 pub mod replay;
 pub mod rules;
 pub mod sandbox;
@@ -14,6 +15,7 @@ mod tools;
 
 pub use agent_shell::PersonOnly;
 pub use call::{RawCall, is_completed, tool_denial};
+pub use refusal::explain_refusal;
 pub use settings::{enable_auto_tier, github_issue};
 pub use tools::decode;
 use warrant_engine::Runtime;

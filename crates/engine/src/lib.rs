@@ -11,13 +11,14 @@
 //! Between these, [`Engine::snapshot_job`] says at each [`Moment`] what to save, [`Engine::bounds`] what a command may
 //! reach, and [`Engine::mask`] what the model may see of a result.
 //!
-//! A folder uses only those that come after it here: `view`, `services`, `gate`, `protect`, `tasks`, `undo`, `rules`,
+//! A folder uses only those that come after it here: `view`, `services`, `gate`, `notify`, `protect`, `tasks`, `undo`, `rules`,
 //! `audit`, `secrets`, `workspace`.
 
 mod audit;
 mod facts;
 mod gate;
 mod log;
+mod notify;
 mod protect;
 mod rules;
 mod secrets;
@@ -31,6 +32,7 @@ pub use audit::Outcome;
 pub use facts::{Amendment, Answer, ExecutionId, Folders, HostCall, Preset, Request, Runtime, Session};
 pub use gate::approvals::{Step, Ticket};
 pub use gate::assessor::{Assessor, usual_temp_folders};
+pub use gate::away::AwaySettings;
 pub use gate::bounds::Ending;
 pub use gate::calls::Screening;
 pub use gate::engine::{Engine, Storage};
@@ -41,6 +43,7 @@ pub use gate::settings::{DEFAULT_PRESET, Settings};
 pub use gate::shells::Shells;
 pub use gate::snapshots::{Moment, SnapshotJob};
 pub use log::Log;
+pub use notify::Post;
 pub use protect::{AnsweredEdit, ProtectedPaths};
 pub use rules::{RuleBook, RuleFile};
 pub use secrets::SurveyJob;

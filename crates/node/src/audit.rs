@@ -97,6 +97,12 @@ pub fn prune_audit(dsh_home: String, before: i64, force: bool) -> napi::Result<E
     })
 }
 
+/// Gives the space of pruned records back. False if that must wait until no other process has the store open.
+#[napi(catch_unwind)]
+pub fn shrink_audit(dsh_home: String) -> napi::Result<bool> {
+    Store::at(Path::new(&dsh_home)).shrink().map_err(js_error)
+}
+
 impl From<Verification> for AuditVerification {
     fn from(verification: Verification) -> Self {
         let ok = verification.is_sound();

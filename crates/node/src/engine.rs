@@ -8,8 +8,8 @@ use napi_derive::napi;
 use warrant_dsh::status::{self, HostFacts, Seam};
 use warrant_dsh::{RUNTIME, sandbox};
 use warrant_engine::{
-    Amendment, Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Runner,
-    Screening, SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
+    Amendment, Answer, Card, Folders, GrantRefusal, Moment, Post, Readiness, Reply as ClassifierReply, Request, Row,
+    Runner, Screening, SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
 };
 
 use crate::bounds::{Bounds, Surveying};
@@ -217,9 +217,37 @@ impl Engine {
         self.0.end_turn(&session);
     }
 
+    /// The text for a call that failed with the text `said`. Null unless it was refused.
     #[napi(catch_unwind)]
-    pub fn feedback(&self, execution: i64) -> Option<String> {
-        self.0.feedback(execution).map(str::to_owned)
+    pub fn explain_refusal(&mut self, execution: i64, said: String, session: SessionFacts) -> Option<String> {
+        warrant_dsh::explain_refusal(&mut self.0, execution, &said, &session.into())
+    }
+
+    /// Throws on bad config, naming the key, and then changes nothing.
+    #[napi(catch_unwind, ts_args_type = "config: Partial<AwaySettings>")]
+    pub fn configure_away(&mut self, env: Env, config: Unknown) -> napi::Result<()> {
+        self.0.configure_away(&json::copy_config(&env, Some(config))?).map_err(js_error)
+    }
+
+    /// Null is for ever.
+    #[napi(catch_unwind)]
+    pub fn ask_timeout_ms(&self, session: SessionFacts) -> Option<i64> {
+        self.0.ask_timeout_ms(&session.into()).map(u64::cast_signed)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn waiting_post(&self, ticket: i64, session: SessionFacts) -> Option<Json<Post>> {
+        self.0.waiting_post(ticket, &session.into()).map(Json)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close_turn(&mut self, session: SessionFacts) -> Option<Json<Post>> {
+        self.0.close_turn(&session.into()).map(Json)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn tend_audit(&mut self) {
+        self.0.tend_audit();
     }
 
     /// Forgets a call that has ended. `output` is the end of its result, and is left out if it failed.

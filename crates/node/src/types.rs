@@ -21,12 +21,14 @@ pub fn type_declarations() -> String {
     all.visit::<dsh::rules::RuleFileStatus>();
     all.visit::<dsh::status::HostFacts>();
     all.visit::<engine::Amendment>();
+    all.visit::<engine::AwaySettings>();
     all.visit::<engine::Card>();
     all.visit::<engine::EvidenceRecord>();
     all.visit::<engine::Filter>();
     all.visit::<engine::GrantRefusal>();
     all.visit::<engine::FileChange>();
     all.visit::<engine::Moment>();
+    all.visit::<engine::Post>();
     all.visit::<engine::Readiness>();
     all.visit::<engine::Reply>();
     all.visit::<engine::Request>();

@@ -12,7 +12,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use crate::folder::{Folder, has_content, owner_only, size_of_file};
 use crate::locks::Pins;
 use crate::stamp::Stamp;
-use crate::{Problem, format};
+use crate::{Problem, format, shrink};
 
 /// More than there are statements, so none is compiled twice.
 const CACHED_STATEMENTS: usize = 64;
@@ -105,7 +105,7 @@ impl Open {
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         let mut open = Self::new(connection, access).waiting_until(deadline)?;
         // Refuse a file that is not ours before the journal mode changes it.
-        format::of(&*open.connection.transaction()?)?;
+        let found = format::of(&*open.connection.transaction()?)?;
 
         let may_have_a_log = folder.may_have_a_log();
         if access == Access::Write {
@@ -114,6 +114,9 @@ impl Open {
                 return Err(Problem::ReadOnly);
             }
             open = open.waiting_until(deadline)?;
+            if found == format::EMPTY {
+                shrink::allow_steps(&open.connection)?;
+            }
             if !may_have_a_log {
                 folder.rule_out_a_log()?;
             }

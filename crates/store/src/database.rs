@@ -58,7 +58,7 @@ impl Store {
     }
 
     /// The same file, for another thread. `None` for a store in memory.
-    pub(crate) fn reopened(&self) -> Option<Self> {
+    pub fn reopened(&self) -> Option<Self> {
         self.folder.is_some().then(|| Self::new(self.folder.clone()))
     }
 

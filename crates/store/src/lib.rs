@@ -13,6 +13,7 @@ mod locks;
 mod prune;
 mod record;
 mod search;
+mod shrink;
 mod stamp;
 mod tasks;
 mod verify;

@@ -22,6 +22,29 @@ impl Store {
     ///
     /// The prune is recorded first, so the chain verifies at every step, and after a crash.
     pub fn prune(&mut self, before: i64, now: i64, despite_faults: bool) -> Result<Pruned, Error> {
+        self.prune_for(("person", "audit prune"), before, now, despite_faults)
+    }
+
+    /// The same for `auditMaxDays`, if the oldest record is from before `due`. It gives the space back where that keeps
+    /// no other writer waiting.
+    pub fn expire(&mut self, before: i64, due: i64, now: i64) -> Result<Pruned, Error> {
+        let query = "SELECT count(*) FROM audit WHERE seq = (SELECT min(seq) FROM audit) AND time < ?1";
+        let is_due = self.read(|connection| Ok(connection.query_row(query, [due], |row| row.get(0))?))?;
+        if is_due != Some(true) {
+            return Ok(Pruned::Records(0));
+        }
+        let pruned = self.prune_for(("rule", "auditMaxDays"), before, now, false)?;
+        self.shrink_in_steps()?;
+        Ok(pruned)
+    }
+
+    fn prune_for(
+        &mut self,
+        (decider, command): (&str, &str),
+        before: i64,
+        now: i64,
+        despite_faults: bool,
+    ) -> Result<Pruned, Error> {
         let (count, through) = self.read(|connection| oldest(connection, before))?.unwrap_or_default();
         let Some(through) = through else { return Ok(Pruned::Records(0)) };
         let why = match self.verify(None)?.fault.filter(|fault| fault.seq() <= through) {
@@ -33,9 +56,9 @@ impl Store {
         let entry = AuditEntry {
             time: now,
             tool: "dsh-warrant".to_owned(),
-            command: "audit prune".to_owned(),
+            command: command.to_owned(),
             outcome: "pruned".to_owned(),
-            decided_by: Some("person".to_owned()),
+            decided_by: Some(decider.to_owned()),
             why,
             pruned: Some(through),
             ..AuditEntry::default()

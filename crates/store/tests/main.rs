@@ -5,4 +5,5 @@ mod audit;
 mod copies;
 mod faults;
 mod masking;
+mod shrink;
 mod store;

@@ -1,4 +1,5 @@
 // The plugin's own rows, after every patch.
+import { homedir } from 'node:os'
 import { messageOf } from '../../host/process.js'
 import { Expression } from './files.js'
 import { problem, warning } from './finding.js'
@@ -15,6 +16,8 @@ const AWAITED_SERVICES = ['warrantReady', 'warrantTasksReady']
  * @type {Record<string, (config: any, native: NonNullable<Native>) => unknown>}
  */
 const ENGINE_CHECKS = {
+  warrant: ({ askTimeoutMs, notify, auditMaxDays }, { Engine }) =>
+    new Engine(homedir(), homedir(), undefined, true).configureAway({ askTimeoutMs, notify, auditMaxDays }),
   'auto-approve': (config, native) => new native.Assessor(config),
   'governed-workflow': ({ authority = null }, native) => {
     const result = authority === null ? undefined : native.validateAuthority(authority)

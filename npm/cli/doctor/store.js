@@ -10,6 +10,8 @@ import { NEEDS_ADDON, ok, problem, warning } from './finding.js'
 const OPEN_TO_OTHERS = constants.S_IRWXG | constants.S_IRWXO
 /** With less free space a write may fail. Below the same amount, the engine lets agents under a task only read. */
 const FULL_BYTES = 128 * 1024
+/** Several hundred thousand records. Checking the chain then takes seconds. */
+const LARGE_MB = 500
 const GIVE_UP = '`dsh-warrant task close --workspace <dir>`'
 
 /**
@@ -21,7 +23,7 @@ export function checkStore(dshHome, native) {
   // SQLite writes files beside the store, and a missing folder is made in the nearest that exists.
   const folder = nearestFolder(dirname(file))
   const contents = native ? checkContents(dshHome, file, native) : [NEEDS_ADDON]
-  return [...contents, ...checkAccess(dshHome, folder, file), ...checkRoom(folder)]
+  return [...contents, ...checkAccess(dshHome, folder, file), ...checkRoom(folder), ...checkSize(file)]
 }
 
 /**
@@ -72,6 +74,14 @@ function checkAccess(dshHome, folder, file) {
   }
   if (!existsSync(file) || process.platform === 'win32' || !(statSync(file).mode & OPEN_TO_OTHERS)) return []
   return [warning('store-shared', 'Other users have access to the store.', 'Give it the mode 600 with `chmod`.', file)]
+}
+
+/** @param {string} file */
+function checkSize(file) {
+  const megabytes = existsSync(file) ? Math.round(statSync(file).size / 2 ** 20) : 0
+  if (megabytes <= LARGE_MB) return []
+  const fix = 'Remove old records with `dsh-warrant audit prune --before 90d`, or set `auditMaxDays` on the `warrant` row.'
+  return [warning('store-large', `The store has grown to ${megabytes} MB.`, fix, file)]
 }
 
 /** @param {string} folder */

@@ -16,7 +16,7 @@ pub(crate) enum Gate {
     Snapshot,
 }
 
-#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Outcome {
     Allowed,
@@ -105,6 +105,11 @@ impl RecordDraft {
     pub fn noting(mut self, note: Option<&str>) -> Self {
         self.findings.splice(..0, note.filter(|note| !note.is_empty()).map(str::to_owned));
         self
+    }
+
+    /// Its secrets are not masked yet.
+    pub fn entry(&self) -> &AuditEntry {
+        &self.entry
     }
 
     pub fn decided(&self, outcome: Outcome, cause: Cause, time: i64) -> AuditEntry {

@@ -1,8 +1,7 @@
 //! Writes each decision to the store, and turns the store's failures into warnings.
 
 mod draft;
-
-use std::borrow::Cow;
+mod retention;
 
 use sha2::{Digest, Sha256};
 use warrant_authority::Cause;
@@ -10,8 +9,11 @@ use warrant_store::{AuditEntry, Store};
 
 pub use self::draft::Outcome;
 pub(crate) use self::draft::{Gate, Question, RecordDraft};
+use self::retention::Retention;
 use crate::secrets::Surveys;
 use crate::{Log, Session};
+
+const MAX_MASKED_BYTES: usize = 1 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Audit {
@@ -22,11 +24,22 @@ pub(crate) struct Audit {
     /// The `seq` of the last record that this process wrote.
     newest: i64,
     surveys: Surveys,
+    /// The webhook's address.
+    hidden: Option<String>,
+    retention: Retention,
 }
 
 impl Audit {
     pub fn open(store: Store, warnings: Log) -> Self {
-        let mut audit = Self { store, warnings, failure: None, newest: 0, surveys: Surveys::default() };
+        let mut audit = Self {
+            store,
+            warnings,
+            failure: None,
+            newest: 0,
+            surveys: Surveys::default(),
+            hidden: None,
+            retention: Retention::default(),
+        };
         let was_blank = audit.store.is_blank();
         let prepared = audit.store.prepare();
         if audit.watch(prepared).is_some() {
@@ -43,13 +56,24 @@ impl Audit {
         Self { surveys, ..self }
     }
 
+    /// Keeps this text out of every record too.
+    pub fn hide(&mut self, secret: Option<String>) {
+        self.hidden = secret;
+    }
+
+    /// A command, masked as a record's would be.
+    pub fn masked(&self, command: &str, workspace: &str) -> String {
+        let command = self.without_known(command, workspace);
+        warrant_secrets::mask_command(&command, MAX_MASKED_BYTES, &[])
+    }
+
     /// The record's `seq`, or `None` if it could not be stored.
     pub fn record(&mut self, mut entry: AuditEntry) -> Option<i64> {
-        let known = &self.surveys.of(&entry.workspace).known;
-        if let Cow::Owned(masked) = known.mask(&entry.command) {
+        let masked = self.without_known(&entry.command, &entry.workspace);
+        if masked != entry.command {
             (entry.sha256, entry.command) = (hex::encode(Sha256::digest(&masked)), masked);
         }
-        entry.why = known.mask(&entry.why).into_owned();
+        entry.why = self.without_known(&entry.why, &entry.workspace);
         let appended = self.store.append(entry);
         let seq = self.watch(appended)?;
         if seq <= std::mem::replace(&mut self.newest, seq) {
@@ -77,6 +101,14 @@ impl Audit {
 
     pub fn warn(&self, warning: String) {
         self.warnings.write(&warning);
+    }
+
+    fn without_known(&self, text: &str, workspace: &str) -> String {
+        let masked = self.surveys.of(workspace).known.mask(text);
+        match &self.hidden {
+            Some(secret) => masked.replace(secret, "***"),
+            None => masked.into_owned(),
+        }
     }
 
     fn watch<T>(&mut self, result: Result<T, warrant_store::Error>) -> Option<T> {

@@ -1,17 +1,17 @@
-//! Runs gate 2: matches an approval request to its call, consults the classifier, and takes the person's answer.
+//! Runs gate 2: matches an approval request to its call, consults the classifier, and asks the person.
 
 use serde::Serialize;
 use warrant_authority::classifier::{self, Reply, Verdict};
 use warrant_authority::{
     ApprovalFacts, ApprovalRuling, Approver, CallHash, CallRuling, Cause, Narrowing, Tier, approval_gate,
-    grant_would_allow, memory_would_allow, wording,
+    grant_would_allow, memory_would_allow,
 };
 
 use crate::audit::{Gate, Outcome, Question, RecordDraft};
 use crate::gate::bounds::Offer;
 use crate::gate::execution::Stage;
 use crate::gate::masking::{mask_all, masks_code};
-use crate::{Amendment, Answer, Engine, ExecutionId, Request, Session};
+use crate::{Amendment, Engine, ExecutionId, Request, Session};
 
 /// Names a request that waits for the classifier or the person.
 pub type Ticket = i64;
@@ -25,6 +25,8 @@ pub enum Step {
     Allow,
     /// The same, but run it in the sandbox all the same, within [`Engine::bounds`].
     Narrow,
+    /// Refuse it without a question. The record is already stored.
+    Refuse,
     /// Put it to the person, then call [`Engine::answered`].
     Ask { ticket: Ticket },
     /// Put it to the model, then call [`Engine::classified`].
@@ -40,10 +42,10 @@ pub(crate) enum Pending {
 /// A request that waits for the person's answer.
 #[derive(Debug)]
 pub(crate) struct Asked {
-    target: AnswerTarget,
+    pub target: AnswerTarget,
     pub question: Question,
     pub source: QuestionSource,
-    amendment: Amendment,
+    pub amendment: Amendment,
 }
 
 /// Where a question comes from.
@@ -113,21 +115,6 @@ impl Engine {
         step.flatten().unwrap_or_else(|| Step::Ask { ticket: self.next_ticket() })
     }
 
-    /// Call it before [`Engine::answered`]. It replaces an earlier one. False if no such request waits for the person.
-    pub fn amend_answer(&mut self, ticket: Ticket, amendment: Amendment) -> bool {
-        let Some(Pending::Person(asked)) = self.pending.get_mut(&ticket) else { return false };
-        asked.amendment = amendment;
-        true
-    }
-
-    /// Records how a request ended. Returns the answer for the host: the same one, unless the person allowed
-    /// something that has changed since, or that could not be checked for a change.
-    #[must_use]
-    pub fn answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
-        let unchecked = if answer == Answer::Allowed { Answer::Rejected } else { answer };
-        self.contain(|engine| engine.try_answered(ticket, answer, session)).unwrap_or(unchecked)
-    }
-
     fn try_request(&mut self, request: Request, session: &Session) -> Step {
         let mut namesakes = self.executions.iter().rev().filter(|(_, execution)| {
             execution.session == session.id
@@ -174,7 +161,7 @@ impl Engine {
         let paths =
             (narrowing == Narrowing::Possible).then(|| places.iter().map(|it| it.path.clone()).collect::<Vec<_>>());
 
-        let Self { reader, executions, memories, grants, .. } = self;
+        let Self { reader, executions, memories, grants, refusals, .. } = self;
         let execution = executions.get_mut(id)?;
         (execution.stage, execution.obstacle) = (Stage::Escalated, obstacle);
         execution.reason_dangers =
@@ -217,6 +204,11 @@ impl Engine {
                 }
                 if is_narrowed { Step::Narrow } else { Step::Allow }
             }
+            // The classifier is left out too, or enough spellings would find one that it approves.
+            _ if refusals.are_cards_spent(execution, session) => {
+                self.deny_escalation(*id, session, Cause::Repeated);
+                Step::Refuse
+            }
             ApprovalRuling::Ask(cause) => self.ask(draft, cause, target, source),
             ApprovalRuling::Classify if masks_code(&execution.call, &execution.reading.survey.known) => {
                 self.ask(draft, Cause::Malformed, target, source)
@@ -250,65 +242,6 @@ impl Engine {
         }
     }
 
-    fn try_answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
-        let now = self.reader.machine.now();
-        let Asked { target, question, source, amendment } = match self.pending.remove(&ticket) {
-            Some(Pending::Person(asked)) => asked,
-            Some(Pending::Classifier { draft, .. }) => {
-                self.audit.record(draft.abandoned(now));
-                return Answer::Cancelled;
-            }
-            None => return answer,
-        };
-        self.audit.record(question.answered(answer, now));
-        if answer == Answer::TimedOut
-            && let Some(execution) = source.execution.and_then(|id| self.executions.get_mut(&id))
-        {
-            execution.feedback = Some(wording::AFTER_TIMEOUT.to_owned());
-        }
-        let message =
-            amendment.message.as_deref().map(str::trim).filter(|it| !it.is_empty() && answer == Answer::Rejected);
-        if let Some(execution) =
-            source.execution.and_then(|id| self.executions.get_mut(&id)).filter(|_| message.is_some())
-        {
-            execution.feedback = message.map(wording::of_message);
-        }
-
-        let (AnswerTarget::Call(id, about) | AnswerTarget::Escalation(id, about)) = target else { return answer };
-        let Some(execution) = self.executions.get_mut(&id) else { return answer };
-        if let (AnswerTarget::Call(..), Some(paths)) = (target, &self.reader.protected) {
-            execution.protected_edit.record(&**paths, &session.id, &execution.call, answer);
-        }
-        match (answer, target) {
-            (Answer::Cancelled | Answer::TimedOut, _) => {}
-            (Answer::Rejected | Answer::Unavailable, _) => {
-                if message.is_none() {
-                    execution.feedback = wording::after_refusal(&execution.assessment());
-                }
-                if let Some(memory) = self.memories.get_mut(&session.id) {
-                    memory.forget(about);
-                }
-            }
-            // The guard comes next, and checks that the call is still the one approved.
-            (Answer::Allowed, AnswerTarget::Call(..)) => execution.stage = Stage::Approved(about),
-            (Answer::Allowed, _) => {
-                execution.reread(session, &self.reader);
-                if execution.hash() != about {
-                    let permissions = self.reader.permissions(session);
-                    execution.feedback =
-                        Some(wording::denial(Cause::Changed, &execution.reading.assessment, permissions));
-                    self.audit.record(question.draft.decided(Outcome::Denied, Cause::Changed, now));
-                    return Answer::Rejected;
-                }
-                execution.is_approved = true;
-                if source.offers_memory && amendment.remember == Some(true) {
-                    self.remember(session, about, Approver::Person, now);
-                }
-            }
-        }
-        answer
-    }
-
     pub(crate) fn asked(&self, ticket: Ticket) -> Option<&Asked> {
         match self.pending.get(&ticket)? {
             Pending::Person(asked) => Some(asked),
@@ -316,7 +249,7 @@ impl Engine {
         }
     }
 
-    fn remember(&mut self, session: &Session, call: CallHash, approver: Approver, now: i64) {
+    pub(super) fn remember(&mut self, session: &Session, call: CallHash, approver: Approver, now: i64) {
         if self.reader.settings.session_memory {
             self.memories.entry(session.id.clone()).or_default().remember(call, approver, now);
         }

@@ -1,12 +1,12 @@
 //! Runs gate 1, and releases a call when it ends.
 
 use serde::Serialize;
-use warrant_authority::{CallRuling, Cause, Start, call_gate, task, wording};
+use warrant_authority::{CallRuling, Cause, Start, call_gate, wording};
 
 use super::engine::Engine;
 use super::execution::{Execution, Stage};
 use super::reader::Reading;
-use crate::audit::{Gate, Outcome, RecordDraft};
+use crate::audit::Gate;
 use crate::protect::ProtectedEdit;
 use crate::{ExecutionId, HostCall, Session};
 
@@ -39,7 +39,7 @@ impl Engine {
         self.contain(|engine| engine.try_guard(call, session)).unwrap_or_else(|| Some(wording::FAULT_DENIAL.to_owned()))
     }
 
-    /// What to add to a failed call's result, so that the model learns the rule and what to do instead.
+    /// What a refused call's result must start with: the true cause, the rule, and what to do instead.
     pub fn feedback(&self, execution: ExecutionId) -> Option<&str> {
         self.executions.get(&execution)?.feedback.as_deref()
     }
@@ -84,6 +84,9 @@ impl Engine {
                 Screening::Pass
             }
             CallRuling::Deny(cause) => Screening::Deny(self.deny(&mut execution, session, cause)),
+            CallRuling::Ask(_) if self.refusals.are_cards_spent(&execution, session) => {
+                Screening::Deny(self.deny(&mut execution, session, Cause::Repeated))
+            }
             CallRuling::Ask(_) => {
                 let Reading { context, assessment, .. } = &execution.reading;
                 if assessment.changes_protected_path().is_some() {
@@ -135,15 +138,8 @@ impl Engine {
         call_gate(&execution.reading.assessment, permissions, self.reader.settings.rules())
     }
 
-    /// A denial stands whether or not it could be recorded.
     pub(crate) fn deny(&mut self, execution: &mut Execution, session: &Session, cause: Cause) -> String {
-        let assessment = &execution.reading.assessment;
-        let refusal = match cause {
-            Cause::Task => task::denial(&execution.call, &assessment.violations),
-            _ => wording::denial(cause, assessment, self.reader.permissions(session)),
-        };
-        let draft = RecordDraft::of_call(Gate::Call, session, &execution.call, assessment);
-        self.audit.record(draft.decided(Outcome::Denied, cause, self.reader.machine.now()));
+        let refusal = self.record_denial(Gate::Call, execution, session, cause);
         execution.stage = Stage::Denied(refusal.clone());
         execution.feedback = None;
         refusal

@@ -10,8 +10,10 @@ use warrant_store::Store;
 
 use super::approvals::{Pending, Ticket};
 use super::assessor::Assessor;
+use super::away::Away;
 use super::execution::Execution;
 use super::reader::CallReader;
+use super::refusals::Refusals;
 use super::sandbox::Sandbox;
 use super::settings::Settings;
 use super::shells::Shells;
@@ -42,6 +44,8 @@ pub struct Engine {
     /// `None` while "Allow this task" is switched off.
     pub(crate) grants: Option<Grants>,
     pub(crate) snapshotting: Snapshotting,
+    pub(crate) refusals: Refusals,
+    pub(crate) away: Away,
 }
 
 impl Engine {
@@ -82,6 +86,8 @@ impl Engine {
             memories: HashMap::new(),
             grants: None,
             snapshotting: Snapshotting::default(),
+            refusals: Refusals::default(),
+            away: Away::default(),
         })
     }
 
@@ -113,6 +119,7 @@ impl Engine {
     pub fn end_session(&mut self, session: &str) {
         self.executions.retain(|_, execution| execution.session != session);
         self.memories.remove(session);
+        self.refusals.take(session);
         self.reader.sandbox.open_to_jobs.retain(|(owner, _)| owner != session);
         self.snapshotting.turns.remove(session);
         self.end_turn(session);

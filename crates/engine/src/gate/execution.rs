@@ -1,6 +1,6 @@
 //! One run of one tool call, from the first sight of it to its result.
 
-use warrant_authority::{AgentCall, CallHash};
+use warrant_authority::{AgentCall, Attempt, CallHash};
 use warrant_policy::bounds::Writable;
 use warrant_policy::{Assessment, Reason};
 
@@ -45,7 +45,7 @@ pub(crate) struct Execution {
     pub is_approved: bool,
     /// Set once its escalation has been allowed within the sandbox.
     pub opened: Option<Vec<Writable>>,
-    /// For the model, if the call ends in a refusal that the host does not explain.
+    /// For the model, if the call ends in a refusal whose cause the host does not know.
     pub feedback: Option<String>,
     /// Empty unless the person was asked about an edit of a protected file.
     pub protected_edit: ProtectedEdit,
@@ -89,6 +89,10 @@ impl Execution {
 
     pub fn hash(&self) -> CallHash {
         CallHash::of(&self.call, &self.reading.context, &self.reading.assessment)
+    }
+
+    pub fn attempt(&self) -> Attempt {
+        Attempt::of(&self.call, &self.reading.assessment, &self.reading.context.workspace)
     }
 
     /// It ran, and no escalation took it out of the sandbox.

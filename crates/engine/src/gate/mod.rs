@@ -1,7 +1,9 @@
 //! The engine itself: each running call, and the two gates that it passes.
 
+mod answers;
 pub(crate) mod approvals;
 pub(crate) mod assessor;
+pub(crate) mod away;
 pub(crate) mod bounds;
 pub(crate) mod calls;
 pub(crate) mod engine;
@@ -9,6 +11,7 @@ pub(crate) mod execution;
 pub(crate) mod grants;
 mod masking;
 pub(crate) mod reader;
+mod refusals;
 pub(crate) mod rows;
 mod rule_notices;
 pub(crate) mod sandbox;

@@ -7,7 +7,7 @@ use warrant_policy::{Config, ConfigError};
 
 pub const DEFAULT_PRESET: &str = "sandboxed-auto";
 /// The longest delay that a Node timer can hold.
-const MAX_TIMEOUT_MS: u64 = i32::MAX as u64;
+pub(super) const MAX_TIMEOUT_MS: u64 = i32::MAX as u64;
 /// The largest whole number that JavaScript holds exactly.
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 

@@ -4,6 +4,7 @@
 
 mod acceptance;
 mod answers;
+mod away;
 mod bindings;
 mod bounds;
 mod card;
@@ -21,6 +22,7 @@ mod manifest;
 mod powershell;
 mod protect;
 mod questions;
+mod refusals;
 mod report;
 mod rules;
 mod secrets;
