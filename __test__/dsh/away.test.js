@@ -60,7 +60,8 @@ describe('in DSH Web', () => {
 describe('headless', () => {
   const newDsh = hostPerTest()
 
-  test('under a long prompt routine work goes on, a refusal says why, and the post leaves before DSH exits', async () => {
+  test('under a long prompt routine work goes on, a refusal says why, and DSH exits although the hook hangs', async () => {
+    respond = () => {}
     const dsh = newDsh()
     await dsh.addCheckout('headless')
     dsh.patch('headless', [{ id: 'warrant', config: { notify: { url: notify, commands: true } } }])
