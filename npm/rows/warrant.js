@@ -60,7 +60,7 @@ function apply(ctx, config) {
   engine.configureAway({ askTimeoutMs, notify, auditMaxDays })
 
   followEvents(ctx)
-  const calls = watchCalls(ctx, engine, { prepare: session => Promise.all([sandbox.ready, engine.survey(session)]) })
+  const calls = watchCalls(ctx, engine, { prepare: session => Promise.all([sandbox.ready, engine.survey(session).run()]) })
   /** @type {Sandbox} */
   const sandbox = new Sandbox(ctx, engine, calls)
   maskResults(ctx, engine, calls)
