@@ -5,6 +5,7 @@ import z from '@deepseek-ai/schemastery'
 import { answerApprovals } from '../host/approvals.js'
 import { watchCalls } from '../host/calls.js'
 import { modelOf } from '../host/classifier.js'
+import { pointToReport } from '../host/closing-line.js'
 import { cardDetails, serve } from '../host/endpoints.js'
 import { followEvents } from '../host/events.js'
 import { taskGrants } from '../host/grants.js'
@@ -82,6 +83,7 @@ function apply(ctx, config) {
   })
   tendAudit(ctx, engine)
   logMissingSeams(ctx)
+  pointToReport(ctx, engine)
   followDefaultPreset(ctx)
   holdAgents(ctx)
   provideServices(ctx, gates)

@@ -7,6 +7,7 @@ pub mod logs;
 pub mod patch;
 mod refusal;
 pub mod replay;
+pub mod report;
 pub mod rules;
 pub mod sandbox;
 mod settings;

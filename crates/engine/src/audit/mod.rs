@@ -24,6 +24,8 @@ pub(crate) struct Audit {
     /// The `seq` of the last record that this process wrote.
     newest: i64,
     surveys: Surveys,
+    /// How many calls this process has stopped, whether or not that could be recorded.
+    pub stopped: u32,
     /// The webhook's address.
     hidden: Option<String>,
     retention: Retention,
@@ -37,6 +39,7 @@ impl Audit {
             failure: None,
             newest: 0,
             surveys: Surveys::default(),
+            stopped: 0,
             hidden: None,
             retention: Retention::default(),
         };
@@ -69,6 +72,7 @@ impl Audit {
 
     /// The record's `seq`, or `None` if it could not be stored.
     pub fn record(&mut self, mut entry: AuditEntry) -> Option<i64> {
+        self.stopped = self.stopped.saturating_add(Outcome::has_stopped(&entry).into());
         let masked = self.without_known(&entry.command, &entry.workspace);
         if masked != entry.command {
             (entry.sha256, entry.command) = (hex::encode(Sha256::digest(&masked)), masked);
