@@ -156,7 +156,7 @@ test('a copy whose addon is missing or damaged still checks the profiles, and is
   const folder = home({ 'settings.yaml': 'permission: { defaultPreset: auto }' }, {}, copy)
   const codes = (from) => findings(folder, from).map(({ check, code }) => `${check}: ${code}`)
 
-  expect(codes(copy)).toEqual(['addon: addon', 'store: not-checked', 'rules: not-checked', 'profile web: old-default'])
+  expect(codes(copy)).toEqual(['addon: addon', 'sandbox: not-checked', 'store: not-checked', 'rules: not-checked', 'profile web: old-default'])
   writeFileSync(join(copy, 'npm/native', basename(addonPath)), 'Not a library.')
   expect(codes(repository)).toEqual(['profile web: addon', 'profile web: old-default'])
 })

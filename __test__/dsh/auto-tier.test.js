@@ -220,7 +220,7 @@ describe('the audit', () => {
         call: turn.steps[0].id,
         tool: 'bash',
         command: expect.stringContaining('node job.cjs'),
-        sha256: createHash('sha256').update(command).digest('hex'),
+        sha256: createHash('sha256').update(command.replace(secret, '***')).digest('hex'),
         risk: 'unknown',
       },
     ])

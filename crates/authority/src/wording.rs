@@ -82,7 +82,11 @@ pub fn after_loss(change: i64, paths: &[String], for_good: &[String]) -> String 
 
 /// For the model, after a call that was allowed within the sandbox has failed, or has started in the background.
 pub fn after_narrowing(places: &[String]) -> String {
-    let places: String = places.iter().map(|place| format!(", {}", visible(place, MAX_REASON_CHARS))).collect();
+    let places: String = places
+        .iter()
+        .filter(|place| *place != "/tmp")
+        .map(|place| format!(", {}", visible(place, MAX_REASON_CHARS)))
+        .collect();
     format!(
         "dsh-warrant: this call was approved, and kept in the sandbox. Writable: the workspace, the temp folder{places}. \
          Only if the sandbox is what stops it, escalate again with `needs-write: <folder>` in the justification, or with \

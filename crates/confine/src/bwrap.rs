@@ -33,5 +33,10 @@ pub fn arguments(profile: &[String], bounds: &Bounds) -> Vec<String> {
             added.extend(["--dev-bind", "/dev/null", &hidden.path]);
         }
     }
-    profile.iter().map(String::as_str).chain(added).map(str::to_owned).collect()
+    let mut arguments: Vec<_> = profile.iter().map(String::as_str).chain(added).collect();
+    // Before the workspace's own mount, which they may hold.
+    if let Some(at) = profile.windows(2).position(|pair| pair == ["--tmpfs", "/tmp"]) {
+        arguments.splice(at + 2..at + 2, bounds.kept_in_temp.iter().flat_map(|path| ["--ro-bind", path, path]));
+    }
+    arguments.into_iter().map(str::to_owned).collect()
 }

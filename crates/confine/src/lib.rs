@@ -13,6 +13,8 @@ use std::path::Path;
 pub struct Bounds {
     /// Besides what the host's profile makes writable.
     pub writable: Vec<String>,
+    /// Paths in `/tmp` that stay in sight, read-only, where the runner replaces that folder.
+    pub kept_in_temp: Vec<String>,
     pub read_only: Vec<String>,
     pub hidden: Vec<Hidden>,
 }

@@ -15,6 +15,7 @@ fn bounds() -> Bounds {
     let hidden = |path: &str, is_folder| Hidden { path: path.to_owned(), is_folder };
     Bounds {
         writable: words("/h/.npm"),
+        kept_in_temp: Vec::new(),
         read_only: words("/h/project/.git/hooks /elsewhere/.git/hooks"),
         hidden: vec![hidden("/h/.ssh", true), hidden("/h/.ssh/key", false), hidden("/h/.npmrc", false)],
     }
@@ -42,6 +43,13 @@ fn bwrap_opens_then_fixes_then_hides() {
 fn bwrap_makes_nothing_writable_in_a_read_only_sandbox() {
     let bounds = Bounds { writable: Vec::new(), hidden: Vec::new(), ..bounds() };
     assert_eq!(added("bwrap --ro-bind / / --unshare-pid", None, &bounds), "--cap-drop ALL");
+}
+
+#[test]
+fn bwrap_keeps_a_part_of_the_temp_folder_under_the_workspace() {
+    let line = words("bwrap --tmpfs /tmp --bind /tmp/h/p /tmp/h/p -- ls");
+    let bound = Runner::Bwrap.bound(&line, &Bounds { kept_in_temp: words("/tmp/h"), ..Bounds::default() }).join(" ");
+    assert!(bound.starts_with("bwrap --tmpfs /tmp --ro-bind /tmp/h /tmp/h --bind /tmp/h/p"), "{bound}");
 }
 
 #[test]

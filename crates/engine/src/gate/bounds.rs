@@ -1,5 +1,6 @@
 //! The bounds within which a command runs: what is opened to it, what stays read-only, and what is hidden.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -86,7 +87,7 @@ impl Engine {
         };
         let places = reader.places(&context);
         let sight = places.sight(&places.credentials(), &reader.sandbox.settings.visible_credentials, None);
-        Bounds { writable: Vec::new(), read_only: reader.hooks(&places, &[]), hidden: for_runner(sight.hidden) }
+        Bounds { read_only: reader.hooks(&places, &[]), hidden: for_runner(sight.hidden), ..Bounds::default() }
     }
 
     /// The paths that a file tool's search must leave out, from the folder that it searches.
@@ -143,7 +144,17 @@ impl CallReader {
         // Afresh, as a card may have waited since the survey.
         let call = Some((&execution.reading.assessment, execution.is_approved));
         let sight = places.sight(&places.credentials(), &self.sandbox.settings.visible_credentials, call);
-        Bounds { writable, read_only, hidden: for_runner(sight.hidden) }
+        let kept_in_temp = if execution.opened.is_some() { self.needed_in_temp() } else { Vec::new() };
+        Bounds { writable, kept_in_temp, read_only, hidden: for_runner(sight.hidden) }
+    }
+
+    /// `/tmp` is not opened if it holds the home folder or programs. A call must still find those, and the ssh agent.
+    fn needed_in_temp(&self) -> Vec<String> {
+        let variable = |name| self.sandbox.environment.variables.get(name).into_iter().flat_map(|it| it.split(':'));
+        let needed = variable("PATH").chain(variable("SSH_AUTH_SOCK")).chain([self.folders.home.as_str()]);
+        let tops = needed.filter_map(|path| Some(format!("/tmp/{}", path.strip_prefix("/tmp/")?.split('/').next()?)));
+        let is_real = |top: &String| Path::new(top).canonicalize().is_ok_and(|real| real == Path::new(top));
+        tops.filter(is_real).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn read_only(&self, places: &Places, execution: &Execution, opened: &[String]) -> Vec<String> {
@@ -195,6 +206,6 @@ fn for_runner(hidden: Vec<Credential>) -> Vec<Hidden> {
 }
 
 fn names_of<'c>(credentials: impl Iterator<Item = &'c Credential>) -> Vec<String> {
-    let names: std::collections::BTreeSet<_> = credentials.map(|credential| credential.name.clone()).collect();
+    let names: BTreeSet<_> = credentials.map(|credential| credential.name.clone()).collect();
     names.into_iter().collect()
 }

@@ -26,6 +26,10 @@ impl Places<'_> {
             return Err(Reason::of(&rules::SANDBOX_GUARDED, typed.clone()));
         }
         let mut opening = Opening::new(self, unsettled);
+        // bwrap gives each call a `/tmp` of its own, without the sockets of the real one, and no runner heeds `$TMPDIR`.
+        for temp in ["/tmp"].into_iter().chain(self.roots.temp.first().map(String::as_str)) {
+            _ = opening.open(&opening.disk.real(temp), true);
+        }
         // The user's own word needs no check.
         for path in assessment.rules.writable().filter_map(|path| self.spelled(path, &[])) {
             opening.add(&opening.disk.real(&path), true);
@@ -40,10 +44,6 @@ impl Places<'_> {
             opening.repository(!needs.runs_code());
         }
         assessment.effects.iter().try_for_each(|effect| opening.effect(effect, call, assessment))?;
-        // The sandbox opens `/tmp`, whatever `$TMPDIR` says.
-        if let Some(temp) = self.roots.temp.first().filter(|temp| *temp != "/tmp" && call.command().is_some()) {
-            _ = opening.open(temp, true);
-        }
         Ok(opening.finish())
     }
 }
@@ -152,10 +152,6 @@ impl<'a> Opening<'a> {
         } else {
             &effect.target
         };
-        // Under bwrap each call has a `/tmp` of its own, and one that asks for more means the real one.
-        if effect.zone == Some(Zone::Temp) && below(path, "/tmp").is_some() && self.open("/tmp", true).is_ok() {
-            return Ok(());
-        }
         let changes = matches!(effect.kind, EffectKind::Write | EffectKind::Delete | EffectKind::Permissions);
         if !changes || !matches!(effect.zone, Some(Zone::Outside | Zone::Temp)) || self.is_open(path) {
             return Ok(());
