@@ -51,6 +51,8 @@ pub use tasks::{
 pub use undo::{SnapshotSettings, UndoBook, UndoPreview};
 pub use view::card::Card;
 pub use view::diff::{Basis, Diff, DiffLine, LineKind};
+pub use view::listing::Decisions;
+pub use view::period::{PeriodTally, WorkspaceReport};
 pub use view::report::session_report;
 pub use view::status::Status;
 pub use warrant_authority::Unreadable;
@@ -64,4 +66,6 @@ pub use warrant_policy::{Author, Protection, RuleEffect, RuleMatch, RuleOutcome,
 pub use warrant_snapshots as snapshots;
 pub use warrant_store::{EvidenceRecord, Fault, Filter, Pruned, Record, Store, Verification};
 pub use workspace::machine::{Machine, ThisMachine};
-pub use workspace::manifest::{ChangeKind, Drift, FileChange, FileDiff, Manifest, ManifestError, MovedRef, NoDiff};
+pub use workspace::manifest::{
+    ChangeKind, CommitChange, Drift, FileChange, FileDiff, Manifest, ManifestError, MovedRef, NoDiff,
+};
