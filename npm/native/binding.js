@@ -32,6 +32,7 @@ export const {
   pruneAudit,
   replay,
   seamWarning,
+  shrinkAudit,
   stoppedOutcomes,
   toolDenial,
   transition,

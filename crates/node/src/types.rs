@@ -24,6 +24,7 @@ pub fn type_declarations() -> String {
     all.visit::<dsh::status::HostFacts>();
     all.visit::<dsh::status::Overview>();
     all.visit::<engine::Amendment>();
+    all.visit::<engine::AwaySettings>();
     all.visit::<engine::Card>();
     all.visit::<engine::ChangePreview>();
     all.visit::<engine::DecisionPage>();
@@ -35,6 +36,7 @@ pub fn type_declarations() -> String {
     all.visit::<engine::CommitChange>();
     all.visit::<engine::FileChange>();
     all.visit::<engine::Moment>();
+    all.visit::<engine::Post>();
     all.visit::<engine::Readiness>();
     all.visit::<engine::Reply>();
     all.visit::<engine::Request>();

@@ -4,6 +4,7 @@
 
 mod acceptance;
 mod answers;
+mod away;
 mod bindings;
 mod bounds;
 mod card;
@@ -24,6 +25,7 @@ mod panel;
 mod powershell;
 mod protect;
 mod questions;
+mod refusals;
 mod report;
 mod rules;
 mod secrets;
