@@ -83,6 +83,18 @@ fn what_came_and_went_after_the_submission_stays_in() {
 }
 
 #[test]
+fn only_what_a_protected_branch_really_brought_is_left_out() {
+    let host = Host::building(&[]);
+    host.add_and_remove("stray", "x\n");
+    host.git("fetch . +main:refs/remotes/origin/main");
+    assert_eq!(host.reviewed().moved_refs, []);
+
+    host.git("fetch . HEAD:refs/remotes/origin/main");
+    let report = host.reviewed();
+    assert_eq!((report.commits.len(), report.moved_refs.len()), (2, 1));
+}
+
+#[test]
 fn a_merge_shows_what_it_adds_of_its_own() {
     let host = Host::building(&[]);
     host.git("switch -c side");

@@ -135,8 +135,15 @@ fn was_fetched(
     }
     let log = repository.reflog(name)?;
     let mut since = log.iter().take_while(|(commit, _)| Some(commit) != from);
-    let is_fetch = |why: &str| matches!(why.split([' ', ':']).next(), Some("fetch" | "pull"));
     Ok(log.first().map(|(commit, _)| commit) == to && since.all(|(_, why)| is_fetch(why)))
+}
+
+/// The log has the command's words. `fetch . HEAD:refs/remotes/origin/main` puts another branch's commits there.
+fn is_fetch(why: &str) -> bool {
+    let refspecs = why.split(' ').filter_map(|word| word.trim_end_matches(':').split_once(':'));
+    let mut to_remotes = refspecs.filter(|(_, destination)| destination.contains("remotes/"));
+    matches!(why.split([' ', ':']).next(), Some("fetch" | "pull"))
+        && to_remotes.all(|(from, to)| from.trim_start_matches('+').rsplit('/').next() == to.rsplit('/').next())
 }
 
 fn branch_of(name: &str) -> Option<&str> {
