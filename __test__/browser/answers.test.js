@@ -66,29 +66,6 @@ browserTest('the keyboard reaches each answer, and a stray key gives none', asyn
   await tab.composer().and(tab.page.locator(':focus')).waitFor()
 })
 
-browserTest('Reject carries a message, and only the checkbox remembers a call', async () => {
-  await tab.session.command(`/permission ${AUTO_TIER}`)
-  const work = unknownWork(tab.session.project)
-  const call = escalated(work.call)
-  const turn = tab.play([call, call, call, call], { classifier: says('{"verdict":"ask"}') })
-  const answer = async (act) => {
-    const card = await tab.card('job.cjs').elementHandle()
-    await act(tab.card('job.cjs'))
-    await card.waitForElementState('hidden')
-  }
-  await answer(() => tab.press('Allow once', 'job.cjs'))
-  await answer((card) => card.getByRole('checkbox').check().then(() => tab.press('Allow once', 'job.cjs')))
-  expect([(await turn).cards.length, work.runs()]).toEqual([2, 4])
-
-  const danger = homeDelete(tab.session.project)
-  const next = tab.play([danger.call])
-  await tab.card('papers').getByRole('textbox').fill('Move it to the bin instead.')
-  expect(await tab.card('papers').getByRole('checkbox').count()).toBe(0)
-  await tab.page.keyboard.press('Enter')
-  expect((await next).steps[0].result).toContain('Move it to the bin instead.')
-  expect(danger.ran()).toBe(false)
-})
-
 for (const preset of [AUTO_TIER, 'workspace-write']) {
   browserTest(`a dangerous command asks despite a grant, with one card, in ${preset}`, async () => {
     await tab.session.command(`/permission ${preset}`)
@@ -111,6 +88,30 @@ for (const preset of [AUTO_TIER, 'workspace-write']) {
     expect(ran([danger, last])).toEqual([true, true])
   })
 }
+
+browserTest('Reject carries a message, and only the checkbox remembers a call', async () => {
+  await tab.session.command(`/permission ${AUTO_TIER}`)
+  const work = unknownWork(tab.session.project)
+  const call = escalated(work.call)
+  const turn = tab.play([call, call, call, call], { classifier: says('{"verdict":"ask"}') })
+  const answer = async (act) => {
+    const card = await tab.card('job.cjs').elementHandle()
+    await act(tab.card('job.cjs'))
+    await card.waitForElementState('hidden')
+  }
+  await answer(() => tab.press('Allow once', 'job.cjs'))
+  await answer((card) => card.getByRole('checkbox').check().then(() => tab.press('Allow once', 'job.cjs')))
+  expect([(await turn).cards.length, work.runs()]).toEqual([2, 4])
+
+  const danger = homeDelete(tab.session.project)
+  const next = tab.play([danger.call])
+  await tab.card('papers').getByRole('textbox').fill('Move it to the bin instead.')
+  expect(await tab.card('papers').getByRole('checkbox').count()).toBe(0)
+  await tab.page.keyboard.press('Enter')
+  expect((await next).steps[0].result).toContain('Move it to the bin instead.')
+  expect(danger.ran()).toBe(false)
+  await tab.session.command('/permission workspace-write')
+})
 
 browserTest('a second session is not covered, and cancelling the turn ends the grant', async () => {
   const { project } = tab.session

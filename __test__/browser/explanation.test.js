@@ -64,9 +64,7 @@ browserTest('the dangerous line of a nested script is marked, a discard says wha
   const script = `${'echo before\n'.repeat(8)}git reset --hard\n${'echo after\n'.repeat(8)}`
   const work = hardReset(project)
   writeFiles(project.path, { 'draft.md': 'Unsaved.\n' })
-  const touches = 'touch a1 a2 a3 a4 a5 a6'
-  const calls = [bash(`bash -c '${script}'`), bash('git clean -fdx'), bash('git checkout -- .'), bash(touches)]
-  const turn = tab.play(calls.map((call) => escalated(call)))
+  const nested = tab.play([escalated(bash(`bash -c '${script}'`))])
 
   const marked = tab.card('echo before').locator('mark')
   expect([await marked.textContent(), await isInSight(marked)]).toEqual(['git reset --hard', true])
@@ -75,15 +73,21 @@ browserTest('the dangerous line of a nested script is marked, a discard says wha
   expect(await contrastOf(tab.card('echo before').getByText('No sandbox'))).toBeGreaterThan(4.5)
   await tab.page.emulateMedia({ colorScheme: 'light' })
   await tab.press('Reject', 'echo before')
+  await nested
+
+  // Each has a turn of its own, as a retry of what was rejected raises no card.
   for (const [command, lost] of [['git clean -fdx', 'draft.md'], ['git checkout -- .', 'README.md']]) {
+    const turn = tab.play([bash(command)])
     const discards = tab.card(command).getByRole('listitem').filter({ hasText: 'discards' })
     expect(await discards.textContent()).toMatch(new RegExp(`^discards unsaved work: .*${lost}`))
     await tab.press('Reject', command)
+    await turn
   }
-  await tab.press('Show 2 more', touches)
-  await tab.page.keyboard.press('Escape')
 
-  expect((await turn).cards).toHaveLength(4)
+  const many = tab.play([escalated(bash('touch a1 a2 a3 a4 a5 a6'))])
+  await tab.press('Show 2 more', 'touch a1')
+  await tab.page.keyboard.press('Escape')
+  expect((await many).steps[0].result).toMatch(/reject|said no/i)
   expect(work.ran()).toBe(false)
 })
 
