@@ -126,12 +126,13 @@ test('a loss comes with a command that works from any folder, until it has been 
 
 test("on a full screen, the agent's rewriting of its own files takes one line, and the user's loss keeps its own", async () => {
   writeFiles(path, { 'notes.txt': 'Mine.\n' })
-  await act('echo 0 > src/new.js', writes({ 'src/new.js': '0\n' }))
   await act('echo more >> notes.txt', writes({ 'notes.txt': 'Mine.\nmore\n' }))
-  for (let edit = 1; edit <= 40; edit++) await act(`echo ${edit} > src/new.js`, writes({ 'src/new.js': `${edit}\n` }))
-  await act('rm notes.txt', removes('notes.txt'))
+  for (let edit = 0; edit <= 40; edit++) {
+    await act(`echo ${edit} | tee src/a.js src/new.js`, writes({ 'src/a.js': `a${edit}\n`, 'src/new.js': `${edit}\n` }))
+  }
+  await act('echo x > notes.txt', writes({ 'notes.txt': 'x\n' }))
 
-  expect(text()).toMatch(/destroyed once[^]*rm notes.txt {2}notes.txt → dsh-warrant undo \d+\n +40 calls replaced the agent's own work: src\/new.js → dsh-warrant undo\n/)
+  expect(text()).toMatch(/destroyed once[^]*x > notes.txt {2}notes.txt → dsh-warrant undo \d+\n +40 calls replaced the agent's own work: src\/a.js, src\/new.js → dsh-warrant undo\n/)
   expect(text('--markdown').match(/dsh-warrant undo \d+/g)).toHaveLength(41)
 })
 

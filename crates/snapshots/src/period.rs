@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use warrant_workspace::git::Repository;
 
 use crate::Result;
-use crate::change::{Batch, Change, Edit, Origin};
+use crate::change::{Batch, Edit, Origin};
 use crate::database::Database;
 use crate::history::{ChangeSummary, shown, summary};
 use crate::node::{Id, Node};
@@ -26,7 +28,7 @@ pub struct Loss {
     pub change: ChangeSummary,
     /// All that it took has been put back since.
     pub is_restored: bool,
-    /// It only rewrote files that a call had written last, or deleted ones that a call had made.
+    /// It only rewrote files, or deleted new ones, in which all that was unsaved came from calls.
     pub is_own_work: bool,
 }
 
@@ -42,54 +44,75 @@ pub struct ChangedFiles {
 struct Trail {
     first: Node,
     last: Node,
+    /// The last content that no call wrote. Some of it may live on in the file, until a loss takes that.
+    users: Node,
 }
 
 /// Something that a change took, as a later change would bring it back.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Taken {
     File(PathBuf, Option<Id>),
+    /// With its repository, name and commit.
     Ref(OsString, String, Option<String>),
+}
+
+/// A loss, until the later changes have been seen.
+struct OpenLoss {
+    change: ChangeSummary,
+    taken: HashSet<Taken>,
+    /// It took only the agent's own work if git has these contents. `None` if it took more in any case.
+    own_if_saved: Option<Vec<String>>,
 }
 
 impl Period {
     pub(crate) fn of(database: &Database, workspace: &Path, since: i64) -> Result<Self> {
         let mut changes = database.changes(workspace)?;
         changes.retain(|change| !change.is_running && change.time >= since);
-        let (mut trails, mut is_back) = (HashMap::<PathBuf, Trail>::new(), HashMap::<Taken, bool>::new());
-        let mut losses = Vec::new();
+        let (mut trails, mut is_back, mut losses) = (HashMap::new(), HashMap::new(), Vec::new());
         // What changed before the first call is the user's doing.
         for change in changes.iter().rev().skip_while(|change| change.act.origin == Origin::BetweenCalls) {
             let batches: Vec<Batch> = database.batches(change.number)?.into_iter().map(|(_, batch)| batch).collect();
             let edits = || batches.iter().flat_map(|batch| &batch.edits).filter(|edit| edit.git_part().is_none());
-            let taken = taken_by(&batches);
-            if !taken.is_empty() && change.act.origin != Origin::Undo {
-                let is_own = |edit: &&Edit| trails.get(edit.path()).is_some_and(|trail| trail.owns(edit));
-                let is_own_work = edits().filter(|edit| edit.is_loss).filter(is_own).count() == taken.len();
-                let summary = summary(database, workspace, change)?.filter(|summary| !summary.lost.is_empty());
+            let (origin, taken) = (change.act.origin, taken_by(&batches));
+            if !taken.is_empty() && origin != Origin::Undo {
                 is_back.extend(taken.iter().map(|thing| (thing.clone(), false)));
-                losses.extend(summary.map(|change| (Loss { change, is_restored: false, is_own_work }, taken)));
+                let own_if_saved = users_contents(edits(), &trails).filter(|_| !taken.iter().any(Taken::is_ref));
+                let summary = summary(database, workspace, change)?.filter(|summary| !summary.lost.is_empty());
+                losses.extend(summary.map(|change| OpenLoss { change, taken, own_if_saved }));
             }
-            follow_returns(&mut is_back, change, &batches);
-            for edit in edits().filter(|_| change.act.origin != Origin::BetweenCalls) {
-                let start = || Trail { first: edit.before.clone(), last: Node::Missing };
-                trails.entry(edit.path().to_owned()).or_insert_with(start).last = edit.after.clone();
+            follow_returns(&mut is_back, origin, &batches);
+            for edit in edits().filter(|_| origin != Origin::BetweenCalls) {
+                trails.entry(edit.path().to_owned()).or_insert_with(|| Trail::before(edit)).follow(edit, origin);
             }
         }
-        let settle = |(loss, taken): (Loss, HashSet<Taken>)| Loss {
-            is_restored: taken.iter().all(|thing| is_back.get(thing) == Some(&true)),
-            ..loss
-        };
         Ok(Self {
             workspace: workspace.to_string_lossy().into_owned(),
-            losses: losses.into_iter().map(settle).collect(),
+            losses: settle(losses, &is_back, workspace),
             files: ChangedFiles::of(workspace, trails),
         })
     }
 }
 
 impl Trail {
-    fn owns(&self, loss: &Edit) -> bool {
-        self.last == loss.before && (self.first == Node::Missing || loss.after != Node::Missing)
+    fn before(edit: &Edit) -> Self {
+        Self { first: edit.before.clone(), last: edit.before.clone(), users: edit.before.clone() }
+    }
+
+    fn follow(&mut self, edit: &Edit, origin: Origin) {
+        if origin == Origin::Undo {
+            self.users = edit.after.clone();
+        } else if edit.is_loss {
+            self.users = Node::Missing;
+        } else if self.last != edit.before {
+            self.users = edit.before.clone();
+        }
+        self.last = edit.after.clone();
+    }
+}
+
+impl Taken {
+    fn is_ref(&self) -> bool {
+        matches!(self, Self::Ref(..))
     }
 }
 
@@ -98,7 +121,7 @@ impl ChangedFiles {
         let is_file = |node: &Node| matches!(node, Node::File { .. } | Node::Link(_) | Node::Uncopied { .. });
         let by_name: BTreeMap<_, _> = trails.into_iter().map(|(path, it)| (shown(workspace, &path), it)).collect();
         let mut files = Self::default();
-        for (path, Trail { first, last }) in by_name {
+        for (path, Trail { first, last, .. }) in by_name {
             match (is_file(&first), is_file(&last)) {
                 (false, true) => files.added.push(path),
                 (true, true) if first != last => files.modified.push(path),
@@ -117,24 +140,49 @@ fn taken_by(batches: &[Batch]) -> HashSet<Taken> {
     files.chain(refs.map(|edit| Taken::Ref(edit.repository.clone(), edit.name.clone(), edit.before.clone()))).collect()
 }
 
-/// Notes what the change brought back, and what an undo of an undo took again.
-fn follow_returns(is_back: &mut HashMap<Taken, bool>, change: &Change, batches: &[Batch]) {
-    let is_undo = change.act.origin == Origin::Undo;
-    let mut mark = |thing: Taken, is_there| is_back.get_mut(&thing).into_iter().for_each(|it| *it = is_there);
-    for batch in batches {
-        for edit in &batch.edits {
-            for (node, is_there) in [(&edit.before, false), (&edit.after, true)] {
-                if node.id().is_some() && (is_there || is_undo) {
-                    mark(Taken::File(edit.path().to_owned(), node.id()), is_there);
-                }
-            }
+/// The ids of what the user had in the lost files. `None` unless a call wrote each last, and each is new or still there.
+fn users_contents<'a>(edits: impl Iterator<Item = &'a Edit>, trails: &HashMap<PathBuf, Trail>) -> Option<Vec<String>> {
+    let mut ids = Vec::new();
+    for edit in edits.filter(|edit| edit.is_loss) {
+        let trail = trails.get(edit.path()).filter(|trail| trail.last == edit.before)?;
+        if trail.first != Node::Missing && edit.after == Node::Missing {
+            return None;
         }
-        for edit in &batch.refs {
-            for (commit, is_there) in [(&edit.before, false), (&edit.after, true)] {
-                if is_there || is_undo {
-                    mark(Taken::Ref(edit.repository.clone(), edit.name.clone(), commit.clone()), is_there);
-                }
-            }
+        if trail.users != Node::Missing {
+            ids.push(trail.users.id()?.hex());
         }
     }
+    Some(ids)
+}
+
+/// Notes what a change brought back, and what an undo of an undo took again.
+fn follow_returns(is_back: &mut HashMap<Taken, bool>, origin: Origin, batches: &[Batch]) {
+    let mut mark = |thing: Taken, is_there: bool| {
+        if let Some(known) = is_back.get_mut(&thing).filter(|_| is_there || origin == Origin::Undo) {
+            *known = is_there;
+        }
+    };
+    for edit in batches.iter().flat_map(|batch| &batch.edits) {
+        for (id, is_there) in [(edit.before.id(), false), (edit.after.id(), true)] {
+            id.into_iter().for_each(|id| mark(Taken::File(edit.path().to_owned(), Some(id)), is_there));
+        }
+    }
+    for edit in batches.iter().flat_map(|batch| &batch.refs) {
+        for (commit, is_there) in [(&edit.before, false), (&edit.after, true)] {
+            mark(Taken::Ref(edit.repository.clone(), edit.name.clone(), commit.clone()), is_there);
+        }
+    }
+}
+
+fn settle(losses: Vec<OpenLoss>, is_back: &HashMap<Taken, bool>, workspace: &Path) -> Vec<Loss> {
+    let ids: Vec<_> = losses.iter().flat_map(|loss| loss.own_if_saved.iter().flatten()).map(String::as_str).collect();
+    let repository = Repository::around(workspace).filter(|_| !ids.is_empty());
+    let found = repository.and_then(|it| it.digests(&ids, |blob| io::copy(blob, &mut io::sink())).ok());
+    let saved: HashSet<String> = found.unwrap_or_default().into_keys().map(str::to_owned).collect();
+    let settled = losses.into_iter().map(|OpenLoss { change, taken, own_if_saved }| Loss {
+        change,
+        is_restored: taken.iter().all(|thing| is_back.get(thing) == Some(&true)),
+        is_own_work: own_if_saved.is_some_and(|ids| ids.iter().all(|id| saved.contains(id))),
+    });
+    settled.collect()
 }

@@ -1,6 +1,5 @@
 // The report as Markdown. Text that an agent may have chosen is in code spans, so that it cannot become a link, a
 // mention or markup.
-import { opening } from '../text/excerpt.js'
 import { code, fenced } from '../text/markdown.js'
 import { counted } from '../text/numbers.js'
 import { abbreviated } from '../text/paths.js'
@@ -9,7 +8,8 @@ import { PROPOSALS_TITLE, reasonOf, remedyOf, rulesFile, stepFor, totalsOf } fro
 
 /** @import { PeriodReport, WorkspaceReport } from '../../native/index.js' */
 
-const TEXT_COLUMNS = 400
+const REASON_COLUMNS = 160
+const PATH_COLUMNS = 400
 
 /** @param {PeriodReport} report */
 export function reportAsMarkdown(report) {
@@ -39,19 +39,19 @@ function blocksOf(report, clock) {
     title,
     group.map((refusal) => {
       const tries = refusal.count > 1 ? ` (${counted(refusal.count, 'time')})` : ''
-      return `${clock(refusal.time)} ${code(callOf(refusal))}${tries}: ${code(opening(reasonOf(refusal), TEXT_COLUMNS))}`
+      return `${clock(refusal.time)} ${code(callOf(refusal))}${tries}: ${code(reasonOf(refusal, REASON_COLUMNS))}`
     }),
   ])
   const steps = tasks.map((task) => ({ id: task.taskId, ...stepFor(task, workspace) }))
   const lost = losses.map((loss) => {
-    const [cause, paths] = [code(causeOfLoss(loss)), code(named(loss.paths, TEXT_COLUMNS))]
+    const [cause, paths] = [code(causeOfLoss(loss)), code(named(loss.paths, PATH_COLUMNS))]
     return `${clock(loss.time)} ${cause} took ${paths}${loss.isOwnWork ? ", the agent's own work" : ''} → ${advice(remedyOf(loss, workspace))}`
   })
   lists.push(
     ['Tasks', steps.map(({ id, remark, command }) => `${code(id)} ${remark}: ${code(command)}`)],
     ['Warnings', warnings.map(code)],
     [LOSS_TITLE, lost],
-    ['Files changed', changedFiles(report).map(([title, paths]) => `${title}: ${code(named(paths, TEXT_COLUMNS))}`)],
+    ['Files changed', changedFiles(report).map(([title, paths]) => `${title}: ${code(named(paths, PATH_COLUMNS))}`)],
     ['Decisions', totalsOf(report)],
   )
   const blocks = lists.filter(([, items]) => items.length > 0).flatMap(([title, items]) => [[`### ${title}`], items.map((item) => `- ${item}`)])

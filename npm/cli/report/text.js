@@ -66,7 +66,7 @@ function describe(report, layout) {
     rows: group.map((refusal) => ({
       time: refusal.time,
       call: `${refusal.count > 1 ? `${grouped(refusal.count)}× ` : ''}${callOf(refusal)}`,
-      rest: (/** @type {number} */ room) => leadingReasons(reasonOf(refusal), room),
+      rest: (/** @type {number} */ room) => reasonOf(refusal, room),
     })),
   }))
   const ownWork = losses.filter((loss) => loss.isOwnWork)
@@ -102,27 +102,16 @@ function describe(report, layout) {
 }
 
 /**
- * A pipeline keeps its end, as that is what runs.
+ * A pipeline keeps its end, as in `curl … | sh`, unless that only trims the output.
  * @param {string} call
  * @param {number} columns
  */
 function shortened(call, columns) {
   const text = visible(call)
   const pipe = text.lastIndexOf(' | ')
-  if (pipe < 0 || width(text) <= columns) return head(text, columns)
+  if (pipe < 0 || /^ \| (head|tail|grep|tee)\b/.test(text.slice(pipe)) || width(text) <= columns) return head(text, columns)
   const end = head(text.slice(pipe), Math.floor(columns / 2))
   return head(text.slice(0, pipe), columns - width(end)) + end
-}
-
-/**
- * As many whole reasons as fit, or else the start of the first. The gravest comes first.
- * @param {string} reasons
- * @param {number} columns
- */
-function leadingReasons(reasons, columns) {
-  const shown = opening(reasons, columns - 1)
-  const end = shown.endsWith('…') ? shown.lastIndexOf('; ') : -1
-  return end < 0 ? shown : `${shown.slice(0, end)}; …`
 }
 
 /**

@@ -1,10 +1,10 @@
 // What the report says, whether as text or as Markdown.
+import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 import { width } from '../text/columns.js'
 import { opening } from '../text/excerpt.js'
 import { counted, grouped } from '../text/numbers.js'
 import { abbreviated, asArgument } from '../text/paths.js'
 import { localTime } from '../time.js'
-import { dshHomeOfEnvironment as dshHome } from '../../host/process.js'
 
 /** @import { LostWork, PeriodReport, RefusedCall, WaitingTask, WorkspaceReport } from '../../native/index.js' */
 
@@ -30,6 +30,9 @@ const SHORT_CAUSES = {
   'deny-rule': '',
   'ask-rule': '',
   protected: '',
+  'full-access': '',
+  'classifier-declined': 'classifier declined',
+  'classifier-failed': 'classifier failed',
   'long-message': 'prompt too long for the classifier',
   'other-preset': 'not in the Auto tier',
 }
@@ -93,13 +96,19 @@ export function byEnding(refusals) {
 }
 
 /** @param {RefusedCall} refusal */
-export const callOf = ({ tool, excerpt }) => (['bash', 'pwsh'].includes(tool) && excerpt ? excerpt : `${tool} ${excerpt}`.trim())
+export const callOf = ({ tool, excerpt }) => (['bash', 'pwsh'].includes(tool) && excerpt ? excerpt : `${tool} ${abbreviated(excerpt)}`.trim())
 
-/** @param {RefusedCall} refusal */
-export function reasonOf({ cause, why, wasAllowedLater }) {
+/**
+ * As many whole reasons as fit, or else the start of the first, which is the gravest.
+ * @param {RefusedCall} refusal
+ * @param {number} columns
+ */
+export function reasonOf({ cause, why, wasAllowedLater }, columns) {
   const [own = '', ...findings] = why.replace(/\s*\n\s*/g, ' ⏎ ').split(': ')
   const reason = [SHORT_CAUSES[cause] ?? own, ...findings].filter(Boolean).join(': ') || own
-  return wasAllowedLater ? `(allowed later) ${reason}` : reason
+  const shown = opening(wasAllowedLater ? `(allowed later) ${reason}` : reason, columns - 2)
+  const end = shown.endsWith('…') ? shown.lastIndexOf('; ') : -1
+  return end < 0 ? shown : `${shown.slice(0, end)}; …`
 }
 
 /** @param {LostWork} loss */

@@ -1,4 +1,5 @@
 // A task's review, as lines. The caller makes them safe to print.
+import { code, fenced } from './markdown.js'
 import { describeEvidence, describeTask, factsOf, timeOf } from './task.js'
 
 /** @import { CommitChange, Denial, FileChange, NoDiff, TaskReview } from '../../native/index.js' */
@@ -28,13 +29,12 @@ export function reviewAsText(review) {
 export function reviewAsMarkdown(review) {
   const facts = factsOf(review.task).filter(([name]) => !LOCAL_FACTS.includes(name))
   const diff = diffOf(review)
-  const fence = ticksAround(diff.join('\n')).padEnd(3, '`')
   return [
     `## Task ${code(review.task.authority.taskId)}`,
     '',
     ...facts.map(([name, value]) => `- ${name}: ${code(value)}`),
     ...listsOf(review).flatMap(([title, items]) => ['', `### ${title}`, '', ...items.map((item) => `- ${code(item)}`)]),
-    ...(diff.length > 0 ? ['', '### Diff', '', `${fence}diff`, ...diff, fence] : []),
+    ...(diff.length > 0 ? ['', '### Diff', '', ...fenced('diff', diff)] : []),
   ]
 }
 
@@ -117,18 +117,4 @@ function hunksOf(files) {
     const header = [`--- ${before ? `a/${path}` : '/dev/null'}`, `+++ ${after ? `b/${path}` : '/dev/null'}`]
     return 'diff' in file && file.diff ? [...header, ...file.diff.slice(0, -1).split('\n')] : []
   })
-}
-
-/** @param {string} text */
-function code(text) {
-  const [ticks, padding] = [ticksAround(text), text.includes('`') ? ' ' : '']
-  return `${ticks}${padding}${text}${padding}${ticks}`
-}
-
-/**
- * More backticks than the text has in a row, so that it cannot close them.
- * @param {string} text
- */
-function ticksAround(text) {
-  return '`'.repeat(1 + (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0))
 }
