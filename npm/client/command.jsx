@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import { fold, piecesOf } from './fold.js'
 import { Literal } from './literal.jsx'
 import { useText } from './text.js'
@@ -6,17 +6,22 @@ import { useText } from './text.js'
 /** @import { Span } from '../native/binding.js' */
 
 /**
- * A command, with its risky parts marked.
- * @param {{ text: string, marks: Span[], directory?: string }} props
+ * A command, with its risky parts marked. No part of a danger is folded away.
+ * @param {{ text: string, marks: Span[], directory?: string, isDangerous?: boolean }} props
  */
-export function Command({ text, marks, directory }) {
+export function Command({ text, marks, directory, isDangerous = false }) {
   const { t } = useText()
   const [isOpen, setOpen] = useState(false)
   const whole = piecesOf(text, marks)
-  const folded = whole.flatMap(fold)
+  const folded = whole.flatMap(piece => (isDangerous && piece.kind === 'risky' ? [piece] : fold(piece)))
+  const ref = useRef(/** @type {HTMLDivElement | null} */ (null))
+  // On a small screen the lines above it could fill the card.
+  useEffect(() => {
+    if (isDangerous) ref.current?.querySelector('mark')?.scrollIntoView({ block: 'nearest' })
+  }, [isDangerous])
 
   return (
-    <div className="warrant-code">
+    <div ref={ref} className="warrant-code">
       {directory && (
         <p className="warrant-caption">
           <Literal text={t('directory', { directory })} />

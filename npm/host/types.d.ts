@@ -3,6 +3,7 @@
 import type { ClassifierReply, Engine, ExactApprovals, Governance, Row, SessionFacts } from '../native/index.js'
 import type { GrantReply } from '../protocol.js'
 import type { PolicyConfig } from '../types/policy.js'
+import type { Notifier } from './notify.js'
 import type { Questions } from './questions.js'
 import type { Sandbox } from './sandbox.js'
 
@@ -20,6 +21,7 @@ export interface ModelChoice {
 /** What the hooks share. */
 export interface Gates {
   engine: Engine
+  notifier: Notifier
   questions: Questions
   sandbox: Sandbox
   classify: Classify
@@ -211,7 +213,12 @@ export interface Services {
   dshHomePath: () => string
   llm: Llm
   loader: { entries(): Iterable<LoaderEntry>; await?(): Promise<void> }
-  permissionPresets: { names: string[]; current(of: Session | readonly SessionEvent[]): unknown; registerAuto?: unknown }
+  permissionPresets: {
+    names: string[]
+    current(of: Session | readonly SessionEvent[]): unknown
+    optionOf?(name: string): { name: string }
+    registerAuto?: unknown
+  }
   sandbox: { confine(argv: string[], policy: SandboxPolicy, signal?: AbortSignal): Confined | Promise<Confined> }
   sandboxPolicy: { resolve(request: { session?: Session }): SandboxPolicy }
   sessions: { get(id: string): Session | undefined }

@@ -4,6 +4,7 @@
 
 mod acceptance;
 mod answers;
+mod away;
 mod bindings;
 mod bounds;
 mod card;
@@ -20,9 +21,11 @@ mod lost_tasks;
 mod machine;
 mod manifest;
 mod outgoing;
+mod panel;
 mod powershell;
 mod protect;
 mod questions;
+mod refusals;
 mod report;
 mod rules;
 mod secrets;
