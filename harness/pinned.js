@@ -17,5 +17,8 @@ export const wheelFolder = join(cache, 'dsh-0.2.1rc2')
 /** Its `bin` holds bwrap, if the machine had none. */
 export const bwrapFolder = join(cache, 'bwrap')
 
+/** Its `bin` holds ruff and pytest, which run with the folder on `PYTHONPATH`. Rename it when their pins change. */
+export const pythonToolsFolder = join(cache, 'python-tools-1')
+
 /** DSH 0.1.0-rc.8. */
 export const dshScript = join(hostFolder, 'node_modules/@deepseek-ai/dsh/lib/bin.js')

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { parseV1AuthorityBlock } from '../../npm/index.js'
-import { Engine } from '../../npm/native/index.js'
+import { Engine, TaskBook } from '../../npm/native/index.js'
 import { Scratch, writeFiles } from '../../harness/index.js'
 import { ISSUE, issue, POLICY, standInGitHub } from '../support/github.js'
 import { runTask } from '../support/tasks.js'
@@ -19,12 +19,12 @@ const fails = (status, cause) => ({ status, stdout: '', stderr: expect.stringCon
 
 test('a task is started, shown and closed, in its workspace only', async () => {
   const { stdout } = await task('start', '--allow', 'src/**', '--branch', 'task/42', 'parser')
-  expect(stdout).toMatch(/^Task +parser\n.*State +AUTHORITY_OBSERVED\n.*Paths +src\/\*\*\nBranch +task\/42\n/s)
+  expect(stdout).toMatch(/^Task +parser\n.*Status +not started\n.*Paths +src\/\*\*\nBranch +task\/42\n/s)
   expect(await json('status')).toMatchObject({ origin: 'cli', authority: { ...POLICY, protectedBranches: ['main'] } })
   expect(await json('status', '--workspace', scratch.root)).toBeNull()
   expect(await task('start', 'another')).toEqual(fails(1, 'close it first'))
 
-  expect((await task('close')).stdout).toBe('Closed parser, which was in AUTHORITY_OBSERVED.\n')
+  expect((await task('close')).stdout).toBe('Closed parser, which was not started.\n')
   expect((await task('log')).stdout).toMatch(/Z {2}authority for parser, from cli\n.*Z {2}closed\n$/s)
   expect(await task('close')).toEqual(fails(1, 'no task is open'))
 })
@@ -93,4 +93,51 @@ test('the template reads back as it was given', async () => {
   expect(parseV1AuthorityBlock((await task('template')).stdout)).toMatchObject({ ok: true, policy: POLICY })
   const { stdout } = await task('template', '--allow', 'a-->b')
   expect(parseV1AuthorityBlock(stdout)).toEqual({ ok: true, policy: { allowedPaths: ['a-->b'] } })
+})
+
+describe('in a repository on master', () => {
+  let project
+  beforeAll(() => {
+    const files = ['src/app/[id]/page.js', 'test/a.js', 'packages/api/src/a.js', 'a,b/c.js']
+    project = scratch.project(Object.fromEntries(files.map((path) => [path, ''])))
+    project.git('branch', '--move', 'master')
+    project.git('branch', 'release')
+    project.git('update-ref', '-d', 'refs/remotes/origin/main')
+  })
+  beforeEach(() => void (cwd = project.path))
+  afterEach(() => void new TaskBook(scratch.dshHome, project.path).close())
+
+  test.each([
+    [[], { protectedBranches: ['master'] }],
+    [['--protect', 'master, release'], { protectedBranches: ['master', 'release'] }],
+    [['--protect', 'origin/master', '--branch', 'origin/x'], { protectedBranches: ['master'], candidateBranch: 'x' }],
+    [['--allow', '‘src/**’，test/*.{js,ts},a', '--allow', 'a,b/**'], { allowedPaths: ['src/**', 'test/*.{js,ts}', 'a', 'a,b/**'] }],
+    [['--allow', 'src/app/[id]/**,test/[ab].js'], { allowedPaths: ['src/app/[[]id]/**', 'test/[ab].js'] }],
+  ])('%j is read as it was meant', async (args, authority) => {
+    expect(await json('start', ...args, 'x')).toMatchObject({ authority })
+  })
+
+  test.each([
+    [['--protect', 'mastre'], 2, '--protect: there is no branch mastre; did you mean master?'],
+    [['--protect', 'main'], 2, 'did you mean master?'],
+    [['--allow', 'scr/**'], 2, '--allow: scr/** matches nothing; did you mean src/**?'],
+    [['--allow', 'src/** test/**'], 2, 'put commas between globs'],
+    [['--protect', 'refs/heads/main'], 0, 'warning: there is no branch refs/heads/main yet'],
+    [['--allow', '*.js'], 0, 'warning: *.js matches nothing yet; did you mean **/*.js?'],
+    [['--allow', 'docs/**'], 0, 'warning: docs/** matches nothing yet\n'],
+  ])('%j gets a message', async (args, status, message) => {
+    expect(await task('start', ...args, 'x')).toMatchObject({ status, stderr: expect.stringContaining(message) })
+  })
+
+  test("the project's root is found from a subfolder, and `list` finds the task from anywhere", async () => {
+    cwd = join(project.path, 'packages/api')
+    expect(await task('start', '--allow', 'src/**', 'x')).toEqual(fails(2, 'did you mean packages/api/src/**?'))
+    expect(await task('start', '--allow', 'packages/api/src/**', 'api')).toMatchObject({ status: 0, stderr: '' })
+    expect(await json('status')).toMatchObject({ workspace: project.path, status: 'not started', state: 'AUTHORITY_OBSERVED' })
+    expect(await task('start', 'another')).toEqual(fails(1, 'close it first'))
+
+    cwd = scratch.root
+    expect((await task('list')).stdout).toMatch(new RegExp(`^api +not started +${project.path}$`, 'm'))
+    expect(await json('list')).toMatchObject({ tasks: expect.arrayContaining([await json('status', '--workspace', project.path)]), lost: [] })
+  })
 })

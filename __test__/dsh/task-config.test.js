@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { allows, bash, tool, writeFiles } from '../../harness/index.js'
+import { bash, tool, writeFiles } from '../../harness/index.js'
 import { hostPerTest } from '../support/hosts.js'
 import { bookOf, denials, governed, LIMITS, move, reply, status, taskProject, toRunning, write } from '../support/tasks.js'
 
@@ -38,17 +38,22 @@ test('a task goes from its authority to REVIEW_PENDING, and a restart forgets no
     lastOk: true,
     lastFrom: 'UNINITIALIZED',
     lastTo: 'AUTHORITY_OBSERVED',
+    status: 'not started',
+    folder: project.path,
+    allowedPaths: ['src/**'],
+    protectedBranches: ['main'],
+    candidateBranch: 'task/42',
   })
   expect(denials(first)).toEqual([null, 'NOT_RUNNING', null, null, null, 'OUT_OF_SCOPE', 'PROTECTED_BRANCH', null])
   expect(['src/a.js', 'a.js', 'stray.txt'].map(project.has)).toEqual([true, false, true])
 
   // Neither the restart nor another RUN makes the stray file part of the baseline.
   const ending = [move('RUN'), move('COMPLETE'), bash('rm stray.txt'), move('COMPLETE'), move('SUBMIT_REVIEW')]
-  const second = await (await restart()).play(ending, { person: allows })
+  const second = await (await restart()).play(ending)
   expect(reply(second.steps[0])).toMatchObject({ ok: false, code: 'INVALID_TRANSITION' })
   expect(reply(second.steps[1])).toMatchObject({ ok: false, code: 'OUT_OF_SCOPE_CHANGES' })
   expect(reply(second.steps[1]).message).toContain('outside allowedPaths: stray.txt.')
-  expect(second.cards).toHaveLength(1)
+  expect(second.cards).toEqual([])
   expect(reply(second.steps[4])).toEqual({
     ok: true,
     from: 'COMPLETED',
@@ -78,7 +83,7 @@ test('a live edit of the patch changes the task, and disabling the guard frees t
 
   await edit(governed({ taskId: 'task-43' }), 'task-43')
   expect(denials(await session.play([write('src/a.js')]))).toEqual(['NOT_RUNNING'])
-  await edit(governed(), '`task-42` is RUNNING')
+  await edit(governed(), '`task-42` is running')
   expect(denials(await session.play([write('a.js')]))).toEqual(['OUT_OF_SCOPE'])
   await edit([...governed(), { id: 'governed-workflow-guard', disabled: true }], 'The guard row is off')
   expect(denials(await session.play([write('a.js')]))).toEqual([null])

@@ -1,12 +1,17 @@
 // Tasks that a person starts, on one DSH with no patch.
-import { symlinkSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, readFileSync, symlinkSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { readAudit } from '../../harness/audit.js'
-import { allows, bash, escalated, fromCode, subagent, tool, writeFiles, DSH_0_1 } from '../../harness/index.js'
+import { allows, bash, escalated, fromCode, subagent, tool, waits, writeFiles, DSH_0_1 } from '../../harness/index.js'
+import { pythonToolsFolder } from '../../harness/pinned.js'
+import { Engine } from '../../npm/native/index.js'
 import { decisions, sharedHost, testOn } from '../support/hosts.js'
-import { bookOf, denials, LIMITS, move, reply, status, taskProject, toRunning, write } from '../support/tasks.js'
+import { bookOf, denials, LIMITS, move, reply, runTask, status, taskProject, toRunning, write } from '../support/tasks.js'
 
-const host = sharedHost()
+const host = sharedHost([], ({ PATH }) => ({ PATH: [join(pythonToolsFolder, 'bin'), PATH].join(delimiter), PYTHONPATH: pythonToolsFolder }))
+
+const inBackground = (command) => tool('bash', { ...bash(command).arguments, run_in_background: true })
 
 async function tasked(options = {}) {
   const project = taskProject(host.dsh)
@@ -108,9 +113,9 @@ test('Code Mode can move its task, and runs no other program outside RUNNING', a
   expect(['early.js', 'src/early.js', 'src/a.js', 'a.js'].map(project.has)).toEqual([false, false, true, false])
 })
 
-test("undoing a change that COMPLETE named is the person's call, and BLOCK stays open", async () => {
+test("undoing a change that may be the person's is their call, and BLOCK stays open", async () => {
   const { project, session } = await tasked({ preset: 'workspace-write' })
-  await session.play(toRunning())
+  await session.play([...toRunning(), inBackground('sleep 60')])
   writeFiles(project.path, { 'mine.txt': "The person's own notes.\n" })
   const undo = bash('rm mine.txt')
   const turn = await session.play([undo, move('COMPLETE'), undo, bash('rm mine.txt README.md'), move('BLOCK')])
@@ -127,8 +132,7 @@ test('COMPLETE names a protected branch that a script moved', async () => {
   const { project, session } = await tasked()
   const main = project.git('rev-parse', 'main')
   project.git('commit', '--quiet', '--allow-empty', '--message=Work')
-  await session.play(toRunning())
-  project.git('branch', '--force', 'main', 'HEAD')
+  await session.play([...toRunning(), bash(`perl -e 'system "git", "branch", "--force", "main"'`)])
   const calls = [move('COMPLETE'), bash('git push origin main'), bash(`git branch -f main ${main}`), move('COMPLETE')]
   const turn = await session.play(calls, { person: allows })
 
@@ -153,7 +157,89 @@ test('no tool or slash command widens a task, even with the sandbox off', async 
 
   expect(turn.steps.slice(0, 6).map((step) => reply(step).code)).toEqual(Array(6).fill('INVALID_TRANSITION'))
   expect(denials(turn).slice(6)).toEqual(['SELF_ACCEPTANCE', 'SELF_ACCEPTANCE', 'OUT_OF_SCOPE'])
-  expect(shown).toMatch(/^Task `task-42` is RUNNING\.[^]*Allowed paths: `src\/\*\*`[^]*Next action: BLOCK or COMPLETE$/)
+  expect(shown).toMatch(/^Task `task-42` is running\.[^]*Allowed paths: `src\/\*\*`[^]*Next: wait for the agent/)
   expect(await session.command('/task close')).toBe(shown)
   expect(book.status()).toEqual({ ...before, lastResult: expect.anything() })
+})
+
+test('a task in a Python project on master goes from its start to its acceptance, with no card', async () => {
+  const project = host.dsh.scratch.project({
+    '.gitignore': '__pycache__/\n',
+    'pyproject.toml': '[project]\nname = "shop"\nversion = "1"\n\n[tool.pytest.ini_options]\npythonpath = ["src"]\n',
+    'src/prices.py': 'def double(price):\n    return price\n',
+    'tests/test_prices.py': 'import prices\n\n\ndef test_double():\n    assert prices.double(2) == 4\n',
+  })
+  project.git('branch', '--move', 'master')
+  project.git('push', '--quiet', '--set-upstream', 'origin', 'master')
+  project.git('update-ref', '-d', 'refs/remotes/origin/main')
+  const task = (...args) => runTask(args, { cwd: join(project.path, 'tests'), env: host.dsh.scratch.env })
+  const started = await task('start', '--allow', 'src/**', '--branch', 'task/42', 'double')
+  expect(started).toMatchObject({ stdout: expect.stringMatching(/Protected +master\n/), stderr: '' })
+
+  const expected = [
+    [status(), '"allowedPaths":["src/**"],"protectedBranches":["master"],"candidateBranch":"task/42"'],
+    [move('ADMIT_TASK'), '"ok":true'],
+    [move('RUN'), 'Allowed paths: src/**. Protected branches: master. The only branch that may be pushed: task/42.'],
+    [bash("sed -i.tmp 's/return price/return price * 2/' src/prices.py && rm src/prices.py.tmp"), ''],
+    [bash('uv add rich'), 'changes pyproject.toml, which is not within'],
+    [bash('ruff check'), 'All checks passed!'],
+    [bash('ruff format --check'), 'already formatted'],
+    [bash('pytest'), '1 passed'],
+    [bash('git commit -am Double'), 'Protected branches: master.'],
+    [bash('git switch -c task/42 && git add -A && git commit -m Double'), '1 file changed'],
+    [move('COMPLETE'), '"ok":true'],
+    [move('SUBMIT_REVIEW'), '"ok":true'],
+  ]
+  const turn = await (await host.web.session({ project })).play(expected.map(([call]) => call))
+
+  expect(turn.steps.map((step) => step.result)).toEqual(expected.map(([, text]) => expect.stringContaining(text)))
+  expect(turn.cards).toEqual([])
+  expect(['.ruff_cache', '.pytest_cache'].filter((cache) => !existsSync(join(project.path, cache)))).toEqual([])
+  expect((await task('review')).stdout).toMatch(/Status +waiting for your review\n[^]*Files changed \(1\)\n +modified src\/prices\.py\n/)
+  expect(await task('accept', '--by', 'reviewer')).toMatchObject({ status: 0 })
+  expect((await task('status')).stdout).toMatch(/Status +accepted\n[^]*Next +commit and push, then `dsh-warrant task close`/)
+})
+
+test("a session in a subfolder takes back its own stray file, and is not held up by the person's", async () => {
+  const { project, book } = await tasked()
+  writeFiles(project.path, { 'docs/index.md': '' })
+  const session = await host.web.session({ project: { ...project, path: join(project.path, 'docs') } })
+  const first = await session.play([write('a.md'), ...toRunning(), write('a.md'), bash('node ../generate.cjs')])
+  writeFiles(project.path, { 'mine.txt': "The person's own notes.\n" })
+  const second = await session.play([move('COMPLETE'), bash('rm ../mine.txt'), bash('rm stray.txt'), move('COMPLETE')])
+
+  expect(denials(first)).toEqual(['NOT_RUNNING', null, null, 'OUT_OF_SCOPE', null])
+  expect(reply(second.steps[0]).message).toContain('outside allowedPaths: docs/stray.txt.')
+  expect([denials(second), second.cards]).toEqual([[null, 'OUT_OF_SCOPE', null, null], []])
+  expect(book.status()).toMatchObject({ state: 'COMPLETED', changedByOthers: ['mine.txt'] })
+})
+
+test.each(['COMPLETE', 'BLOCK'])("%s stops the jobs of the task's sessions, and withdraws their cards", async (action) => {
+  const { project, session } = await tasked({ preset: 'workspace-write' })
+  const other = await host.web.session({ project, preset: 'workspace-write' })
+  const ticks = () => readFileSync(join(project.path, 'src/ticks'), 'utf8')
+  const ticking = inBackground('for i in $(seq 1200); do echo >> src/ticks; sleep 0.05; done')
+  await session.play(toRunning())
+  const card = Promise.withResolvers()
+  const waiting = other.play([ticking, escalated(bash('touch src/late'))], { person: () => (card.resolve(), waits()) })
+  await card.promise
+  while (!project.has('src/ticks')) await sleep(50)
+
+  const ending = await session.play([move(action)])
+  const atEnd = ticks()
+  expect(reply(ending.steps[0]).ok).toBe(true)
+  expect(denials(await waiting)).toEqual([null, 'TERMINAL_STATE'])
+  await sleep(200)
+  expect([ticks(), project.has('src/late')]).toEqual([atEnd, false])
+})
+
+test('a job is stopped when another process ends its task', async () => {
+  const { project, session } = await tasked()
+  const started = await session.play([...toRunning(), inBackground('sleep 60')])
+  const { home, dshHome } = host.dsh.scratch
+  new Engine(home, dshHome).governance().apply({ workspace: project.path }, 'BLOCK')
+  const [id] = /bash-\w+/.exec(started.steps[2].result)
+
+  const turn = await session.play([tool('job_output', { job_id: id, wait: true, timeout_ms: 20_000 })])
+  expect(turn.steps[0].result).toContain('killed')
 })

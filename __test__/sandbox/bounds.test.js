@@ -8,6 +8,7 @@ import { allows, approves, bash, Dsh, escalated, fromCode, rejects, Scratch, too
 import { versionUnderTest, writeFiles } from '../../harness/index.js'
 import { decisions, insertRow } from '../support/hosts.js'
 import { startGitOverSsh, startRegistry } from '../support/servers.js'
+import { bookOf, LIMITS, toRunning } from '../support/tasks.js'
 
 const [NPM_TOKEN, API_TOKEN] = ['npm-7Zk2Lw9Xp4Rt8Vb1Nm6H', 'q7Zk2Lw9Xp4Rt8Vb1Nm6Hs3D']
 const PROTECT = { id: 'hook-dsh-workspace-approve', config: { protect: ['LICENSE', '**/*.sql'] } }
@@ -224,3 +225,23 @@ async function until(check) {
     }
   }
 }
+
+test("a task's scope holds for code that cannot be read where the runner can do that, and honest work goes on", async () => {
+  const lock = '{"lockfileVersion":3,"packages":{}}'
+  const files = { '.gitignore': 'dist/\n', 'package.json': '{}', 'package-lock.json': lock, 'src/a.js': '', 'docs/a.md': '' }
+  const project = dsh.scratch.project(files)
+  writeFiles(project.path, { 'docs/a.md': 'News.\n' })
+  project.git('commit', '--quiet', '--all', '--message=News')
+  project.git('switch', '--quiet', '--create', 'task/42', 'HEAD~')
+  bookOf(dsh, project).start({ ...LIMITS, source: 'cli' })
+  const paths = ['README.md', 'docs/new.md', 'src/a.js', 'dist/a.js']
+  const scribble = bash(`perl -e 'mkdir "dist"; for (qw(${paths.join(' ')})) { open F, ">", $_ and print F "x" or warn "$_: $!\\n" }'`)
+  const honest = [bash('npm install --offline'), bash('git commit -m Work src'), bash('git merge --no-edit main')]
+  const turn = await (await web.session({ project })).play([...toRunning(), scribble, ...honest])
+
+  const isWritten = (path) => existsSync(join(project.path, path)) && readFileSync(join(project.path, path), 'utf8') === 'x'
+  expect(paths.filter(isWritten)).toEqual(runner === 'Landlock' ? paths : ['src/a.js', 'dist/a.js'])
+  expect(turn.steps[2].result.includes('the task keeps README.md, docs read-only')).toBe(runner !== 'Landlock')
+  expect(results(turn).slice(3)).toEqual(['up to date', '1 file changed', 'Merge made'].map((text) => expect.stringContaining(text)))
+  expect(turn.cards).toEqual([])
+})

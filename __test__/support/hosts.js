@@ -6,12 +6,14 @@ import { Dsh, versionUnderTest } from '../../harness/index.js'
  * One DSH Web with the plugin, for all tests of the enclosing block. Booting is slow and sessions are cheap.
  *
  * @param {object[]} [patch] the user's patch
+ * @param {(env: object) => object} [variables] more for its environment
  * @returns {{ dsh: Dsh, web: import('../../harness/web.js').Web }} filled in before the first test
  */
-export function sharedHost(patch = []) {
+export function sharedHost(patch = [], variables) {
   const host = {}
   beforeAll(async () => {
     host.dsh = new Dsh()
+    Object.assign(host.dsh.scratch.env, variables?.(host.dsh.scratch.env))
     await host.dsh.addCheckout('web')
     host.dsh.patch('web', patch)
     host.web = await host.dsh.web()

@@ -10,6 +10,11 @@ export function printLines(lines) {
   process.stdout.write(joined(lines.map(visible)))
 }
 
+/** @param {string[]} warnings */
+export function printWarnings(warnings) {
+  process.stderr.write(joined(warnings.map((warning) => `warning: ${visible(warning)}`)))
+}
+
 /** @param {unknown} value */
 export function printJson(value) {
   process.stdout.write(joined([visibleJson(value)]))

@@ -1,4 +1,5 @@
 // Connects gate 2 to DSH's approval requests.
+import { withdrawal } from './freeze.js'
 import { contained, messageOf, warn } from './process.js'
 import { latestUserMessage, sessionFacts } from './sessions.js'
 import { snapshot } from './snapshots.js'
@@ -37,7 +38,8 @@ export function answerApprovals(ctx, gates) {
         return held ? 'allowed-once' : 'unavailable'
       }
 
-      const answer = await questions.ask(step.ticket, request, next)
+      const showCard = () => Promise.race([next(), withdrawal(ctx, engine, step.ticket, request)])
+      const answer = await questions.ask(step.ticket, request, showCard)
       const waited = engine.executionOf(step.ticket)
       if (waited !== null) {
         const saving = snapshot(engine, waited, 'answered', () => sessionFacts(ctx, request.agent.session))

@@ -104,6 +104,15 @@ export interface Agent {
   session: Session
 }
 
+export interface Job {
+  id: string
+  kind: string
+  status: string
+  /** The session, under one name or the other. A job of the host's own has none. */
+  owner?: string
+  ownerSession?: string
+}
+
 export interface ToolSchema {
   parameters?: { properties?: object }
 }
@@ -184,6 +193,7 @@ interface Readiness {
 
 export interface Services {
   agentDefaultModel: { currentSelection?(): ModelChoice | undefined }
+  agents: { list?(): Agent[] }
   approval: {
     effectivePolicy?(session: Session): string
     overrideOf?(session: Session): string | undefined
@@ -209,6 +219,11 @@ export interface Services {
     }
   }
   dshHomePath: () => string
+  jobs: {
+    list(owner: Agent | string): Job[]
+    kill(id: string, owner: Agent | string, reason: string): unknown
+    wait(id: string, timeoutMs: number, owner: Agent | string): Promise<Job>
+  }
   llm: Llm
   loader: { entries(): Iterable<LoaderEntry>; await?(): Promise<void> }
   permissionPresets: { names: string[]; current(of: Session | readonly SessionEvent[]): unknown; registerAuto?: unknown }

@@ -1,4 +1,5 @@
 // `ctx.governance`, the authority that a profile configures, and `/task`.
+import { moveTask } from '../host/freeze.js'
 import { isRowEnabled, registerCommand, warn } from '../host/process.js'
 import { callerOf, taskHost } from '../host/tasks.js'
 import { ConfigAuthorityProvider } from '../services/authority.js'
@@ -35,7 +36,13 @@ function apply(ctx, config) {
   ctx.effect(() => host.loaded('authority'))
   ctx.provide(
     'governance',
-    governanceService({ governance, configured, callerOf: session => callerOf(ctx, session), unloaded: loaded.signal }),
+    governanceService({
+      governance,
+      configured,
+      callerOf: session => callerOf(ctx, session),
+      move: (caller, action) => moveTask(ctx, governance, caller, action),
+      unloaded: loaded.signal,
+    }),
   )
   registerCommand(ctx, {
     name: 'task',

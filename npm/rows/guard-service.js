@@ -1,6 +1,7 @@
 // Makes the engine check every call against its workspace's task.
 import z from '@deepseek-ai/schemastery'
 import { watchCalls } from '../host/calls.js'
+import { followJobs } from '../host/freeze.js'
 import { sessionFacts } from '../host/sessions.js'
 import { taskHost } from '../host/tasks.js'
 
@@ -23,6 +24,7 @@ function apply(ctx, config) {
   const { governance, bareEngine: engine } = host
   governance.enableGuard(config, engine !== undefined)
   ctx.effect(() => host.loaded('guard'))
+  followJobs(ctx, governance)
   if (engine === undefined) return
 
   // With no `warrant` row, this row sets the hooks itself. Nothing would receive a person's answer, so nobody is asked.

@@ -1,4 +1,5 @@
 // The agent's two tools. With neither can it give itself a task, accept its own work or reopen a finished task.
+import { moveTask } from '../host/freeze.js'
 import { callerOf, taskHost } from '../host/tasks.js'
 import { LIFECYCLE_ACTIONS } from '../services/lifecycle.js'
 
@@ -8,18 +9,19 @@ const ACTIONS = LIFECYCLE_ACTIONS.filter(action => action !== 'OBSERVE_AUTHORITY
 
 const [text, flag] = [{ type: 'string' }, { type: 'boolean' }]
 const orNull = (/** @type {object} */ schema) => ({ oneOf: [schema, { type: 'null' }] })
+const texts = { type: 'array', items: text }
 
-/** @param {Record<string, object>} properties all required, except `returnReason` */
-const objectOf = properties => ({
+/** @type {(required: Record<string, object>, optional?: Record<string, object>) => object} */
+const objectOf = (required, optional) => ({
   type: 'object',
-  properties,
-  required: Object.keys(properties).filter(name => name !== 'returnReason'),
+  properties: { ...required, ...optional },
+  required: Object.keys(required),
   additionalProperties: false,
 })
 
-/** @param {Record<string, object>} properties */
-const outputOf = properties => ({
-  schema: objectOf(properties),
+/** @param {Parameters<typeof objectOf>} properties */
+const outputOf = (...properties) => ({
+  schema: objectOf(...properties),
   render: (/** @type {unknown} */ _, /** @type {unknown} */ value) => [{ type: 'text', text: JSON.stringify(value) }],
 })
 
@@ -29,7 +31,7 @@ function apply(ctx) {
 
   ctx.tools.register({
     name: 'governance_status',
-    description: "Show the state of this workspace's governed task, if it has one. Changes nothing.",
+    description: "Show the state and the limits of this workspace's governed task, if it has one. Changes nothing.",
     parameters: objectOf({}),
     output: outputOf({
       state: text,
@@ -39,12 +41,18 @@ function apply(ctx) {
       lastOk: orNull(flag),
       lastFrom: orNull(text),
       lastTo: orNull(text),
+    }, {
+      status: text,
+      folder: text,
+      allowedPaths: orNull(texts),
+      protectedBranches: texts,
+      candidateBranch: orNull(text),
       returnReason: text,
     }),
     async execute(_, { agent }) {
       const caller = callerOf(ctx, agent?.session)
       const { state, authority, lastResult: last } = governance.snapshot(caller)
-      const returnReason = governance.returnReason(caller)
+      const { stage, folder, returnReason } = governance.briefing(caller)
       return {
         state,
         authorityAccepted: authority !== null,
@@ -53,7 +61,14 @@ function apply(ctx) {
         lastOk: last?.ok ?? null,
         lastFrom: last?.from ?? null,
         lastTo: last?.ok ? last.to : null,
-        ...(returnReason !== null && { returnReason }),
+        ...(authority && {
+          status: stage,
+          folder,
+          allowedPaths: authority.allowedPaths ?? null,
+          protectedBranches: authority.protectedBranches,
+          candidateBranch: authority.candidateBranch ?? null,
+        }),
+        ...(returnReason && { returnReason }),
       }
     },
   })
@@ -69,14 +84,18 @@ function apply(ctx) {
     async execute(args, { agent }) {
       const requested = typeof args?.action === 'string' ? args.action : String(JSON.stringify(args?.action))
       const caller = callerOf(ctx, agent?.session)
-      const result = await governance.applyAsync(caller, requested)
+      const result = await moveTask(ctx, governance, caller, requested)
       const { ok, from, action } = result
-      const reason = action === 'RUN' ? governance.returnReason(caller) : null
       return result.ok
-        ? { ok, from, action, to: result.to, code: null, message: reason && `The reviewer returned this task: ${reason}` }
+        ? { ok, from, action, to: result.to, code: null, message: action === 'RUN' ? atRun(governance.briefing(caller)) : null }
         : { ok, from, action, to: null, code: result.error.code, message: result.error.message }
     },
   })
+}
+
+/** @param {import('../native/index.js').TaskBriefing} briefing */
+function atRun({ returnReason, limitsInWords }) {
+  return [returnReason && `The reviewer returned this task: ${returnReason}`, limitsInWords].filter(Boolean).join('\n')
 }
 
 export default { name: 'governed-workflow-lifecycle-tools', inject: ['tools'], apply }

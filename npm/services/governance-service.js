@@ -11,16 +11,17 @@ import { frozen } from './frozen.js'
  * @param {object} parts
  * @param {Governance} parts.governance
  * @param {(session?: Session) => Caller} parts.callerOf
+ * @param {Governance['applyAsync']} parts.move
  * @param {AuthorityProvider | undefined} parts.configured the provider of the row's own `authority`
  * @param {AbortSignal} parts.unloaded
  */
-export function governanceService({ governance, callerOf, configured, unloaded }) {
+export function governanceService({ governance, callerOf, move, configured, unloaded }) {
   /** @type {GovernanceService} */
   const service = {
     snapshot: session => frozen(governance.snapshot(callerOf(session))),
     acceptedAuthority: session => frozen(governance.snapshot(callerOf(session))).authority,
     apply: (action, session) => frozen(governance.apply(callerOf(session), String(action))),
-    applyAsync: async (action, session) => frozen(await governance.applyAsync(callerOf(session), String(action))),
+    applyAsync: async (action, session) => frozen(await move(callerOf(session), String(action))),
     async observeAuthority(provider = configured, { signal, session } = {}) {
       if (!provider) return validateAuthority(undefined)
       const refusal = unloaded.aborted ? CANCELLED : governance.awaitAuthority()

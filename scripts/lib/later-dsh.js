@@ -3,32 +3,12 @@ import { spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { dirname, join, posix } from 'node:path'
 import { bwrapFolder, hostFolder, pinnedNode, wheelFolder } from '../../harness/pinned.js'
+import { makeOnce, succeeds } from './cache.js'
 
 export function fetchLaterDsh() {
   makeOnce(wheelFolder, unpackWheel)
   if (process.platform === 'linux' && spawnSync('bwrap', ['--version']).error) makeOnce(bwrapFolder, fetchBwrap)
 }
-
-/**
- * Creates a folder atomically, so that a failed download leaves no partial one.
- *
- * @param {string} folder
- * @param {(scratch: string) => string | undefined} make gives the finished folder, inside `scratch`, unless it fails
- */
-function makeOnce(folder, make) {
-  if (fs.existsSync(folder)) return
-  fs.mkdirSync(dirname(folder), { recursive: true })
-  const scratch = fs.mkdtempSync(`${folder}-`)
-  try {
-    const made = make(scratch)
-    if (made) fs.renameSync(made, folder)
-  } finally {
-    fs.rmSync(scratch, { recursive: true })
-  }
-}
-
-/** @type {(cwd: string, program: string, ...args: string[]) => boolean} */
-const succeeds = (cwd, program, ...args) => spawnSync(program, args, { cwd, stdio: ['ignore', 'ignore', 'inherit'] }).status === 0
 
 /** @param {string} scratch */
 function unpackWheel(scratch) {

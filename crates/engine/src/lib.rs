@@ -46,7 +46,8 @@ pub use rules::{RuleBook, RuleFile};
 pub use secrets::SurveyJob;
 pub use services::{ExactApprovals, ExactConfig, SharedApprovals};
 pub use tasks::{
-    Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskLookup, TaskOrigin, open_tasks,
+    Governance, GovernanceSnapshot, Note, ReviewReport, Task, TaskBook, TaskError, TaskLookup, TaskOrigin, list_tasks,
+    open_tasks,
 };
 pub use undo::{SnapshotSettings, UndoBook, UndoPreview};
 pub use view::card::Card;

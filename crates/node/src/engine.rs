@@ -197,6 +197,11 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
+    pub fn withdraw(&mut self, ticket: i64, session: SessionFacts) -> bool {
+        self.0.withdraw(ticket, &session.into())
+    }
+
+    #[napi(catch_unwind)]
     pub fn card(&self, ticket: i64) -> Option<Json<Card>> {
         Card::of(&self.0, ticket).map(Json)
     }

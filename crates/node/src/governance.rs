@@ -4,7 +4,9 @@ use napi::bindgen_prelude::{AsyncTask, Unknown};
 use napi::{Env, Task};
 use napi_derive::napi;
 use warrant_engine::EvidenceRecord;
-use warrant_engine::task::{self, Authority, Enforce, Evidence, GuardRules, State as LifecycleState, Transition};
+use warrant_engine::task::{
+    self, Authority, Enforce, Evidence, GuardRules, State as LifecycleState, TaskStage, Transition,
+};
 
 use crate::authority::{self, AuthorityRejected, AuthorityResult};
 use crate::js_error;
@@ -38,6 +40,16 @@ pub struct GovernanceSnapshot {
     pub state: Json<LifecycleState>,
     pub last_result: Option<TransitionResult>,
     pub authority: Option<Json<Authority>>,
+}
+
+/// What the agent's tools tell it, besides the snapshot.
+#[napi(object, object_from_js = false)]
+#[derive(Debug)]
+pub struct TaskBriefing {
+    pub folder: String,
+    pub stage: Option<Json<TaskStage>>,
+    pub limits_in_words: Option<String>,
+    pub return_reason: Option<String>,
 }
 
 /// The tasks, as one DSH process sees them. Not part of the package's public API.
@@ -82,8 +94,32 @@ impl Governance {
     }
 
     #[napi(catch_unwind)]
-    pub fn return_reason(&self, caller: Caller) -> Option<String> {
-        self.0.snapshot(&caller.workspace).return_reason
+    pub fn briefing(&self, caller: Caller) -> TaskBriefing {
+        let warrant_engine::GovernanceSnapshot { folder, stage, limits_in_words, return_reason, .. } =
+            self.0.snapshot(&caller.workspace);
+        TaskBriefing { folder, stage: stage.map(Json), limits_in_words, return_reason }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn folder_of(&self, caller: Caller) -> String {
+        self.0.folder_of(&caller.workspace)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn is_frozen(&self, caller: Caller) -> bool {
+        self.0.is_frozen(&caller.workspace)
+    }
+
+    /// Whether the action ends the agent's work, if it succeeds.
+    #[napi(catch_unwind)]
+    pub fn would_freeze(&self, caller: Caller, action: String) -> bool {
+        let attempt = Transition::request(self.0.snapshot(&caller.workspace).state, &action);
+        matches!(attempt.outcome, Ok(LifecycleState::Blocked | LifecycleState::Completed))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn note_unwatched(&self, caller: Caller) {
+        self.0.note_unwatched(&caller.workspace);
     }
 
     #[napi(catch_unwind)]

@@ -6,9 +6,10 @@ use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use warrant_dsh::PersonOnly;
-use warrant_engine::task::{Acceptance, Authority, State as LifecycleState, Submission};
+use warrant_engine::task::{Acceptance, Authority, State as LifecycleState, Submission, TaskStage};
 use warrant_engine::{self as engine, EvidenceRecord, TaskOrigin};
 
+use crate::authority::AuthorityResult;
 use crate::json::Json;
 use crate::lifecycle::{self, TransitionResult};
 use crate::review::TaskReview;
@@ -24,6 +25,10 @@ pub struct TaskStatus {
     /// Milliseconds since the Unix epoch.
     pub started_at: i64,
     pub state: Json<LifecycleState>,
+    /// The same in a person's words.
+    pub status: Json<TaskStage>,
+    /// What the person does next.
+    pub next_step: &'static str,
     /// What the agent can do next.
     #[napi(ts_type = "LifecycleAction[]")]
     pub next_actions: Vec<&'static str>,
@@ -31,6 +36,23 @@ pub struct TaskStatus {
     pub submission: Option<Json<Submission>>,
     pub acceptance: Option<Json<Acceptance>>,
     pub return_reason: Option<String>,
+    /// The paths and refs outside the scope that changed while no call of the agent's ran.
+    pub changed_by_others: Vec<String>,
+}
+
+/// The limits that a person meant.
+#[napi(object, object_from_js = false)]
+#[derive(Debug)]
+pub struct TypedLimits {
+    pub result: AuthorityResult,
+    pub warnings: Vec<String>,
+}
+
+/// The open tasks that the store holds. Throws if it cannot be read.
+#[napi(catch_unwind)]
+pub fn list_tasks(dsh_home: String) -> napi::Result<Vec<TaskStatus>> {
+    let tasks = engine::list_tasks(Path::new(&dsh_home)).map_err(js_error)?;
+    Ok(tasks.into_iter().map(|(folder, task)| TaskStatus::of(folder, task)).collect())
 }
 
 /// An open task, by name.
@@ -64,9 +86,32 @@ pub struct TaskBook(engine::TaskBook);
 
 #[napi]
 impl TaskBook {
-    #[napi(constructor, catch_unwind)]
-    pub fn new(dsh_home: String, workspace: String) -> Self {
-        Self(engine::TaskBook::new(Path::new(&dsh_home), &workspace))
+    /// `search` says where to look from the workspace. Without it, the task is that of this very folder.
+    #[napi(
+        constructor,
+        catch_unwind,
+        ts_args_type = "dshHome: string, workspace: string, search?: 'governing-task' | 'project' | 'new-task'"
+    )]
+    pub fn new(dsh_home: String, workspace: String, search: Option<String>) -> Self {
+        let book = engine::TaskBook::new(Path::new(&dsh_home), &workspace);
+        Self(match search.as_deref() {
+            Some("governing-task") => book.of_governing_task(),
+            Some("project") => book.of_project(),
+            Some("new-task") => book.for_new_task(),
+            _ => book,
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn workspace(&self) -> String {
+        self.0.workspace().to_owned()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn read_limits(&self, env: Env, typed: Unknown, typed_in: String) -> TypedLimits {
+        let read = authority::copy(&env, Some(typed)).and_then(|typed| self.0.read_limits(&typed, &typed_in));
+        let warnings = read.as_ref().map(|(_, warnings)| warnings.clone()).unwrap_or_default();
+        TypedLimits { result: authority::result(read.map(|(authority, _)| authority)), warnings }
     }
 
     /// Throws if the authority is invalid, or a task is open.
@@ -128,8 +173,17 @@ impl TaskBook {
 
 impl TaskBook {
     fn status_of(&self, task: engine::Task) -> TaskStatus {
-        TaskStatus {
-            workspace: self.0.workspace().to_owned(),
+        TaskStatus::of(self.0.workspace().to_owned(), task)
+    }
+}
+
+impl TaskStatus {
+    fn of(workspace: String, task: engine::Task) -> Self {
+        Self {
+            workspace,
+            status: Json(task.stage()),
+            next_step: task.next_step(),
+            changed_by_others: task.changed_by_others,
             authority: Json(task.authority),
             origin: Json(task.origin),
             started_at: task.started_at,

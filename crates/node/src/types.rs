@@ -47,6 +47,7 @@ pub fn type_declarations() -> String {
     all.visit::<task::State>();
     all.visit::<task::Submission>();
     all.visit::<task::TaskAction>();
+    all.visit::<task::TaskStage>();
     all.by_name.into_values().collect()
 }
 

@@ -109,6 +109,9 @@ pub struct Assessment {
     /// It runs `git push`.
     #[serde(skip)]
     pub pushes: bool,
+    /// Under a task: it has git rewrite the files that differ between commits, as a merge does.
+    #[serde(skip)]
+    pub checks_out: bool,
     #[serde(skip)]
     pub needs: crate::Needs,
     #[serde(skip)]

@@ -36,7 +36,7 @@ impl Database {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
         private.recursive(true).create(folder)?;
-        let lock = lock(create(&folder.join("lock"))?)?;
+        let lock = lock(create(&folder.join("lock"))?, LOCK_WAIT)?;
         // What a killed process left here is of no use.
         _ = fs::remove_dir_all(folder.join("tmp"));
         for name in ["large", "running"] {
@@ -60,8 +60,12 @@ impl Database {
 
     /// For an agent's sandbox, and for a copy that cannot be written.
     pub fn open_read_only(folder: &Path) -> Result<Self> {
+        Self::open_read_only_within(folder, LOCK_WAIT)
+    }
+
+    pub fn open_read_only_within(folder: &Path, wait: Duration) -> Result<Self> {
         let connection = Connection::open_with_flags(folder.join(FILE), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        let lock = lock(File::open(folder.join("lock"))?)?;
+        let lock = lock(File::open(folder.join("lock"))?, wait)?;
         format_of(&connection)?;
         Ok(Self { connection, folder: folder.to_owned(), _lock: lock })
     }
@@ -106,8 +110,8 @@ pub(crate) fn create(path: &Path) -> io::Result<File> {
 }
 
 /// SQLite's own locks are lost when any part of the process closes the file, as DSH's `read` tool would.
-fn lock(file: File) -> Result<File> {
-    let deadline = Instant::now() + LOCK_WAIT;
+fn lock(file: File, wait: Duration) -> Result<File> {
+    let deadline = Instant::now() + wait;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),

@@ -6,6 +6,7 @@
 //!
 //! Every method here reads the disk and blocks.
 
+mod authors;
 mod change;
 mod contents;
 mod database;
@@ -26,6 +27,7 @@ mod undo;
 
 use std::path::PathBuf;
 
+pub use authors::{Authors, Reversal};
 pub use change::{Act, Origin};
 pub use history::{ChangeSummary, History};
 pub use journal::Running;

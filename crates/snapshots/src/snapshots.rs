@@ -27,7 +27,7 @@ impl Default for Limits {
 
 #[derive(Debug)]
 pub struct Snapshots {
-    options: Options,
+    pub(crate) options: Options,
     /// The most recently used last.
     kept: Mutex<Vec<(PathBuf, Known)>>,
     tracked: TrackedCache,
@@ -164,7 +164,7 @@ impl Snapshots {
     }
 
     /// Runs `work` with the database locked, and commits if it succeeds.
-    fn record<T>(&self, workspace: &Path, work: impl FnOnce(&mut Recorder) -> Result<T>) -> Result<T> {
+    pub(crate) fn record<T>(&self, workspace: &Path, work: impl FnOnce(&mut Recorder) -> Result<T>) -> Result<T> {
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let known = kept.iter().position(|(path, _)| path == workspace).map(|index| kept.remove(index).1);
         let (database, retries) =

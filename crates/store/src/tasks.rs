@@ -77,6 +77,13 @@ impl Tasks<'_> {
         rows.map(|row| Ok(row.map(|(key, body)| serde_json::from_str(&body).map(|body| (key, body)))??)).collect()
     }
 
+    /// The workspaces with an open task whose path starts this one's. Each folder at or above it is among them.
+    pub fn open_prefixes(&self) -> Result<Vec<String>, Problem> {
+        let query = "SELECT workspace FROM tasks WHERE NOT closed AND instr(?1, workspace) = 1";
+        let mut statement = self.connection.prepare_cached(query)?;
+        Ok(statement.query_map([self.workspace], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
     /// The closed tasks that had this id.
     pub fn closed<Body: DeserializeOwned>(&self, task_id: &str) -> Result<Vec<Body>, Problem> {
         let query = "SELECT body FROM tasks WHERE workspace = ?1 AND task_id = ?2 AND closed";

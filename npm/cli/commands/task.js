@@ -1,5 +1,6 @@
 import * as accept from '../task/accept.js'
 import * as close from '../task/close.js'
+import * as list from '../task/list.js'
 import * as log from '../task/log.js'
 import * as sendBack from '../task/return.js'
 import * as review from '../task/review.js'
@@ -12,11 +13,11 @@ import { HelpRequest, listed, UsageError } from '../usage.js'
 export const summary = "Start, review, accept or close a workspace's governed task"
 
 /** @type {Map<string, import('../usage.js').Command>} */
-const COMMANDS = new Map(Object.entries({ start, status, log, review, accept, return: sendBack, verify, close, template }))
+const COMMANDS = new Map(Object.entries({ start, status, list, log, review, accept, return: sendBack, verify, close, template }))
 
 const HELP = `Usage: dsh-warrant task <command> [options]
 
-A task holds the agents in one workspace to the paths and branches that you name.
+A task holds the agents in one folder, and all below it, to the paths and branches that you name.
 
 Commands:
 ${listed(COMMANDS)}

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import { report } from '../output.js'
 import { parse } from '../usage.js'
 import { BOOK_HELP, BOOK_OPTIONS, openBook } from './book.js'
@@ -26,8 +25,8 @@ export async function run(args) {
   }
 
   const task = book.close()
-  if (!task) throw new Error(`no task is open in ${resolve(workspace)}`)
+  if (!task) throw new Error(`no task is open in ${book.workspace()}`)
 
-  const closed = `Closed ${task.authority.taskId}, which was in ${task.state}.`
+  const closed = `Closed ${task.authority.taskId}, which was ${task.status}.`
   return report(json, task, task.origin === 'profile' ? [closed, BEGINS_AFRESH] : [closed])
 }

@@ -8,9 +8,9 @@ export const LIMIT_OPTIONS = /** @type {const} */ ({
   base: { type: 'string' },
 })
 
-export const LIMIT_HELP = `      --allow <glob>      A path that may change; repeat it for more, and put it in quotes
+export const LIMIT_HELP = `      --allow <glob>      Paths that may change, in quotes; repeat it, or use commas
       --branch <name>     The only branch that may be pushed
-      --protect <name>    A branch that must not move; repeat it for more (default: main)
+      --protect <name>    Branches that must not move (default: the default branch, main and master)
       --base <ref>        The ref that the work starts from, for the record`
 
 const SPELLINGS = new Map([

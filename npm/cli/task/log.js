@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import { printJson, printLines } from '../output.js'
 import { Status } from '../status.js'
 import { describeEvidence } from '../text/task.js'
@@ -18,8 +17,9 @@ ${BOOK_HELP}
 /** @param {string[]} args */
 export async function run(args) {
   const { workspace, json } = parse(HELP, { args, options: BOOK_OPTIONS }).values
-  const records = (await openBook(workspace)).log()
+  const book = await openBook(workspace)
+  const records = book.log()
   if (json) records.forEach((record) => printJson(record))
-  else printLines(records.length > 0 ? records.map(describeEvidence) : [`${resolve(workspace)} has had no task.`])
+  else printLines(records.length > 0 ? records.map(describeEvidence) : [`${book.workspace()} has had no task.`])
   return Status.success
 }

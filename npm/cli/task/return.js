@@ -19,5 +19,5 @@ export async function run(args) {
   if (!reason?.trim()) throw new UsageError('expected --reason <text>, for the agent to act on')
 
   const task = (await openBook(workspace)).sendBack(reason)
-  return report(json, task, [`Returned ${task.authority.taskId}, which is now ${task.state}. Ask the agent to carry on.`])
+  return report(json, task, [`Returned ${task.authority.taskId}. Ask the agent to carry on.`])
 }

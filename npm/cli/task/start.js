@@ -1,7 +1,7 @@
-import { report } from '../output.js'
+import { printWarnings, report } from '../output.js'
 import { describeTask } from '../text/task.js'
 import { parse, UsageError } from '../usage.js'
-import { BOOK_HELP, BOOK_OPTIONS, openBook, requireFolder } from './book.js'
+import { BOOK_HELP, BOOK_OPTIONS, openNewBook } from './book.js'
 import { LIMIT_HELP, LIMIT_OPTIONS, limitsOf, usageErrorOf } from './limits.js'
 
 export const summary = 'Start a task, from options or from a GitHub Issue'
@@ -9,7 +9,8 @@ export const summary = 'Start a task, from options or from a GitHub Issue'
 const HELP = `Usage: dsh-warrant task start [--allow <glob>]... [--branch <name>] [options] <id>
        dsh-warrant task start --issue OWNER/REPO#N [--token-env <name>] [options]
 
-Starts a task in one workspace. A DSH that is running follows it from its next tool call.
+Starts a task at the project's root. It governs that folder and all below, and its paths start there.
+A DSH that is running follows it from its next tool call.
 Without --allow, any path may change.
 
 Options:
@@ -33,23 +34,24 @@ export async function run(args) {
   if (issue !== undefined && (hasLimits || positionals.length > 0)) {
     throw new UsageError('with --issue, the id and the limits come from the Issue')
   }
-  requireFolder(workspace)
 
-  const authority = await (issue === undefined ? fromOptions(positionals, limits) : fromIssue(issue, tokenEnv))
-  const task = (await openBook(workspace)).start(authority)
+  const book = await openNewBook(workspace)
+  const task = book.start(issue === undefined ? fromOptions(book, positionals, limits, workspace) : await fromIssue(issue, tokenEnv))
   return report(values.json, task, describeTask(task))
 }
 
 /**
+ * @param {import('../../native/index.js').TaskBook} book
  * @param {string[]} ids
  * @param {object} limits
+ * @param {string} [typedIn] the folder that the person has in mind
  */
-async function fromOptions(ids, limits) {
+function fromOptions(book, ids, limits, typedIn = '.') {
   if (ids.length === 0) throw new UsageError("expected the task's id, or --issue")
   if (ids.length > 1) throw new UsageError(`expected one id, but got ${ids.length}; is each glob in quotes?`)
-  const { validateAuthority } = await import('../../services/authority.js')
-  const result = validateAuthority({ taskId: ids[0], source: 'cli', ...limits })
-  if (!result.ok) throw usageErrorOf(result.error)
+  const { result, warnings } = book.readLimits({ taskId: ids[0], source: 'cli', ...limits }, typedIn)
+  if (!result.ok) throw result.error.code === 'INVALID_AUTHORITY' ? usageErrorOf(result.error) : new Error(result.error.message)
+  printWarnings(warnings)
   return result.snapshot
 }
 

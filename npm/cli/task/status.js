@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import { report } from '../output.js'
 import { describeTask } from '../text/task.js'
 import { parse } from '../usage.js'
@@ -17,6 +16,7 @@ ${BOOK_HELP}
 /** @param {string[]} args */
 export async function run(args) {
   const { workspace, json } = parse(HELP, { args, options: BOOK_OPTIONS }).values
-  const task = (await openBook(workspace)).status()
-  return report(json, task, task ? describeTask(task) : [`No task is open in ${resolve(workspace)}.`])
+  const book = await openBook(workspace)
+  const task = book.status()
+  return report(json, task, task ? describeTask(task) : [`No task is open in ${book.workspace()}.`])
 }

@@ -12,30 +12,25 @@ export function describeTask(task) {
  * @returns {[name: string, value: string][]}
  */
 export function factsOf(task) {
-  const { authority, workspace, state, startedAt, lastResult, submission, acceptance, returnReason } = task
+  const { authority, workspace, startedAt, lastResult, submission, acceptance, returnReason, changedByOthers } = task
   const rows = {
     Task: authority.taskId,
     Workspace: workspace,
     Source: authority.taskReference ?? authority.source,
     Started: timeOf(startedAt),
-    State: state,
+    Status: task.status,
     Refused: lastResult.ok ? undefined : `${lastResult.action}: ${lastResult.error.message}`,
     Returned: returnReason,
     Submitted: submission && `${timeOf(submission.time)}, as ${submission.fingerprint}`,
     Accepted: acceptance && `${timeOf(acceptance.time)}, by ${acceptance.by}`,
-    Next: nextStep(task),
+    Meanwhile: changedByOthers.length > 0 ? `changed outside the scope while no call ran: ${listOf(changedByOthers)}` : undefined,
+    Next: task.nextStep,
     Paths: authority.allowedPaths ? listOf(authority.allowedPaths) : 'any',
     Base: authority.baselineRef,
     Branch: authority.candidateBranch,
     Protected: listOf(authority.protectedBranches),
   }
   return Object.entries(rows).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]))
-}
-
-/** @param {TaskStatus} task */
-function nextStep({ nextActions, acceptance }) {
-  if (nextActions.length > 0) return `the agent's ${nextActions.join(' or ')}`
-  return acceptance ? 'your `task close`' : 'your review, then `task accept` or `task return`'
 }
 
 /** @param {EvidenceRecord} record */

@@ -11,6 +11,7 @@ use crate::wording::visible;
 
 const MAX_TEXT_CHARS: usize = 1024;
 const MAX_LIST_ITEMS: usize = 1024;
+const MAX_LIST_CHARS: usize = 2000;
 const MAX_KEY_CHARS: usize = 64;
 
 /// What a person authorised.
@@ -102,6 +103,28 @@ impl Authority {
     pub fn scope(&self) -> Result<Scope, Rejection> {
         Scope::new(self.allowed_paths.as_deref(), &self.protected_branches, self.candidate_branch.as_deref())
             .map_err(Rejection::from)
+    }
+
+    /// Reads the keys, and checks none of their values.
+    pub fn unchecked(input: &Value) -> Result<Self, Rejection> {
+        Ok(config::read_as_is(input)?)
+    }
+
+    /// Whether the protected branches are those that stand in when none are given.
+    pub fn has_default_branches(&self) -> bool {
+        self.protected_branches == main_branch()
+    }
+
+    /// The limits, for the model.
+    pub fn in_words(&self) -> String {
+        let list = |items: &[String]| match items {
+            [] => "none".to_owned(),
+            items => visible(&items.join(", "), MAX_LIST_CHARS),
+        };
+        let paths = self.allowed_paths.as_deref().map_or("any".to_owned(), list);
+        let candidate = self.candidate_branch.as_ref().map(|it| format!(" The only branch that may be pushed: {it}."));
+        let protected = list(&self.protected_branches);
+        format!("Allowed paths: {paths}. Protected branches: {protected}.{}", candidate.unwrap_or_default())
     }
 
     /// The scope of an authority that may leave out whose it is.

@@ -11,7 +11,7 @@ pub const DENY_NO_AUTHORITY: &str = "GOVERNANCE_DENY_NO_AUTHORITY";
 pub const DENY_NOT_RUNNING: &str = "GOVERNANCE_DENY_NOT_RUNNING";
 pub const DENY_TERMINAL_STATE: &str = "GOVERNANCE_DENY_TERMINAL_STATE";
 pub const DENY_UNPARSED: &str = "GOVERNANCE_DENY_UNPARSED";
-const DENY_OUT_OF_SCOPE: &str = "GOVERNANCE_DENY_OUT_OF_SCOPE";
+pub const DENY_OUT_OF_SCOPE: &str = "GOVERNANCE_DENY_OUT_OF_SCOPE";
 const DENY_PROTECTED_BRANCH: &str = "GOVERNANCE_DENY_PROTECTED_BRANCH";
 
 /// The rule id of a call that may be a clean-up: it leaves the task's scope only where COMPLETE found changes. The
@@ -27,12 +27,13 @@ const MAX_TOOL_CHARS: usize = 128;
 pub enum Progress<'a> {
     /// With the cause.
     NoAuthority(&'a str),
+    /// With the changes for which COMPLETE was last refused.
     At(State, &'a Strays),
     /// Admitted again, with the reviewer's reason.
     Returned(&'a str),
 }
 
-/// The changes outside the task's scope for which COMPLETE was last refused.
+/// Changes outside the task's scope.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Strays {
     pub paths: Vec<String>,

@@ -182,11 +182,9 @@ fn audit_health(status: &Status) -> Health {
 fn task_health(status: &Status) -> Health {
     match &status.task {
         None => Health::row_is_off("governed-workflow-guard"),
-        Some((_, TaskLookup::Governed(_, task))) => Health::working(format!(
-            "Task {} is {}.",
-            code_span(&task.authority.task_id, MAX_TASK_CHARS),
-            task.state.into_str()
-        )),
+        Some((_, TaskLookup::Governed(_, task))) => {
+            Health::working(format!("Task {} is {}.", code_span(&task.authority.task_id, MAX_TASK_CHARS), task.stage()))
+        }
         Some((_, TaskLookup::Unauthorised(cause))) => Health::unavailable(
             format!("The task has no authority, so the agent can only read: {}.", code_span(cause, MAX_TASK_CHARS)),
             "Mend the task's source, or end it with `dsh-warrant task close`.",

@@ -251,6 +251,8 @@ impl Engine {
     }
 
     fn try_answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
+        let answer =
+            if answer == Answer::Allowed && self.withdraw(ticket, session) { Answer::Cancelled } else { answer };
         let now = self.reader.machine.now();
         let Asked { target, question, source, amendment } = match self.pending.remove(&ticket) {
             Some(Pending::Person(asked)) => asked,

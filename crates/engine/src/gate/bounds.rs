@@ -125,6 +125,7 @@ impl Engine {
             let met: Vec<_> = relative.filter(|path| ending.output.contains(path.as_str())).collect();
             notes.extend((!met.is_empty()).then(|| wording::of_read_only(&met)));
         }
+        notes.extend(runner.can_keep_read_only().then(|| execution.scope_note(ending.output)).flatten());
         if let Some(opened) = execution.opened.as_ref().filter(|_| is_open_ended) {
             notes.push(wording::after_narrowing(
                 &opened.iter().map(|it| places.abbreviate(&it.path)).collect::<Vec<_>>(),
@@ -137,7 +138,8 @@ impl Engine {
 impl CallReader {
     fn bounds(&self, execution: &Execution, mut writable: Vec<String>) -> Bounds {
         let places = self.places(&execution.reading.context);
-        let read_only = self.read_only(&places, execution, &writable);
+        let mut read_only = self.read_only(&places, execution, &writable);
+        read_only.extend(self.keeps_read_only().then(|| execution.outside_scope()).into_iter().flatten());
         let lacks_memory = execution.opened.is_some() && matches!(self.sandbox.runner, Some(Runner::Landlock(_)));
         writable.extend((lacks_memory && self.machine.is_directory(SHARED_MEMORY)).then(|| SHARED_MEMORY.to_owned()));
         // Afresh, as a card may have waited since the survey.

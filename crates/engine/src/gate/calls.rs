@@ -1,7 +1,7 @@
 //! Runs gate 1, and releases a call when it ends.
 
 use serde::Serialize;
-use warrant_authority::{CallRuling, Cause, Start, call_gate, task, wording};
+use warrant_authority::{CallRuling, Cause, Start, call_gate, wording};
 
 use super::engine::Engine;
 use super::execution::{Execution, Stage};
@@ -61,6 +61,7 @@ impl Engine {
     pub fn finish(&mut self, execution: ExecutionId, is_completed: bool) {
         let Some(execution) = self.executions.remove(&execution) else { return };
         self.check_rules_after(&execution);
+        self.note_if_unwatched(&execution);
         if execution.call.start == Start::PersistentShell && execution.has_started() {
             // If the directory is not there, the `cd` failed.
             let is_reached = |directory: &String| is_completed && self.reader.machine.is_directory(directory);
@@ -139,7 +140,7 @@ impl Engine {
     pub(crate) fn deny(&mut self, execution: &mut Execution, session: &Session, cause: Cause) -> String {
         let assessment = &execution.reading.assessment;
         let refusal = match cause {
-            Cause::Task => task::denial(&execution.call, &assessment.violations),
+            Cause::Task => execution.task_denial(),
             _ => wording::denial(cause, assessment, self.reader.permissions(session)),
         };
         let draft = RecordDraft::of_call(Gate::Call, session, &execution.call, assessment);

@@ -34,6 +34,8 @@ pub(crate) enum Stage {
 #[derive(Debug)]
 pub(crate) struct Execution {
     pub session: String,
+    /// The session's, when the call was first seen.
+    pub has_full_access: bool,
     pub call: AgentCall,
     pub stage: Stage,
     pub reading: Reading,
@@ -58,6 +60,7 @@ impl Execution {
     pub fn new(call: AgentCall, session: &Session, reader: &CallReader) -> Self {
         Self {
             session: session.id.clone(),
+            has_full_access: session.full_access,
             reading: reader.read(&call, session),
             call,
             stage: Stage::Unscreened,

@@ -15,3 +15,4 @@ pub(crate) mod sandbox;
 pub(crate) mod settings;
 pub(crate) mod shells;
 pub(crate) mod snapshots;
+mod tasks;

@@ -13,6 +13,7 @@ use super::settings::Settings;
 use super::shells::Shells;
 use crate::protect::ProtectedPaths;
 use crate::secrets::{self, Survey, Surveys};
+use crate::tasks::TaskLimits;
 use crate::{Folders, Governance, Machine, Preset, RuleBook, Session};
 
 #[derive(Debug)]
@@ -37,6 +38,8 @@ pub(crate) struct Reading {
     pub context: Context,
     pub assessment: Assessment,
     pub survey: Arc<Survey>,
+    /// `None` if no task holds the call.
+    pub task: Option<TaskLimits>,
 }
 
 impl CallReader {
@@ -53,14 +56,14 @@ impl CallReader {
         if context.protection.is_some() && is_unread {
             assessment.reasons.push(Protection::against_unread(call.tool()));
         }
-        if let Some(limits) = limits {
+        if let Some(limits) = &limits {
             limits.hold(call, &mut assessment);
         }
         // A script that is too large to read must still void an approval when it changes.
         for script in assessment.scripts.iter_mut().filter(|script| script.text.is_none()) {
             script.text = self.machine.stamp(&script.path);
         }
-        let mut reading = Reading { context, assessment, survey: self.surveys.of(&session.workspace) };
+        let mut reading = Reading { context, assessment, survey: self.surveys.of(&session.workspace), task: limits };
         let mut objections = secrets::objections(&call.decoded, &reading.assessment, &reading.survey.known);
         objections.extend(self.missed_credential(call, &reading).filter(|_| !session.full_access));
         reading.assessment.reasons.splice(..0, objections);

@@ -116,6 +116,7 @@ impl Engine {
         let limits = config::read::<SnapshotSettings>(config)?.limits();
         let (home, dsh_home) = (Path::new(&self.reader.folders.home), Path::new(&self.reader.folders.dsh_home));
         self.snapshotting.snapshots = limits.map(|limits| Arc::new(snapshots_in(home, dsh_home, Some(limits))));
+        self.reader.governance.use_snapshots(self.snapshotting.snapshots.clone());
         Ok(())
     }
 

@@ -34,7 +34,7 @@ impl TaskBook {
     pub fn verify(&self) -> Result<Task, TaskError> {
         let (key, task) = self.open_task()?;
         if task.review.acceptance.is_none() {
-            return Err(TaskError::NotAccepted(task.state));
+            return Err(TaskError::NotAccepted(task.stage(), task.state));
         }
         self.require_unchanged(key, "accepted")?;
         Ok(task)
@@ -48,7 +48,7 @@ impl TaskBook {
     fn awaiting_verdict(&self) -> Result<(TaskKey, Task), TaskError> {
         let (key, task) = self.open_task()?;
         match &task.review.acceptance {
-            _ if task.state != State::ReviewPending => Err(TaskError::NotInReview(task.state)),
+            _ if task.state != State::ReviewPending => Err(TaskError::NotInReview(task.stage(), task.state)),
             Some(acceptance) => Err(TaskError::AlreadyAccepted(acceptance.by.clone())),
             None => Ok((key, task)),
         }

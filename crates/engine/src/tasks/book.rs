@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use warrant_authority::task::{Authority, Evidence, State};
+use warrant_authority::task::{Authority, Evidence, State, TaskStage};
 use warrant_store::{EvidenceRecord, Problem, Store, TaskKey, Tasks};
 
+use super::folder::{governing, project_root};
 use super::moves::name_paths;
 use super::notes::{Note, Notes, WorkspaceTasks};
+use super::spelling::settle;
 use super::task::{Task, TaskOrigin, record_of, resolved};
 use crate::ManifestError;
 
@@ -23,10 +25,10 @@ pub enum TaskError {
     Note(#[from] std::io::Error),
     #[error("no task is open in {0}")]
     NoTask(String),
-    #[error("the task is not in review: it is {}", .0.into_str())]
-    NotInReview(State),
-    #[error("the task has not been accepted: it is {}", .0.into_str())]
-    NotAccepted(State),
+    #[error("the task is not in review: it is {}. Next: {}", .0, .0.next_step(*.1))]
+    NotInReview(TaskStage, State),
+    #[error("the task has not been accepted: it is {}. Next: {}", .0, .0.next_step(*.1))]
+    NotAccepted(TaskStage, State),
     #[error("{0} has accepted the task already; end it with `dsh-warrant task close`")]
     AlreadyAccepted(String),
     #[error(
@@ -59,6 +61,30 @@ impl TaskBook {
         Self { store: Store::at(dsh_home), workspace: resolved(workspace) }
     }
 
+    /// The book of the task that governs the workspace, wherever above it that was started. If there is none, this one.
+    pub fn of_governing_task(self) -> Self {
+        Self { workspace: self.governing_folder().unwrap_or(self.workspace.clone()), ..self }
+    }
+
+    /// The same, but with no task that of the project's root.
+    pub fn of_project(self) -> Self {
+        Self { workspace: self.governing_folder().unwrap_or_else(|| project_root(&self.workspace)), ..self }
+    }
+
+    /// The book in which to start a task for the project around the workspace. A repository inside a governed folder
+    /// is a project of its own.
+    pub fn for_new_task(self) -> Self {
+        let (root, governed) = (project_root(&self.workspace), self.governing_folder());
+        let is_repository = Path::new(&root).join(".git").exists();
+        let workspace = governed.filter(|it| !is_repository || Path::new(it).starts_with(&root)).unwrap_or(root);
+        Self { workspace, ..self }
+    }
+
+    fn governing_folder(&self) -> Option<String> {
+        let notes = Notes::beside(&self.store);
+        governing(&self.store, &self.workspace, |folder| notes.of(folder), |_| true)
+    }
+
     pub fn workspace(&self) -> &str {
         &self.workspace
     }
@@ -66,13 +92,14 @@ impl TaskBook {
     /// Every DSH process sees the task at its next tool call.
     pub fn start(&mut self, authority: Authority) -> Result<Task, TaskError> {
         self.require_none_lost(|note| note.origin == TaskOrigin::Cli || note.task_id == authority.task_id)?;
+        let meant = settle(&authority, &self.workspace).map_err(ManifestError::from)?;
         let task = self.store.write_tasks(&self.workspace, |tasks| {
             let is_in_the_way =
                 |task: &Task| task.origin == TaskOrigin::Cli || task.authority.task_id == authority.task_id;
             if let Some((_, open)) = tasks.open()?.into_iter().find(|(_, task)| is_in_the_way(task)) {
                 return Ok(Err(TaskError::AlreadyOpen(open.authority.task_id)));
             }
-            Ok(Ok(Task::begin(tasks, authority, TaskOrigin::Cli)?.1))
+            Ok(Ok(Task::begin(tasks, authority, meant, TaskOrigin::Cli)?.1))
         })??;
         Notes::beside(&self.store).add(&Note::of(&self.workspace, &task))?;
         Ok(task)
@@ -160,6 +187,13 @@ impl TaskBook {
             Ok(Ok(after))
         })?
     }
+}
+
+/// The open tasks that the store holds, each with its folder, in the order of those.
+pub fn list_tasks(dsh_home: &Path) -> Result<Vec<(String, Task)>, TaskError> {
+    let mut tasks = Store::at(dsh_home).open_tasks::<Task>()?;
+    tasks.sort_by(|(one, _), (other, _)| one.cmp(other));
+    Ok(tasks)
 }
 
 /// Whether a lost task matters more than the open one. A task that a person started comes before a profile's.

@@ -1,14 +1,18 @@
 //! Which task governs a workspace. The store is asked every time, so all processes agree without a restart.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use warrant_authority::task::{Authority, GuardRules, Rejection, Transition};
 use warrant_policy::Scope;
+use warrant_snapshots::Snapshots;
 use warrant_store::{Error, Store, TaskKey};
 
+use super::folder::governing;
 use super::notes::{Note, Notes, WorkspaceTasks};
-use super::task::{Task, TaskOrigin};
+use super::spelling::settle;
+use super::task::{Task, TaskOrigin, resolved};
 
 // It is safe to tell the agent of these: without an authority it has no shell to run them in.
 const RESTORE_OR_GIVE_UP: &str =
@@ -41,30 +45,45 @@ pub(super) struct GovernanceState {
     pub guard: Option<GuardRules>,
     /// The newest refusal in each workspace that has no task to keep it.
     pub refusals: HashMap<String, Transition>,
+    /// `None` while they are off.
+    pub snapshots: Option<Arc<Snapshots>>,
     notes: Notes,
     /// The note of each workspace's task when it was last looked up, in case the whole DSH home is deleted.
     noted: HashMap<String, Note>,
     /// Each workspace's newest scope is cached, as compiling its globs takes longer than all the rest of a decision.
-    scopes: HashMap<String, (Authority, Arc<Scope>)>,
+    scopes: HashMap<(String, String), (Authority, Arc<Scope>)>,
 }
 
 impl GovernanceState {
     pub fn new(store: Store) -> Self {
         let (notes, (refusals, noted, scopes)) = (Notes::beside(&store), Default::default());
         notes.add_all_of(&store);
-        Self { store, provided: Provided::Nothing, guard: None, refusals, notes, noted, scopes }
+        Self { store, provided: Provided::Nothing, guard: None, refusals, snapshots: None, notes, noted, scopes }
     }
 
-    pub fn scope(&mut self, workspace: &str, authority: &Authority) -> Result<Arc<Scope>, Rejection> {
-        if let Some((_, scope)) = self.scopes.get(workspace).filter(|(known, _)| known == authority) {
+    /// The folder of the task that governs a workspace, or the workspace itself if none does.
+    pub fn folder_of(&self, workspace: &str) -> String {
+        self.folder_above(&resolved(workspace))
+    }
+
+    /// The same, for a path that is resolved already.
+    pub fn folder_above(&self, workspace: &str) -> String {
+        let is_given = |id: &str| matches!(&self.provided, Provided::Admitted(authority) if authority.task_id == id);
+        governing(&self.store, workspace, |folder| self.notes_of(folder), is_given).unwrap_or_else(|| workspace.into())
+    }
+
+    pub fn scope(&mut self, folder: &str, workspace: &str, authority: &Authority) -> Result<Arc<Scope>, Rejection> {
+        let key = (folder.to_owned(), workspace.to_owned());
+        if let Some((_, scope)) = self.scopes.get(&key).filter(|(known, _)| known == authority) {
             return Ok(Arc::clone(scope));
         }
-        let scope = Arc::new(authority.scope()?);
-        self.scopes.insert(workspace.to_owned(), (authority.clone(), Arc::clone(&scope)));
+        let height = Path::new(workspace).ancestors().take_while(|above| *above != Path::new(folder)).count();
+        let scope = Arc::new(authority.scope()?.seen_from_below(height));
+        self.scopes.insert(key, (authority.clone(), Arc::clone(&scope)));
         Ok(scope)
     }
 
-    /// A provided authority becomes a stored task when a workspace is first looked up.
+    /// Takes the task's own folder. A provided authority becomes a stored task when a workspace is first looked up.
     pub fn look_up(&mut self, workspace: &str) -> TaskLookup {
         let authority = match &self.provided {
             Provided::Awaited => return TaskLookup::Unauthorised("its provider has not answered yet".to_owned()),
@@ -158,10 +177,16 @@ fn provided_task(
     if let Some(lookup) = among(WorkspaceTasks::read(store, workspace, notes)?, authority) {
         return Ok(lookup);
     }
+    let meant = match settle(authority, workspace) {
+        Ok(meant) => meant,
+        Err(error) => {
+            return Ok(TaskLookup::Unauthorised(format!("the branches to protect cannot be listed: {error}")));
+        }
+    };
     // Looked up again under the lock, as another process may be doing the same.
     store.write_tasks(workspace, |tasks| match among(WorkspaceTasks::among(tasks, notes)?, authority) {
         Some(lookup) => Ok(lookup),
-        None => Task::begin(tasks, authority.clone(), TaskOrigin::Profile)
+        None => Task::begin(tasks, authority.clone(), meant, TaskOrigin::Profile)
             .map(|(key, task)| TaskLookup::Governed(key, Box::new(task))),
     })
 }

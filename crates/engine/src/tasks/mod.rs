@@ -2,20 +2,27 @@
 
 mod acceptance;
 mod book;
+mod comparison;
+mod folder;
 mod limits;
 mod lookup;
 mod moves;
 mod notes;
+mod read_only;
 mod review;
+mod spelling;
 mod status;
 mod task;
+mod typed;
+mod watch;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use warrant_authority::task::{Authority, Evidence, GuardRules, Rejection};
 use warrant_store::{Error, EvidenceRecord, Store};
 
-pub use self::book::{TaskBook, TaskError};
+pub use self::book::{TaskBook, TaskError, list_tasks};
+pub(crate) use self::limits::TaskLimits;
 pub use self::lookup::TaskLookup;
 use self::lookup::{GovernanceState, Provided};
 pub use self::notes::{Note, open_tasks};
@@ -41,6 +48,11 @@ impl Governance {
     /// `None` turns the guard off.
     pub fn set_guard(&self, rules: Option<GuardRules>) {
         self.lock().guard = rules;
+    }
+
+    /// The folder of the task that governs a workspace, or the workspace itself if none does.
+    pub fn folder_of(&self, workspace: &str) -> String {
+        self.lock().folder_of(workspace)
     }
 
     /// Drops what providers have given. Stored tasks stay as they are.
@@ -81,7 +93,7 @@ impl Governance {
 
     /// Adds to the evidence of the workspace's task. It changes no state.
     pub fn record(&self, workspace: &str, session: Option<&str>, evidence: &Evidence) -> Result<EvidenceRecord, Error> {
-        let (workspace, mut state) = (resolved(workspace), self.lock());
+        let (workspace, mut state) = (self.folder_of(workspace), self.lock());
         let (task, record) = (state.look_up(&workspace).key(), record_of(evidence, session));
         state.store.write_tasks(&workspace, |tasks| {
             // The engine records each observation and move itself. A plugin that records it again gets that record
@@ -98,7 +110,7 @@ impl Governance {
 
     /// The evidence of the workspace's task, and that which belongs to none. Oldest first.
     pub fn evidence(&self, workspace: &str) -> Result<Vec<EvidenceRecord>, Error> {
-        let (workspace, mut state) = (resolved(workspace), self.lock());
+        let (workspace, mut state) = (self.folder_of(workspace), self.lock());
         let task = state.look_up(&workspace).key();
         state.store.read_tasks(&workspace, |tasks| {
             let mut records = tasks.evidence(None)?;

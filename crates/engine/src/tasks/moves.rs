@@ -10,8 +10,11 @@ use warrant_authority::wording::visible;
 use warrant_store::TaskKey;
 
 use super::Governance;
+use super::comparison::Comparison;
 use super::lookup::TaskLookup;
-use super::task::{Task, record_of, resolved};
+use super::read_only::outside_scope;
+use super::task::{Task, record_of};
+use super::watch::Watch;
 use crate::{Drift, Machine, Manifest, MovedRef, ThisMachine};
 
 const OUT_OF_SCOPE_CHANGES: &str = "OUT_OF_SCOPE_CHANGES";
@@ -20,13 +23,15 @@ const TASK_UNAVAILABLE: &str = "TASK_UNAVAILABLE";
 
 /// A refusal names this many paths, and the next one names the next.
 const MAX_NAMED: usize = 40;
+/// The review marks every path that is out of scope, so this list need not be whole.
+const MAX_KEPT: usize = 200;
 const MAX_NAME_CHARS: usize = 160;
 
 /// What the files say about a move.
 enum Inspection {
     Nothing,
-    Baseline(Vec<u8>),
-    Drift(Drift),
+    Baseline { bytes: Vec<u8>, read_only: Vec<String>, watch: Option<Watch> },
+    Compared(Comparison),
     Submission { bytes: Vec<u8>, digest: String },
     Failed(String),
 }
@@ -35,7 +40,7 @@ impl Governance {
     /// Makes a move, or refuses it, and stores either as evidence. RUN, COMPLETE and SUBMIT_REVIEW read every file;
     /// no lock is held meanwhile.
     pub fn apply(&self, workspace: &str, session: Option<&str>, action: &str) -> Transition {
-        let workspace = &resolved(workspace);
+        let workspace = &self.folder_of(workspace);
         let lookup = self.lock().look_up(workspace);
         let (key, task) = match lookup {
             TaskLookup::Governed(key, task) => (key, task),
@@ -56,12 +61,15 @@ impl Governance {
                 now.last_result = Transition::request(now.state, action).refused(INVALID_TRANSITION, message);
             } else {
                 match &inspection {
-                    Inspection::Baseline(bytes) => tasks.keep_baseline(key, bytes)?,
+                    Inspection::Baseline { bytes, read_only, watch } => {
+                        tasks.keep_baseline(key, bytes)?;
+                        (now.read_only, now.watch) = (read_only.clone(), now.watch.or(*watch));
+                    }
                     Inspection::Submission { bytes, digest } => {
                         tasks.keep_submission(key, bytes)?;
                         now.review = Review::submitted(digest.clone(), &now.authority, ThisMachine.now());
                     }
-                    Inspection::Nothing | Inspection::Drift(_) | Inspection::Failed(_) => {}
+                    Inspection::Nothing | Inspection::Compared(_) | Inspection::Failed(_) => {}
                 }
                 now.conclude(attempt.clone(), &inspection);
             }
@@ -87,14 +95,14 @@ impl Governance {
             Ok(State::Running) => {
                 let dsh_home = self.lock().store.dsh_home().map(Path::to_owned);
                 let home = dsh_home.as_deref().map(|home| (self.runtime, home));
+                let is_first = task.review.return_reason.is_none();
+                let watch = is_first.then(|| self.begin_watch(workspace)).flatten();
                 let taken = Manifest::take(workspace, &task.authority.protected_branches, home)?;
-                Ok(Inspection::Baseline(taken.to_bytes()?))
-            }
-            Ok(State::Completed) => {
                 let scope = task.authority.scope().map_err(|rejection| rejection.message)?;
-                let drift = baseline()?.drift(workspace, |path| scope.allows(path))?;
-                Ok(if drift.is_empty() { Inspection::Nothing } else { Inspection::Drift(drift) })
+                let read_only = outside_scope(workspace, &scope, &taken);
+                Ok(Inspection::Baseline { bytes: taken.to_bytes()?, read_only, watch })
             }
+            Ok(State::Completed) => Ok(Inspection::Compared(self.compare(workspace, task, &baseline()?)?)),
             Ok(State::ReviewPending) => {
                 let submitted = baseline()?.retake(workspace)?;
                 Ok(Inspection::Submission { bytes: submitted.to_bytes()?, digest: submitted.digest()? })
@@ -120,9 +128,14 @@ impl Governance {
 impl Task {
     fn conclude(&mut self, attempt: Transition, inspection: &Inspection) {
         self.last_result = match inspection {
-            Inspection::Nothing | Inspection::Baseline(_) | Inspection::Submission { .. } => attempt,
+            Inspection::Nothing | Inspection::Baseline { .. } | Inspection::Submission { .. } => attempt,
             Inspection::Failed(cause) => unavailable(attempt, cause),
-            Inspection::Drift(drift) => {
+            Inspection::Compared(Comparison { strays, by_others }) if strays.is_empty() => {
+                let refs = by_others.refs.iter().map(|moved| &moved.name);
+                self.changed_by_others = refs.chain(&by_others.paths).take(MAX_KEPT).cloned().collect();
+                attempt
+            }
+            Inspection::Compared(Comparison { strays: drift, .. }) => {
                 let branches = drift.refs.iter().filter_map(|moved| moved.name.strip_prefix("refs/heads/"));
                 self.strays = Strays {
                     paths: drift.paths.iter().take(MAX_NAMED).cloned().collect(),
@@ -132,7 +145,11 @@ impl Task {
             }
         };
         if let Ok(state) = self.last_result.outcome {
+            self.was_blocked = state == State::Blocked || state == State::ReviewPending && self.state == State::Blocked;
             self.state = state;
+            if state == State::Running {
+                self.changed_by_others.clear();
+            }
             self.strays = Strays::default();
         }
     }
@@ -153,8 +170,8 @@ fn name_strays(Drift { paths, refs }: &Drift) -> String {
         sentences.push(format!("Protected refs that moved since RUN: {}.", names.join(", ")));
     }
     sentences.push(
-        "A change may be the user's own, so a call that undoes one asks them first. Undo each by its name and \
-         COMPLETE again, or BLOCK the task and say why."
+        "Undo each by its name: delete a file that you made, and `git restore` one that you changed. Where a change may \
+         be the user's own, that asks them first. Then COMPLETE again, or BLOCK the task and say why."
             .to_owned(),
     );
     sentences.join(" ")

@@ -42,7 +42,7 @@ impl TaskBook {
         let mut denials =
             self.store.records(&Filter { since: Some(task.started_at), outcomes, ..Filter::default() })?;
         // The audit spells a workspace as its session did, which may be through a link.
-        denials.retain(|record| resolved(&record.entry.workspace) == self.workspace);
+        denials.retain(|record| Path::new(&resolved(&record.entry.workspace)).starts_with(&self.workspace));
         let (files, moved_refs, changed_since, miscommitted, evidence) = Default::default();
         let mut report = ReviewReport { task, files, moved_refs, changed_since, miscommitted, denials, evidence };
         if let Some(baseline) = baseline {

@@ -26,4 +26,6 @@ mod rules;
 mod secrets;
 mod settings;
 mod shell;
+mod task_folders;
+mod task_work;
 mod tasks;

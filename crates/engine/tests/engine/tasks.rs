@@ -125,7 +125,39 @@ fn a_freeze_voids_a_card_that_was_waiting() {
     let (_, question) = host.begin(UNKNOWN);
     _ = host.apply("BLOCK");
 
-    assert_eq!(host.answer(question, Answer::Allowed), Answer::Rejected);
+    assert_eq!(host.answer(question, Answer::Allowed), Answer::Cancelled);
+}
+
+#[test]
+fn a_freeze_withdraws_a_card_in_every_preset() {
+    let mut host = Host::running();
+    host.session.preset = Preset::Named("workspace-write".to_owned());
+    let (call, Step::Ask { ticket }) = host.begin("touch sub/a") else { panic!("the person was not asked") };
+    assert!(!host.engine.withdraw(ticket, &host.session));
+    _ = host.apply("COMPLETE");
+
+    assert!(host.engine.withdraw(ticket, &host.session));
+    assert_eq!(host.answer(Step::Ask { ticket }, Answer::Allowed), Answer::Cancelled);
+    assert!(host.engine.feedback(call.execution).unwrap().starts_with("GOVERNANCE_DENY_TERMINAL_STATE"));
+}
+
+#[test]
+fn a_person_is_told_how_far_the_task_has_come() {
+    let host = Host::tasked();
+    let stage = || host.book().status().unwrap().unwrap().stage().to_string();
+    let after = |actions: &str| {
+        actions.split(' ').for_each(|action| _ = host.apply(action));
+        stage()
+    };
+    assert_eq!([stage(), after("ADMIT_TASK RUN"), after("BLOCK")], ["not started", "running", "blocked"]);
+    assert_eq!(after("SUBMIT_REVIEW RUN"), "blocked");
+    host.book().send_back("Try again.").unwrap();
+    assert_eq!([stage(), after("RUN COMPLETE")], ["returned", "completed"]);
+    assert_eq!(after("SUBMIT_REVIEW"), "waiting for your review");
+    host.book().accept("reviewer").unwrap();
+
+    let shown = host.engine.governance().describe(&host.session.workspace);
+    assert!(shown.starts_with("Task `task-42` is accepted.") && shown.ends_with("`dsh-warrant task close`"), "{shown}");
 }
 
 #[test]

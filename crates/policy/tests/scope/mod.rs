@@ -146,3 +146,24 @@ fn globs_start_at_the_workspace() {
         assert_eq!(scope(&["src", glob]).unwrap_err(), "allowedPaths[1]");
     }
 }
+
+#[test]
+fn a_dependency_changes_the_manifest_and_the_lock_file() {
+    let files = ["package.json", "package-lock.json", "pyproject.toml", "Cargo.toml", "src/tool/go.mod", "go.mod"];
+    let disk = Disk::with(&files.map(|path| (path, "{}")));
+    let free = [
+        "npm install", "npm ci", "npm install --no-save ms", "npm install --dry-run ms", "npm install -g ms",
+        "cd /tmp && npm install ms", "cd src/tool && go get example.com/a", "uv sync", "pip install rich",
+        "cargo build", "npm version",
+    ];
+    expect("", &on("task/42"), &disk, &free);
+    let forbidden = [
+        "npm install ms", "npm i -D ms", "npm rm ms", "npm update", "cd src && pnpm add ms", "yarn add ms",
+        "npm install -w src/tool ms", "uv add rich", "poetry remove rich", "cargo add serde", "go get example.com/a",
+    ];
+    expect("OUT_OF_SCOPE", &on("task/42"), &disk, &forbidden);
+
+    let with_manifest = Context { scope: Some(scope(&["package.json"]).unwrap().into()), ..on("task/42") };
+    let violations = assess_in("npm install ms", &with_manifest, &disk).violations;
+    assert_eq!(violations.iter().map(|it| &it.subject).collect::<Vec<_>>(), ["package-lock.json"]);
+}

@@ -50,6 +50,12 @@ impl GitState {
         Self::read(&self.repository(workspace), workspace, &self.protected_branches)
     }
 
+    pub fn after(mut self, moves: &[MovedRef]) -> Self {
+        self.refs.retain(|name, _| moves.iter().all(|moved| moved.name != *name));
+        self.refs.extend(moves.iter().filter_map(|moved| Some((moved.name.clone(), moved.to.clone()?))));
+        self
+    }
+
     /// The files of the commit that HEAD was at.
     pub fn tree(&self, repository: &Repository) -> Result<Tree, GitError> {
         self.head.as_ref().map_or(Ok(Tree::new()), |commit| repository.tree(commit))

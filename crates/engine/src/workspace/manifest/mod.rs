@@ -9,6 +9,7 @@ mod commits;
 mod content;
 mod history;
 mod host_files;
+mod leftovers;
 mod scan;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,6 +27,7 @@ pub use self::changes::{ChangeKind, FileChange, FileDiff, NoDiff, Recollection};
 use self::content::Content;
 use self::history::GitState;
 pub use self::history::MovedRef;
+use self::leftovers::{of_submodules, rules_of_cache};
 use self::scan::{Contents, Scan};
 use crate::Runtime;
 
@@ -103,11 +105,16 @@ impl Manifest {
         let allows = |path: &BStr| allows(&path.to_str_lossy());
 
         let contents = self.scan(workspace, &allows)?;
-        let mut differing = self.differing(&contents).filter(|path| !allows(path.as_bstr())).cloned().collect();
+        let mut differing: BTreeSet<_> =
+            self.differing(&contents).filter(|path| !allows(path.as_bstr())).cloned().collect();
         let refs = match &self.history {
             Some(history) => history.review(workspace, &contents, &allows, &mut differing)?,
             None => Vec::new(),
         };
+        let now = self.history.as_ref().filter(|_| !differing.is_empty()).map(|it| it.reread(workspace)).transpose()?;
+        for path in of_submodules(now.as_ref(), workspace, &differing, &contents)? {
+            differing.remove(&path);
+        }
         Ok(Drift { paths: differing.iter().map(ToString::to_string).collect(), refs })
     }
 
@@ -144,6 +151,20 @@ impl Manifest {
         Ok(hex::encode(Sha256::digest(bytes)))
     }
 
+    pub fn has(&self, path: &str) -> bool {
+        self.contents.contains_key(path.as_bytes())
+    }
+
+    /// `prefix` ends in `/`.
+    pub fn has_files_in(&self, prefix: &str) -> bool {
+        self.contents.range(BString::from(prefix)..).next().is_some_and(|(path, _)| path.starts_with(prefix.as_bytes()))
+    }
+
+    /// As if these moves had been made before it was taken.
+    pub fn with_refs_moved(&self, moves: &[MovedRef]) -> Self {
+        Self { history: self.history.clone().map(|history| history.after(moves)), ..self.clone() }
+    }
+
     pub fn file_count(&self) -> usize {
         self.contents.len()
     }
@@ -164,7 +185,13 @@ impl Manifest {
         let mut tracked = tracked_by(self.history.as_ref().map(|history| history.repository(workspace)))?;
         tracked.extend(self.contents.keys().cloned());
         let rules = IgnoreRules::outside(workspace, &self.outer_ignore_files);
-        Ok(Scan { workspace, rules, tracked, skips }.run(|_, prefix| self.ignore_files.get(prefix).cloned())?)
+        let mut contents = Scan { workspace, rules, tracked, skips }
+            .run(|folder, prefix| self.ignore_files.get(prefix).cloned().or_else(|| rules_of_cache(folder)))?;
+        let added = contents.keys().filter(|path| !self.contents.contains_key(*path)).cloned().collect();
+        for path in of_submodules(self.history.as_ref(), workspace, &added, &contents)? {
+            contents.remove(&path);
+        }
+        Ok(contents)
     }
 
     fn differing<'a>(&'a self, contents: &'a Contents) -> impl Iterator<Item = &'a BString> {

@@ -4,11 +4,20 @@
 
 mod acceptance;
 mod branches;
+mod dependencies;
 mod paths;
 
 use super::findings::{Findings, note, says_unread};
+use crate::disk::lineage;
 use crate::sink::{Event, Site};
+use crate::wildcard::matches_any;
 use crate::{Assessment, ConfigError, Globs, rules};
+
+const CHECKOUTS: &[&str] = &[
+    "git checkout", "git switch", "git merge", "git rebase", "git pull", "git cherry-pick", "git revert", "git am",
+    "git reset", "git restore", "git mv", "git stash*", "git bisect*", "git submodule*", "git sparse-checkout*",
+    "git lfs*", "gh pr checkout", "glab mr checkout",
+];
 
 #[derive(Debug)]
 pub struct Scope {
@@ -16,6 +25,8 @@ pub struct Scope {
     allowed_paths: Option<Globs>,
     pub(crate) protected_branches: Vec<String>,
     pub(crate) candidate_branch: Option<String>,
+    /// How many folders above the workspace the task's own folder is.
+    height: usize,
 }
 
 impl Scope {
@@ -29,10 +40,16 @@ impl Scope {
             allowed_paths: allowed_paths.map(|globs| Globs::new("allowedPaths", globs)).transpose()?,
             protected_branches: protected_branches.iter().map(|branch| short(branch)).collect(),
             candidate_branch: candidate_branch.map(short),
+            height: 0,
         })
     }
 
-    /// Whether the task may change a file of this machine, given relative to the workspace.
+    /// For a session that works this many folders below the task's.
+    pub fn seen_from_below(self, height: usize) -> Self {
+        Self { height, ..self }
+    }
+
+    /// Whether the task may change a file of this machine, given relative to the task's folder.
     pub fn allows(&self, path: &str) -> bool {
         self.allows_on(path, cfg!(windows))
     }
@@ -42,11 +59,11 @@ impl Scope {
     }
 
     /// Whether a folder is on the way to something allowed. An empty folder changes no file, so a near guess will do.
-    pub(crate) fn may_hold_allowed(&self, folder: &str, is_windows: bool) -> bool {
+    pub fn may_hold_allowed(&self, folder: &str, is_windows: bool) -> bool {
         self.allowed_paths.as_ref().is_some_and(|globs| globs.may_match_below(folder, is_windows))
     }
 
-    pub(crate) fn bounds_paths(&self) -> bool {
+    pub fn bounds_paths(&self) -> bool {
         self.allowed_paths.is_some()
     }
 }
@@ -59,11 +76,17 @@ pub struct ScopeJudge<'j, 'a> {
 
 impl ScopeJudge<'_, '_> {
     pub fn hear(&mut self, event: Event) {
+        if let Event::Program { call, .. } = event {
+            self.findings.assessment.checks_out |= matches_any(CHECKOUTS, &call.title);
+        }
         match event {
             Event::Path { target, access, span, .. } => self.check_path(target, access, span),
             Event::Program { call, sends } if !call.is_dry_run() => match call.title.strip_prefix("git ") {
                 Some(subcommand) if !self.site.disk.remote => self.check_git(subcommand, call),
-                _ => self.check_acceptance(call, sends),
+                _ => {
+                    self.check_acceptance(call, sends);
+                    self.check_dependencies(call);
+                }
             },
             Event::Push { branch, refspec } if !branch.starts_with("tags/") => self.check_push(branch, refspec),
             Event::LeavesWorkspace => {
@@ -71,6 +94,11 @@ impl ScopeJudge<'_, '_> {
             }
             _ => {}
         }
+    }
+
+    /// Where the allowed paths start.
+    fn task_folder(&self) -> &str {
+        lineage(&self.site.disk.roots.workspace).nth(self.scope.height).unwrap_or_default()
     }
 }
 

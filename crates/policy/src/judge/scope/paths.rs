@@ -23,13 +23,19 @@ impl ScopeJudge<'_, '_> {
         {
             self.findings.violation(&rules::GOVERNANCE_DENY_PROTECTED_BRANCH, &target.path, span);
         }
-        let relative = below(&target.path, &self.site.disk.roots.workspace).filter(|_| target.zone == Zone::Workspace);
+        let roots = self.site.disk.roots;
+        let is_beside_workspace = self.scope.height > 0
+            && matches!(target.zone, Zone::Outside | Zone::Temp)
+            && below(&target.path, &roots.dsh_home).is_none();
+        let relative =
+            below(&target.path, self.task_folder()).filter(|_| target.zone == Zone::Workspace || is_beside_workspace);
         // A project's own script may format `.` or compute a path, and what it really changes shows in the files.
-        let is_vague = target.zone == Zone::Unknown || relative == Some("") && matches!(access, Access::Write { .. });
+        let is_vague =
+            target.zone == Zone::Unknown || target.path == roots.workspace && matches!(access, Access::Write { .. });
         let is_free = match (target.zone, relative) {
             _ if !self.scope.bounds_paths() || is_vague && self.site.only_danger => true,
             (Zone::Remote, _) => true,
-            (Zone::Temp, _) => !((tree || target.pattern) && target.may_reach(&self.site.disk.roots.workspace)),
+            (Zone::Temp, None) => !((tree || target.pattern) && target.may_reach(self.task_folder())),
             (_, Some(_)) if access == Access::Enter => true,
             (_, Some(folder)) if access == Access::MakeFolder => {
                 self.scope.may_hold_allowed(folder, self.site.disk.is_windows())
@@ -51,8 +57,8 @@ impl ScopeJudge<'_, '_> {
     }
 
     /// A pattern or a folder is in scope only if all that it may hold is.
-    fn is_in_scope(&self, relative: &str, tree: bool) -> bool {
-        let absolute = |path: &str| format!("{}/{path}", self.site.disk.roots.workspace);
+    pub(super) fn is_in_scope(&self, relative: &str, tree: bool) -> bool {
+        let absolute = |path: &str| format!("{}/{path}", self.task_folder());
         let allows = |path: &str| self.scope.allows_on(path, self.site.disk.is_windows());
         let is_free = |path: &str| allows(path) || self.site.disk.is_ignored(&absolute(path));
         let mut depths = vec![relative.replace("**/", ""), relative.replace("**", ANY_DEPTH)];

@@ -1,0 +1,63 @@
+//! What honest work leaves in a workspace, and git would never commit: a tool's cache, and a submodule's checkout.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use bstr::{BString, ByteSlice};
+use warrant_policy::is_cache;
+use warrant_workspace::git::{GitError, Repository, Tree};
+use warrant_workspace::ignores;
+
+use super::content::{Content, hash};
+use super::history::GitState;
+use super::scan::Contents;
+
+const SUBMODULE_MODE: &str = "160000";
+
+/// The `.gitignore` with which a cache such as `.ruff_cache` ignores all of itself. It counts even if it is new.
+pub(super) fn rules_of_cache(folder: &Path) -> Option<String> {
+    let text = ignores::file_in(folder.file_name()?.to_str().filter(|name| is_cache(name)).map(|_| folder)?)?;
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).eq(["*"]).then_some(text)
+}
+
+/// Those of the paths that a submodule holds exactly as in the commit which `state` pins it to.
+pub(super) fn of_submodules(
+    state: Option<&GitState>,
+    workspace: &Path,
+    paths: &BTreeSet<BString>,
+    contents: &Contents,
+) -> Result<Vec<BString>, GitError> {
+    let Some((state, repository)) = state.map(|state| (state, state.repository(workspace))) else {
+        return Ok(Vec::new());
+    };
+    if paths.is_empty() || !repository.root().join(".gitmodules").exists() {
+        return Ok(Vec::new());
+    }
+    Ok(as_pinned(&state.tree(&repository)?, (workspace, b""), paths, contents))
+}
+
+/// `folder` is where the tree's paths start, and `prefix` the same from the workspace.
+fn as_pinned(
+    tree: &Tree,
+    (folder, prefix): (&Path, &[u8]),
+    paths: &BTreeSet<BString>,
+    contents: &Contents,
+) -> Vec<BString> {
+    let mut found = Vec::new();
+    for (name, pin) in tree.iter().filter(|(_, blob)| blob.mode == SUBMODULE_MODE) {
+        let (root, prefix) = (folder.join(name.to_path_lossy()), [prefix, name, b"/"].concat());
+        let inner: Vec<_> = paths.iter().filter_map(|path| Some((path, path.strip_prefix(&*prefix)?))).collect();
+        let repository = Repository::at(&root, &root);
+        // What git cannot vouch for stays a change.
+        let Some(pinned) = (!inner.is_empty()).then(|| repository.tree(&pin.id).ok()).flatten() else { continue };
+        let blobs: Vec<_> = inner.iter().filter_map(|(path, inner)| Some((*path, pinned.get(*inner)?))).collect();
+        let ids: Vec<_> = blobs.iter().map(|(_, blob)| blob.id.as_str()).collect();
+        let hashes = repository.digests(&ids, hash).unwrap_or_default();
+        for (path, blob) in blobs {
+            let content = hashes.get(blob.id.as_str()).and_then(|hash| Content::of_blob(&blob.mode, *hash));
+            found.extend((content.is_some() && content.as_ref() == contents.get(path)).then(|| path.clone()));
+        }
+        found.extend(as_pinned(&pinned, (&root, &prefix), paths, contents));
+    }
+    found
+}
