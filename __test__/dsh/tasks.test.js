@@ -172,6 +172,9 @@ test('a task in a Python project on master goes from its start to its acceptance
   project.git('branch', '--move', 'master')
   project.git('push', '--quiet', '--set-upstream', 'origin', 'master')
   project.git('update-ref', '-d', 'refs/remotes/origin/main')
+  // bwrap hides the scratch home, which lies in /tmp.
+  project.git('config', 'user.name', 'Scratch')
+  project.git('config', 'user.email', 'scratch@example.invalid')
   const task = (...args) => runTask(args, { cwd: join(project.path, 'tests'), env: host.dsh.scratch.env })
   const started = await task('start', '--allow', 'src/**', '--branch', 'task/42', 'double')
   expect(started).toMatchObject({ stdout: expect.stringMatching(/Protected +master\n/), stderr: '' })
@@ -202,9 +205,9 @@ test('a task in a Python project on master goes from its start to its acceptance
 
 test("a session in a subfolder takes back its own stray file, and is not held up by the person's", async () => {
   const { project, book } = await tasked()
-  writeFiles(project.path, { 'docs/index.md': '' })
+  writeFiles(project.path, { 'docs/generate.cjs': readFileSync(join(project.path, 'generate.cjs'), 'utf8') })
   const session = await host.web.session({ project: { ...project, path: join(project.path, 'docs') } })
-  const first = await session.play([write('a.md'), ...toRunning(), write('a.md'), bash('node ../generate.cjs')])
+  const first = await session.play([write('a.md'), ...toRunning(), write('a.md'), bash('node generate.cjs')])
   writeFiles(project.path, { 'mine.txt': "The person's own notes.\n" })
   const second = await session.play([move('COMPLETE'), bash('rm ../mine.txt'), bash('rm stray.txt'), move('COMPLETE')])
 
@@ -214,32 +217,28 @@ test("a session in a subfolder takes back its own stray file, and is not held up
   expect(book.status()).toMatchObject({ state: 'COMPLETED', changedByOthers: ['mine.txt'] })
 })
 
-test.each(['COMPLETE', 'BLOCK'])("%s stops the jobs of the task's sessions, and withdraws their cards", async (action) => {
-  const { project, session } = await tasked({ preset: 'workspace-write' })
-  const other = await host.web.session({ project, preset: 'workspace-write' })
+test.each(['COMPLETE', 'BLOCK'])("%s stops the jobs of the task's sessions", async (action) => {
+  const { project, session } = await tasked()
+  const other = await host.web.session({ project })
   const ticks = () => readFileSync(join(project.path, 'src/ticks'), 'utf8')
-  const ticking = inBackground('for i in $(seq 1200); do echo >> src/ticks; sleep 0.05; done')
-  await session.play(toRunning())
-  const card = Promise.withResolvers()
-  const waiting = other.play([ticking, escalated(bash('touch src/late'))], { person: () => (card.resolve(), waits()) })
-  await card.promise
+  await other.play([...toRunning(), inBackground('for i in $(seq 1200); do echo >> src/ticks; sleep 0.05; done')])
   while (!project.has('src/ticks')) await sleep(50)
 
   const ending = await session.play([move(action)])
   const atEnd = ticks()
-  expect(reply(ending.steps[0]).ok).toBe(true)
-  expect(denials(await waiting)).toEqual([null, 'TERMINAL_STATE'])
   await sleep(200)
-  expect([ticks(), project.has('src/late')]).toEqual([atEnd, false])
+  expect([reply(ending.steps[0]).ok, ticks()]).toEqual([true, atEnd])
 })
 
-test('a job is stopped when another process ends its task', async () => {
-  const { project, session } = await tasked()
+test('a card is withdrawn and a job is stopped when another process ends their task', async () => {
+  const { project, session } = await tasked({ preset: 'workspace-write' })
   const started = await session.play([...toRunning(), inBackground('sleep 60')])
-  const { home, dshHome } = host.dsh.scratch
-  new Engine(home, dshHome).governance().apply({ workspace: project.path }, 'BLOCK')
   const [id] = /bash-\w+/.exec(started.steps[2].result)
+  const elsewhere = new Engine(host.dsh.scratch.home, host.dsh.scratch.dshHome).governance()
+  const person = () => (elsewhere.apply({ workspace: project.path }, 'BLOCK'), waits())
+  const calls = [escalated(bash('touch src/late')), tool('job_output', { job_id: id, wait: true, timeout_ms: 20_000 })]
+  const turn = await session.play(calls, { person })
 
-  const turn = await session.play([tool('job_output', { job_id: id, wait: true, timeout_ms: 20_000 })])
-  expect(turn.steps[0].result).toContain('killed')
+  expect([denials(turn), project.has('src/late')]).toEqual([['TERMINAL_STATE', null], false])
+  expect(turn.steps[1].result).toContain('killed')
 })

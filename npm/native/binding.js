@@ -21,6 +21,7 @@ export const {
   INVALID_TRANSITION,
   lifecycleActions,
   lifecycleStates,
+  listTasks,
   normalizeProviderResult,
   openTasks,
   parseV1AuthorityBlock,

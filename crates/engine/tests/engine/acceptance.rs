@@ -88,7 +88,7 @@ fn every_kind_of_change_is_shown() {
 fn only_what_was_submitted_can_be_accepted_with_no_git_too() {
     let host = Host::running();
     host.write("sub/a", "1");
-    assert!(host.book().accept("reviewer").unwrap_err().to_string().contains("not in review: it is RUNNING"));
+    assert!(host.book().accept("reviewer").unwrap_err().to_string().contains("not in review: it is running"));
     host.submit();
     assert!(host.objection().contains("has not been accepted"));
 

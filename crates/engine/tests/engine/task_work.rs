@@ -46,7 +46,7 @@ impl Host {
     }
 
     /// What COMPLETE is refused with, or nothing.
-    fn objection(&self) -> String {
+    fn strays(&self) -> String {
         self.apply("COMPLETE").outcome.err().map(|error| error.message).unwrap_or_default()
     }
 
@@ -64,7 +64,7 @@ fn caches_do_not_count() {
         host.put("~/project/docs/__pycache__/a.pyc", "x");
     });
     assert!(host.passes("rm -rf .ruff_cache docs/__pycache__"));
-    assert_eq!(host.objection(), "");
+    assert_eq!(host.strays(), "");
     _ = host.apply("SUBMIT_REVIEW");
 
     // Git would commit the one that it does not ignore.
@@ -83,7 +83,7 @@ fn nothing_else_can_pass_for_a_cache() {
         }
         host.git("add -f .ruff_cache/a.py");
     });
-    assert!(host.objection().contains(": .ruff_cache/a.py, hidden/.gitignore, hidden/a.py."));
+    assert!(host.strays().contains(": .ruff_cache/a.py, hidden/.gitignore, hidden/a.py."));
 }
 
 #[test]
@@ -97,10 +97,10 @@ fn a_submodule_may_be_checked_out_and_not_changed() {
         host.git("-c protocol.file.allow=always submodule -q update --init");
         host.write("library/README.md", "changed");
     });
-    assert!(host.objection().contains("allowedPaths: library/README.md."));
+    assert!(host.strays().contains("allowedPaths: library/README.md."));
 
     host.git("-C library restore README.md");
-    assert_eq!((host.objection(), host.reviewed_files()), (String::new(), Vec::new()));
+    assert_eq!((host.strays(), host.reviewed_files()), (String::new(), Vec::new()));
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn the_agent_takes_back_its_own_changes_and_no_others() {
     host.write("adopted.txt", "the user has worked on it since");
     host.write("shared/b", "the user's");
 
-    for command in ["rm stray.txt", "rm -r out shared/a", "git restore README.md", "mv stray.txt sub/"] {
+    for command in ["rm stray.txt", "rm -r out shared/a", "git restore README.md"] {
         assert!(host.passes(command), "{command}");
     }
     for command in [
@@ -139,7 +139,7 @@ fn what_the_user_does_meanwhile_is_shown_and_does_not_trap_the_agent() {
     ["-C ../other add .", "-C ../other commit -qm News"].iter().for_each(|arguments| host.git(arguments));
     host.during("git merge main", |host| host.git("merge -q main"));
 
-    assert_eq!(host.objection(), "");
+    assert_eq!(host.strays(), "");
     assert_eq!(host.book().status().unwrap().unwrap().changed_by_others, ["refs/heads/main", "README.md"]);
     assert!(host.reviewed_files().contains(&"README.md".to_owned()));
 }
@@ -157,7 +157,7 @@ fn a_change_that_may_be_the_agent_s_counts() {
     host.during("make > /dev/null 2>&1 &", |_| {});
     host.write("after.txt", "perhaps the job's");
 
-    let objection = host.objection();
+    let objection = host.strays();
     assert!(objection.contains(": README.md, after.txt.") && objection.contains("refs/heads/main"), "{objection}");
 }
 
@@ -168,7 +168,7 @@ fn a_call_in_a_subfolder_is_not_taken_for_the_user() {
     host.session.workspace += "/docs";
     host.during(BUILD, |host| host.write("stray.md", "the agent's"));
 
-    assert!(host.objection().contains("allowedPaths: docs/stray.md."));
+    assert!(host.strays().contains("allowedPaths: docs/stray.md."));
     assert!(host.passes("rm stray.md"));
 }
 

@@ -66,7 +66,7 @@ const MANAGERS: &[Manager] = &[
     },
 ];
 
-const SAVES_NOTHING: &[&str] = &["--no-save", "-g", "--global", "--script"];
+const SAVES_NOTHING: &[&str] = &["--no-save", "--dry-run", "-g", "--global", "--script"];
 /// With one of these the manifest is that of another package than the nearest, and is left to COMPLETE.
 const PICKS_A_PACKAGE: &[&str] = &["-w", "--workspace", "-F", "--filter", "-p", "--package", "--manifest-path"];
 
