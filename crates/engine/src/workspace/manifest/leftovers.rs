@@ -12,12 +12,11 @@ use super::content::{Content, hash};
 use super::history::GitState;
 use super::scan::Contents;
 
-const SUBMODULE_MODE: &str = "160000";
-
-/// The `.gitignore` with which a cache such as `.ruff_cache` ignores all of itself. It counts even if it is new.
-pub(super) fn rules_of_cache(folder: &Path) -> Option<String> {
-    let text = ignores::file_in(folder.file_name()?.to_str().filter(|name| is_cache(name)).map(|_| folder)?)?;
-    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).eq(["*"]).then_some(text)
+/// Whether it is a cache that ignores all of itself, as `.ruff_cache` does. That rule holds even if it is new.
+pub(super) fn is_ignored_cache(folder: &Path) -> bool {
+    let ignores_all = |text: String| text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).eq(["*"]);
+    folder.file_name().is_some_and(|name| is_cache(&name.to_string_lossy()))
+        && ignores::file_in(folder).is_some_and(ignores_all)
 }
 
 /// Those of the paths that a submodule holds exactly as in the commit which `state` pins it to.
@@ -44,7 +43,7 @@ fn as_pinned(
     contents: &Contents,
 ) -> Vec<BString> {
     let mut found = Vec::new();
-    for (name, pin) in tree.iter().filter(|(_, blob)| blob.mode == SUBMODULE_MODE) {
+    for (name, pin) in tree.iter().filter(|(_, blob)| blob.is_submodule()) {
         let (root, prefix) = (folder.join(name.to_path_lossy()), [prefix, name, b"/"].concat());
         let inner: Vec<_> = paths.iter().filter_map(|path| Some((path, path.strip_prefix(&*prefix)?))).collect();
         let repository = Repository::at(&root, &root);
