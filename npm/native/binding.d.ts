@@ -71,6 +71,7 @@ export declare class Engine {
   /** Call it before the answer arrives. False if no such request waits for the person. */
   amendAnswer(ticket: number, amendment: Json<Amendment>): boolean
   answered(ticket: number, outcome: string, session: SessionFacts): string
+  withdraw(ticket: number, session: SessionFacts): boolean
   card(ticket: number): Json<Card> | null
   offerGrants(isOn: boolean): void
   grant(ticket: number, session: SessionFacts): GrantResult
@@ -121,7 +122,12 @@ export declare class Governance {
   awaitAuthority(): AuthorityRejected | null
   observe(caller: Caller, kind: string, answer?: unknown | undefined | null): AuthorityResult
   snapshot(caller: Caller): GovernanceSnapshot
-  returnReason(caller: Caller): string | null
+  briefing(caller: Caller): TaskBriefing
+  folderOf(caller: Caller): string
+  isFrozen(caller: Caller): boolean
+  /** Whether the action ends the agent's work, if it succeeds. */
+  wouldFreeze(caller: Caller, action: string): boolean
+  noteUnwatched(caller: Caller): void
   describe(caller: Caller): string
   /** RUN, COMPLETE and SUBMIT_REVIEW block while they read the workspace. */
   apply(caller: Caller, action: string): TransitionResult
@@ -163,7 +169,10 @@ export declare class Job {
  * Not part of the package's public API.
  */
 export declare class TaskBook {
-  constructor(dshHome: string, workspace: string)
+  /** `search` says where to look from the workspace. Without it, the task is that of this very folder. */
+  constructor(dshHome: string, workspace: string, search?: 'governing-task' | 'project' | 'new-task')
+  workspace(): string
+  readLimits(typed: unknown, typedIn: string): TypedLimits
   /** Throws if the authority is invalid, or a task is open. */
   start(authority: unknown): TaskStatus
   status(): TaskStatus | null
@@ -329,6 +338,9 @@ export declare function lifecycleActions(): Json<Array<LifecycleAction>>
 
 export declare function lifecycleStates(): Json<Array<LifecycleState>>
 
+/** The open tasks that the store holds. Throws if it cannot be read. */
+export declare function listTasks(dshHome: string): Array<TaskStatus>
+
 export declare function normalizeProviderResult(raw: unknown, kind: string): AuthorityResult
 
 /** An open task, by name. */
@@ -387,6 +399,14 @@ export interface SessionFacts {
 /** The outcomes of a call that did not run. */
 export declare function stoppedOutcomes(): Array<string>
 
+/** What the agent's tools tell it, besides the snapshot. */
+export interface TaskBriefing {
+  folder: string
+  stage?: Json<TaskStage>
+  limitsInWords?: string
+  returnReason?: string
+}
+
 export interface TaskReview {
   task: TaskStatus
   files: Json<Array<FileChange>>
@@ -407,12 +427,18 @@ export interface TaskStatus {
   /** Milliseconds since the Unix epoch. */
   startedAt: number
   state: Json<LifecycleState>
+  /** The same in a person's words. */
+  status: Json<TaskStage>
+  /** What the person does next. */
+  nextStep: string
   /** What the agent can do next. */
   nextActions: LifecycleAction[]
   lastResult: TransitionResult
   submission?: Json<Submission>
   acceptance?: Json<Acceptance>
   returnReason?: string
+  /** The paths and refs outside the scope that changed while no call of the agent's ran. */
+  changedByOthers: Array<string>
 }
 
 /** The denial that a tool gets by its name alone, if it gets one. */
@@ -443,6 +469,12 @@ export interface TransitionRefused {
 }
 
 export type TransitionResult = TransitionMade | TransitionRefused
+
+/** The limits that a person meant. */
+export interface TypedLimits {
+  result: AuthorityResult
+  warnings: Array<string>
+}
 
 /** With neither `change` nor `since`, it is for the last turn. */
 export interface UndoRequest {
@@ -1263,6 +1295,8 @@ constraints: Array<string>,
 time: number, };
 
 export type TaskOrigin = "cli" | "profile";
+
+export type TaskStage = "not started" | "running" | "returned" | "blocked" | "completed" | "waiting for your review" | "accepted";
 
 /**
  * What an undo would do. Paths are relative to the workspace where they lie in it.

@@ -8,7 +8,7 @@ use warrant_policy::is_cache;
 use warrant_workspace::git::{GitError, Repository, Tree};
 use warrant_workspace::ignores;
 
-use super::content::{Content, hash};
+use super::held::held;
 use super::history::GitState;
 use super::scan::Contents;
 
@@ -49,13 +49,11 @@ fn as_pinned(
         let repository = Repository::at(&root, &root);
         // What git cannot vouch for stays a change.
         let Some(pinned) = (!inner.is_empty()).then(|| repository.tree(&pin.id).ok()).flatten() else { continue };
-        let blobs: Vec<_> = inner.iter().filter_map(|(path, inner)| Some((*path, pinned.get(*inner)?))).collect();
-        let ids: Vec<_> = blobs.iter().map(|(_, blob)| blob.id.as_str()).collect();
-        let hashes = repository.digests(&ids, hash).unwrap_or_default();
-        for (path, blob) in blobs {
-            let content = hashes.get(blob.id.as_str()).and_then(|hash| Content::of_blob(&blob.mode, *hash));
-            found.extend((content.is_some() && content.as_ref() == contents.get(path)).then(|| path.clone()));
-        }
+        let files: Contents =
+            inner.iter().filter_map(|(path, inner)| Some(((*inner).into(), *contents.get(*path)?))).collect();
+        let versions = files.keys().map(|path| (path, pinned.get(path)));
+        let same = held(&repository, &files, versions).unwrap_or_default();
+        found.extend(same.into_iter().map(|(path, _)| BString::from([&*prefix, path].concat())));
         found.extend(as_pinned(&pinned, (&root, &prefix), paths, contents));
     }
     found
