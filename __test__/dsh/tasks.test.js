@@ -205,7 +205,8 @@ test('a task in a Python project on master goes from its start to its acceptance
 
 test("a session in a subfolder takes back its own stray file, and is not held up by the person's", async () => {
   const { project, book } = await tasked()
-  writeFiles(project.path, { 'docs/generate.cjs': readFileSync(join(project.path, 'generate.cjs'), 'utf8') })
+  // With a package.json there, the sandbox lets a build make new files.
+  writeFiles(project.path, { 'docs/package.json': '{}', 'docs/generate.cjs': readFileSync(join(project.path, 'generate.cjs'), 'utf8') })
   const session = await host.web.session({ project: { ...project, path: join(project.path, 'docs') } })
   const first = await session.play([write('a.md'), ...toRunning(), write('a.md'), bash('node generate.cjs')])
   writeFiles(project.path, { 'mine.txt': "The person's own notes.\n" })
