@@ -1,38 +1,42 @@
 // The root row: one engine, both gates, the sandbox's bounds, masking, the audit, snapshots, the slash commands
-// and what the card shows.
+// and what the card and the panel show.
 import { homedir } from 'node:os'
 import z from '@deepseek-ai/schemastery'
 import { answerApprovals } from '../host/approvals.js'
 import { watchCalls } from '../host/calls.js'
-import { modelOf } from '../host/classifier.js'
 import { pointToReport } from '../host/closing-line.js'
-import { cardDetails, serve } from '../host/endpoints.js'
+import { amendAnswer, cardDetails, serve } from '../host/endpoints.js'
 import { followEvents } from '../host/events.js'
 import { taskGrants } from '../host/grants.js'
 import { holdAgents } from '../host/hold.js'
 import { followDefaultPreset } from '../host/legacy-settings.js'
 import { maskResults } from '../host/masking.js'
-import { dshHome, registerCommand, warnerOf } from '../host/process.js'
+import { Notifier } from '../host/notify.js'
+import { servePanel } from '../host/panel.js'
+import { dshHome, warnerOf } from '../host/process.js'
 import { Questions } from '../host/questions.js'
 import { rowTracker } from '../host/rows.js'
 import { Sandbox } from '../host/sandbox.js'
-import { hasPage, logMissingSeams, missingSeams } from '../host/seams.js'
-import { onSessionEnd, presetNames, sessionFacts } from '../host/sessions.js'
+import { logMissingSeams } from '../host/seams.js'
+import { onSessionEnd } from '../host/sessions.js'
 import { Engine } from '../native/index.js'
-import { CARD_ENDPOINT } from '../protocol.js'
+import { AMEND_ENDPOINT, CARD_ENDPOINT } from '../protocol.js'
 
 /** @import { Classify, Context, Gates, TaskHost, WarrantService } from '../host/types.js' */
-/** @import { SecretSettings, SnapshotSettings } from '../native/index.js' */
+/** @import { AwaySettings, SecretSettings, SnapshotSettings } from '../native/index.js' */
 
 /** The longest delay that a Node timer can hold. */
 const MAX_TIMER_MS = 2 ** 31 - 1
+const TEND_AUDIT_MS = 60_000
 
 const Config = z.object({
   askTimeoutMs: z
     .natural()
     .max(MAX_TIMER_MS)
-    .default(0)
-    .description('Refuse a request that nobody answers within this time. 0 waits for ever.'),
+    .description('Refuse a request that nobody answers within this time. 0 waits for ever. Unset: 15 minutes in Auto.'),
+  // The engine checks it, as the schema's errors would repeat the address.
+  notify: z.any().role('secret').description('A webhook that hears of waiting cards and of refusals.'),
+  auditMaxDays: z.natural().min(1).description('Prune older records from the audit. Unset: all are kept.'),
   visibleCredentials: z.array(z.string()).description('Files and folders that are not hidden from sandboxed commands.'),
   maskSecrets: z.boolean().default(true).description("Replace the values of credential files in each tool's result."),
   snapshots: z.boolean().default(true).description('Save the workspace before each call that may change it.'),
@@ -47,34 +51,29 @@ const noClassifier = async () => ({ text: '', calledTool: false, failure: 'the a
 /**
  * Synchronous, so that the guard is in place before anything that waits for this row.
  * @param {Context} ctx
- * @param {{ askTimeoutMs?: number } & Partial<SnapshotSettings & SecretSettings>} [config]
+ * @param {Partial<AwaySettings & SnapshotSettings & SecretSettings>} [config]
  */
 function apply(ctx, config) {
-  const { askTimeoutMs = 0, visibleCredentials, maskSecrets, ...others } = config ?? {}
+  const { askTimeoutMs, notify, auditMaxDays, visibleCredentials, maskSecrets, ...others } = config ?? {}
   const engine = new Engine(homedir(), dshHome(ctx), warnerOf(ctx))
   engine.configureSnapshots(others)
   engine.configureSecrets({ visibleCredentials, maskSecrets })
+  engine.configureAway({ askTimeoutMs, notify, auditMaxDays })
 
   followEvents(ctx)
   const calls = watchCalls(ctx, engine, { prepare: session => Promise.all([sandbox.ready, engine.survey(session).run()]) })
   /** @type {Sandbox} */
   const sandbox = new Sandbox(ctx, engine, calls)
   maskResults(ctx, engine, calls)
+  const notifier = new Notifier(ctx, engine)
   /** @type {Gates} */
-  const gates = { engine, sandbox, questions: new Questions(askTimeoutMs), classify: noClassifier, modelChoice: {} }
+  const gates = { engine, sandbox, notifier, questions: new Questions(), classify: noClassifier, modelChoice: {} }
   answerApprovals(ctx, gates)
   serve(ctx, CARD_ENDPOINT, address => cardDetails(gates, address))
+  serve(ctx, AMEND_ENDPOINT, amendment => amendAnswer(gates, amendment))
+  servePanel(ctx, gates)
   onSessionEnd(ctx, session => engine.endSession(session))
-  registerCommand(ctx, {
-    name: 'auto-report',
-    description: 'List what was allowed, asked and denied in this session, and by whom',
-    run: session => engine.report(session),
-  })
-  registerCommand(ctx, {
-    name: 'warrant',
-    description: 'Show which features of dsh-warrant are at work in this session, and how to mend the others',
-    run: (_, session) => engine.status(sessionFacts(ctx, session), hostFacts(ctx, gates)),
-  })
+  tendAudit(ctx, engine)
   logMissingSeams(ctx)
   pointToReport(ctx, engine)
   followDefaultPreset(ctx)
@@ -84,12 +83,14 @@ function apply(ctx, config) {
 
 /**
  * @param {Context} ctx
- * @param {Gates} gates
+ * @param {Engine} engine
  */
-function hostFacts(ctx, { modelChoice }) {
-  const selection = modelOf(ctx, modelChoice)
-  const model = selection && `${selection.provider}/${selection.model}`
-  return { missing: missingSeams(ctx), presets: presetNames(ctx), model, hasPage: hasPage(ctx) }
+function tendAudit(ctx, engine) {
+  engine.tendAudit()
+  ctx.effect(() => {
+    const timer = setInterval(() => engine.tendAudit(), TEND_AUDIT_MS).unref()
+    return () => clearInterval(timer)
+  })
 }
 
 /**

@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use napi::Env;
 use napi::bindgen_prelude::{FunctionRef, Unknown};
 use napi_derive::napi;
-use warrant_dsh::status::{self, HostFacts, Seam};
+use warrant_dsh::status::{HostFacts, Overview, Seam};
 use warrant_dsh::{RUNTIME, sandbox};
 use warrant_engine::{
-    Amendment, Answer, Card, Folders, GrantRefusal, Moment, Readiness, Reply as ClassifierReply, Request, Row, Runner,
-    Screening, SharedApprovals, Step, Storage, ThisMachine, usual_temp_folders,
+    Amendment, Answer, Card, DecisionPage, Folders, GrantRefusal, Language as PageLanguage, Moment, Post, Readiness,
+    Reply as ClassifierReply, Request, Row, Runner, Screening, SharedApprovals, Step, Storage, ThisMachine,
+    usual_temp_folders,
 };
 
 use crate::bounds::Bounds;
@@ -17,6 +18,7 @@ use crate::governance::Governance;
 use crate::host::{CallFacts, SessionFacts};
 use crate::job::Job;
 use crate::json::{self, Json};
+use crate::panel::{SessionReport, SessionWork};
 use crate::{js_error, log};
 
 /// What came of "Allow this task".
@@ -223,9 +225,37 @@ impl Engine {
         self.0.end_turn(&session);
     }
 
+    /// The text for a call that failed with the text `said`. Null unless it was refused.
     #[napi(catch_unwind)]
-    pub fn feedback(&self, execution: i64) -> Option<String> {
-        self.0.feedback(execution).map(str::to_owned)
+    pub fn explain_refusal(&mut self, execution: i64, said: String, session: SessionFacts) -> Option<String> {
+        warrant_dsh::explain_refusal(&mut self.0, execution, &said, &session.into())
+    }
+
+    /// Throws on bad config, naming the key, and then changes nothing.
+    #[napi(catch_unwind, ts_args_type = "config: Partial<AwaySettings>")]
+    pub fn configure_away(&mut self, env: Env, config: Unknown) -> napi::Result<()> {
+        self.0.configure_away(&json::copy_config(&env, Some(config))?).map_err(js_error)
+    }
+
+    /// Null is for ever.
+    #[napi(catch_unwind)]
+    pub fn ask_timeout_ms(&self, session: SessionFacts) -> Option<i64> {
+        self.0.ask_timeout_ms(&session.into()).map(u64::cast_signed)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn waiting_post(&self, ticket: i64, session: SessionFacts) -> Option<Json<Post>> {
+        self.0.waiting_post(ticket, &session.into()).map(Json)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close_turn(&mut self, session: SessionFacts) -> Option<Json<Post>> {
+        self.0.close_turn(&session.into()).map(Json)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn tend_audit(&mut self) {
+        self.0.tend_audit();
     }
 
     /// Forgets a call that has ended. `output` is the end of its result, and is left out if it failed.
@@ -244,15 +274,38 @@ impl Engine {
         self.0.stopped_calls()
     }
 
-    /// The text of `/auto-report`. Throws if the store cannot be read.
+    /// Throws if the store cannot be read.
     #[napi(catch_unwind)]
-    pub fn report(&self, session: String) -> napi::Result<String> {
-        warrant_engine::session_report(&self.0, &session).map_err(js_error)
+    pub fn report(&self, session: SessionFacts) -> napi::Result<SessionReport> {
+        let decisions = warrant_engine::SessionReport::of(&self.0, &session.id).map_err(js_error)?;
+        Ok(SessionReport(decisions.into(), self.work(session)))
+    }
+
+    /// The text of `/warrant`.
+    #[napi(catch_unwind)]
+    pub fn status(&self, session: SessionFacts, host: Json<HostFacts>, language: Json<PageLanguage>) -> String {
+        self.overview(session, host).0.text(language.0)
     }
 
     #[napi(catch_unwind)]
-    pub fn status(&self, session: SessionFacts, host: Json<HostFacts>) -> String {
+    pub fn overview(&self, session: SessionFacts, host: Json<HostFacts>) -> Json<Overview> {
         let approvals = self.1.as_ref().filter(|_| self.0.has_protected_paths());
-        status::text(&self.0, approvals, &session.into(), &host.0)
+        Json(Overview::of(&self.0, approvals, &session.into(), &host.0))
+    }
+
+    /// Throws if the store cannot be read.
+    #[napi(catch_unwind)]
+    pub fn decisions(&self, session: String, after: i64) -> napi::Result<Json<DecisionPage>> {
+        DecisionPage::of(&self.0, &session, after).map(Json).map_err(js_error)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn work(&self, session: SessionFacts) -> SessionWork {
+        SessionWork(warrant_engine::SessionWork::of(&self.0, &session.into()).into())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn end_grant(&mut self, session: String) {
+        self.0.end_grant(&session);
     }
 }

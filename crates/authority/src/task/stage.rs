@@ -37,6 +37,18 @@ impl TaskStage {
         }
     }
 
+    pub fn in_chinese(self) -> &'static str {
+        match self {
+            Self::NotStarted => "未开始",
+            Self::Running => "进行中",
+            Self::Returned => "已退回",
+            Self::Blocked => "受阻",
+            Self::Completed => "已完成",
+            Self::InReview => "等待你评审",
+            Self::Accepted => "已验收",
+        }
+    }
+
     /// What the person does next.
     pub fn next_step(self, state: State) -> &'static str {
         match self {
