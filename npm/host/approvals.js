@@ -1,4 +1,5 @@
 // Connects gate 2 to DSH's approval requests.
+import { withdrawal } from './freeze.js'
 import { contained, messageOf, warn } from './process.js'
 import { latestUserMessage, sessionFacts } from './sessions.js'
 import { snapshot } from './snapshots.js'
@@ -38,9 +39,10 @@ export function answerApprovals(ctx, gates) {
         return held ? 'allowed-once' : 'unavailable'
       }
 
+      const showCard = () => Promise.race([next(), withdrawal(ctx, engine, step.ticket, request)])
       const session = contained(ctx, 'a card has no time limit', () => sessionFacts(ctx, request.agent.session))
       if (session) notifier.asked(step.ticket, session)
-      const answer = await questions.ask(step.ticket, request, next, session ? engine.askTimeoutMs(session) : null)
+      const answer = await questions.ask(step.ticket, request, showCard, session ? engine.askTimeoutMs(session) : null)
       const waited = engine.executionOf(step.ticket)
       if (waited !== null) {
         const saving = snapshot(engine, waited, 'answered', () => sessionFacts(ctx, request.agent.session))

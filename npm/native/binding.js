@@ -25,6 +25,7 @@ export const {
   INVALID_TRANSITION,
   lifecycleActions,
   lifecycleStates,
+  listTasks,
   normalizeProviderResult,
   openTasks,
   parseV1AuthorityBlock,

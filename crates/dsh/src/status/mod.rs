@@ -118,8 +118,9 @@ fn task_health(status: &Status) -> Health {
     match &status.task {
         None => Health::row_is_off("governed-workflow-guard"),
         Some((_, TaskLookup::Governed(_, task))) => {
-            let (id, state) = (code_span(&task.authority.task_id, MAX_TASK_CHARS), task.state.into_str());
-            Health::working(words!("Task {id} is {state}.", "任务 {id} 的状态是 {state}。"))
+            let (id, stage) = (code_span(&task.authority.task_id, MAX_TASK_CHARS), task.stage());
+            let in_chinese = stage.in_chinese();
+            Health::working(words!("Task {id} is {stage}.", "任务 {id} 的状态：{in_chinese}。"))
         }
         Some((_, TaskLookup::Unauthorised(cause))) => {
             let cause = code_span(cause, MAX_TASK_CHARS);

@@ -33,7 +33,8 @@ impl Engine {
     }
 
     fn try_answered(&mut self, ticket: Ticket, answer: Answer, session: &Session) -> Answer {
-        let now = self.reader.machine.now();
+        let is_too_late = answer == Answer::Allowed && self.withdraw(ticket, session);
+        let (answer, now) = (if is_too_late { Answer::Cancelled } else { answer }, self.reader.machine.now());
         let asked = match self.pending.remove(&ticket) {
             Some(Pending::Person(asked)) => asked,
             Some(Pending::Classifier { draft, .. }) => {

@@ -61,6 +61,7 @@ impl Engine {
     pub fn finish(&mut self, execution: ExecutionId, is_completed: bool) {
         let Some(execution) = self.executions.remove(&execution) else { return };
         self.check_rules_after(&execution);
+        self.note_if_unwatched(&execution);
         if execution.call.start == Start::PersistentShell && execution.has_started() {
             // If the directory is not there, the `cd` failed.
             let is_reached = |directory: &String| is_completed && self.reader.machine.is_directory(directory);

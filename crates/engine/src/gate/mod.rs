@@ -18,3 +18,4 @@ pub(crate) mod sandbox;
 pub(crate) mod settings;
 pub(crate) mod shells;
 pub(crate) mod snapshots;
+mod tasks;

@@ -104,7 +104,7 @@ impl Engine {
     ) -> String {
         let assessment = &execution.reading.assessment;
         let refusal = match cause {
-            Cause::Task => warrant_authority::task::denial(&execution.call, &assessment.violations),
+            Cause::Task => execution.task_denial(),
             _ => wording::denial(cause, assessment, self.reader.permissions(session)),
         };
         let draft = RecordDraft::of_call(gate, session, &execution.call, assessment);

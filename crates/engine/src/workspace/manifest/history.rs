@@ -50,6 +50,12 @@ impl GitState {
         Self::read(&self.repository(workspace), workspace, &self.protected_branches)
     }
 
+    pub fn after(mut self, moves: &[MovedRef]) -> Self {
+        self.refs.retain(|name, _| moves.iter().all(|moved| moved.name != *name));
+        self.refs.extend(moves.iter().filter_map(|moved| Some((moved.name.clone(), moved.to.clone()?))));
+        self
+    }
+
     pub fn head(&self) -> Option<&str> {
         self.head.as_deref()
     }

@@ -11,6 +11,7 @@ mod frozen_rules;
 mod held;
 mod history;
 mod host_files;
+mod leftovers;
 mod scan;
 
 use std::collections::BTreeSet;
@@ -31,6 +32,7 @@ use self::content::Content;
 use self::frozen_rules::FrozenRules;
 use self::history::GitState;
 pub use self::history::MovedRef;
+use self::leftovers::{is_ignored_cache, of_submodules};
 use self::scan::{Contents, Scan};
 use crate::Runtime;
 
@@ -112,11 +114,16 @@ impl Manifest {
         let allows = |path: &BStr| allows(&path.to_str_lossy());
 
         let contents = self.scan(workspace, &allows)?;
-        let mut differing = self.differing(&contents).filter(|path| !allows(path.as_bstr())).cloned().collect();
+        let mut differing: BTreeSet<_> =
+            self.differing(&contents).filter(|path| !allows(path.as_bstr())).cloned().collect();
         let refs = match &self.history {
             Some(history) => history.review(workspace, &contents, &allows, &mut differing)?,
             None => Vec::new(),
         };
+        let now = self.history.as_ref().filter(|_| !differing.is_empty()).map(|it| it.reread(workspace)).transpose()?;
+        for path in of_submodules(now.as_ref(), workspace, &differing, &contents)? {
+            differing.remove(&path);
+        }
         Ok(Drift { paths: differing.iter().map(ToString::to_string).collect(), refs })
     }
 
@@ -147,6 +154,20 @@ impl Manifest {
         Ok(hex::encode(Sha256::digest(bytes)))
     }
 
+    pub fn has(&self, path: &str) -> bool {
+        self.contents.contains_key(path.as_bytes())
+    }
+
+    /// `prefix` ends in `/`.
+    pub fn has_files_in(&self, prefix: &str) -> bool {
+        self.contents.range(BString::from(prefix)..).next().is_some_and(|(path, _)| path.starts_with(prefix.as_bytes()))
+    }
+
+    /// As if these moves had been made before it was taken.
+    pub fn with_refs_moved(&self, moves: &[MovedRef]) -> Self {
+        Self { history: self.history.clone().map(|history| history.after(moves)), ..self.clone() }
+    }
+
     pub fn file_count(&self) -> usize {
         self.contents.len()
     }
@@ -169,7 +190,15 @@ impl Manifest {
         let ignores_case = self.ignore_files.ignores_case();
         let rules = IgnoreRules::new(ignores_case).with_outer(workspace, &self.outer_ignore_files);
         let scan = Scan { workspace, rules, tracked: Tracked::new(tracked, ignores_case), skips };
-        Ok(scan.run(|folder, prefix, inherited| self.ignore_files.in_folder(folder, prefix, inherited))?)
+        let mut contents = scan.run(|folder, prefix, inherited| {
+            let rules = self.ignore_files.in_folder(folder, prefix, inherited);
+            rules.filter(|_| prefix.is_empty() || !is_ignored_cache(folder))
+        })?;
+        let added = contents.keys().filter(|path| !self.contents.contains_key(*path)).cloned().collect();
+        for path in of_submodules(self.history.as_ref(), workspace, &added, &contents)? {
+            contents.remove(&path);
+        }
+        Ok(contents)
     }
 
     fn differing<'a>(&'a self, contents: &'a Contents) -> impl Iterator<Item = &'a BString> {
