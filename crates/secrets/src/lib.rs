@@ -10,4 +10,4 @@ mod words;
 
 pub use known::{Known, Secret};
 pub use patterns::{mask, mask_command, secrets_in};
-pub use values::{private_keys_in, values_in};
+pub use values::{Holds, private_keys_in, values_in};

@@ -40,8 +40,19 @@ static PATTERNS: Lazy<Option<Patterns>> = Lazy::new(|| {
     })
 });
 
-/// In a list of variables, as a `.env` is, a random value counts whatever its name. Elsewhere it is more often an id.
-pub fn values_in(file: &str, text: &str, lists_variables: bool) -> Vec<Secret> {
+/// What a file is for, which says how readily a value in it counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    /// As a `.env` does. A random value counts whatever its name, where elsewhere it is more often an id.
+    Variables,
+    Credentials,
+    /// Much else besides, as a shell's history or a translation named `auth.json` does. Only a random value counts.
+    Anything,
+}
+
+pub fn values_in(file: &str, text: &str, holds: Holds) -> Vec<Secret> {
+    let lists_variables = holds == Holds::Variables;
+    let is_secret = |value: &str| holds != Holds::Anything && is_secret(value);
     let Some(patterns) = PATTERNS.as_ref() else { return Vec::new() };
     let file_name = file.rsplit(['/', '\\']).next().unwrap_or_default();
     let mut found: Vec<(&str, &str)> = Vec::new();

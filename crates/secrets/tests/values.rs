@@ -1,11 +1,12 @@
 //! Which values of a credential file count as secrets. Every one here is made up.
 
-use warrant_secrets::{Known, values_in};
+use warrant_secrets::{Holds, Known, values_in};
 
 const TOKEN: &str = "q7Zk2Lw9Xp4Rt8Vb1Nm6Hs3D";
 
 fn masked(file: &str, text: &str) -> String {
-    Known::new(values_in(file, text, file.contains(".env"))).mask(text).into_owned()
+    let holds = if file == ".env" { Holds::Variables } else { Holds::Credentials };
+    Known::new(values_in(file, text, holds)).mask(text).into_owned()
 }
 
 #[test]
@@ -58,6 +59,15 @@ fn settings_and_placeholders_are_no_secrets() {
 
 #[test]
 fn a_value_is_found_with_and_without_its_escapes() {
-    let known = Known::new(values_in("secrets.json", r#"{"password": "a\"b\\c-1234"}"#, false));
+    let known = Known::new(values_in("secrets.json", r#"{"password": "a\"b\\c-1234"}"#, Holds::Credentials));
     assert_eq!(known.mask(r#"a"b\c-1234 a\"b\\c-1234"#), "[secret:password] [secret:password]");
+}
+
+#[test]
+fn in_a_file_of_anything_only_a_random_value_counts() {
+    let text =
+        format!(r#"{{"forgotPassword": "Forgot your password?", "password": "请输入密码", "token": "{TOKEN}"}}"#);
+    let values: Vec<_> =
+        values_in("auth.json", &text, Holds::Anything).into_iter().map(|secret| secret.value).collect();
+    assert_eq!(values, [TOKEN]);
 }

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use warrant_policy::bounds::{Credential, Environment, Places};
-use warrant_policy::{Context, is_dotenv};
-use warrant_secrets::{Known, Secret, values_in};
+use warrant_policy::{Context, is_credential_name, is_dotenv};
+use warrant_secrets::{Holds, Known, Secret, values_in};
 use warrant_workspace::git::{GitError, Repository};
 use warrant_workspace::read_regular;
 
@@ -18,7 +18,7 @@ use super::locked;
 use crate::{Machine, ThisMachine};
 
 const MAX_FILE_BYTES: usize = 4 << 20;
-/// A hidden folder can be a browser's whole profile.
+const MAX_FILES_OF_A_LOGIN: usize = 10;
 const MAX_FILES_IN_A_PLACE: usize = 100;
 const MAX_DEPTH_IN_A_PLACE: usize = 3;
 /// Past this, what was not found in a tracked file stays a secret.
@@ -82,12 +82,9 @@ impl SurveyJob {
         let found = work.folders.search(&workspace, self.context.protection.as_deref());
 
         let mut known = Arc::clone(&self.surveyor.newest().known);
-        if self.collects_values {
-            let own = found.credential_files.iter().map(|path| workspace.join(path));
-            let hidden = credentials.iter().filter(|it| !it.is_own).flat_map(|it| files_in(Path::new(&it.path)));
-            if work.collect(own.chain(hidden), &workspace) {
-                known = Arc::new(Known::new(work.secrets.iter().cloned()));
-            }
+        if self.collects_values && work.collect(sources(&workspace, &found.credential_files, &credentials), &workspace)
+        {
+            known = Arc::new(Known::new(work.secrets.iter().cloned()));
         }
         let survey = Survey { known, credentials, protected: found.protected, is_partial: found.is_partial };
         *locked(&self.surveyor.newest) = Arc::new(survey);
@@ -97,20 +94,37 @@ impl SurveyJob {
 /// The secrets of a workspace, for a process that looks only once. What is committed counts too.
 pub(crate) fn known_now(context: &Context, environment: &Environment) -> Known {
     let workspace = Path::new(&context.workspace);
-    let own = Folders::default().search(workspace, None).credential_files.into_iter().map(|path| workspace.join(path));
+    let own = Folders::default().search(workspace, None).credential_files;
     let credentials = Places::new(context, &ThisMachine, environment).credentials();
-    let hidden = credentials.iter().filter(|it| !it.is_own).flat_map(|it| files_in(Path::new(&it.path)));
-    Known::new(own.chain(hidden).flat_map(|path| secrets_of(&path)))
+    Known::new(sources(workspace, &own, &credentials).iter().flat_map(|(path, holds)| secrets_of(path, *holds)))
+}
+
+/// The files to take values from: the workspace's `own`, and those of the hidden places.
+fn sources(workspace: &Path, own: &[String], credentials: &[Credential]) -> Vec<(PathBuf, Holds)> {
+    let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let holds = |path: &Path, is_credential: bool| match name_of(path) {
+        name if is_dotenv(&name) => Holds::Variables,
+        name if is_credential_name(&name, false) || is_credential && !name.ends_with("history") => Holds::Credentials,
+        _ => Holds::Anything,
+    };
+    let mut files: Vec<_> = own.iter().map(|path| (workspace.join(path), holds(Path::new(path), false))).collect();
+    for place in credentials.iter().filter(|it| !it.is_own).map(|it| Path::new(&it.path)) {
+        let found = files_in(place);
+        // A large folder is a browser's profile, or the like.
+        let is_small = found.len() <= MAX_FILES_OF_A_LOGIN;
+        files.extend(found.into_iter().map(|path| (path.clone(), holds(&path, is_small))));
+    }
+    files
 }
 
 impl Work {
     /// Returns whether there is a new secret.
-    fn collect(&mut self, files: impl Iterator<Item = PathBuf>, workspace: &Path) -> bool {
+    fn collect(&mut self, files: Vec<(PathBuf, Holds)>, workspace: &Path) -> bool {
         let mut found = Vec::new();
-        for path in files {
+        for (path, holds) in files {
             let stamp = ThisMachine.stamp(&path.to_string_lossy()).unwrap_or_default();
             if self.stamps.get(&path) != Some(&stamp) {
-                found.extend(secrets_of(&path));
+                found.extend(secrets_of(&path, holds));
                 self.stamps.insert(path, stamp);
             }
         }
@@ -129,15 +143,14 @@ impl Work {
     }
 }
 
-fn secrets_of(path: &Path) -> Vec<Secret> {
+fn secrets_of(path: &Path, holds: Holds) -> Vec<Secret> {
     let Some(bytes) = read_regular(path, MAX_FILE_BYTES) else { return Vec::new() };
     // PowerShell saves a `.env` as UTF-16.
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     if text.contains('\0') {
         return Vec::new();
     }
-    let lists_variables = path.file_name().is_some_and(|name| is_dotenv(&name.to_string_lossy()));
-    values_in(&path.to_string_lossy(), &text, lists_variables)
+    values_in(&path.to_string_lossy(), &text, holds)
 }
 
 /// The path itself, or the files that are nearest to the top of a folder.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use warrant_authority::task::State;
 use warrant_policy::{Context, Cwd, Host, is_dotenv};
-use warrant_secrets::{Known, values_in};
+use warrant_secrets::{Holds, Known, values_in};
 use warrant_snapshots::{ChangeSummary, Plan, Request, Selection, Snapshots, Undone};
 
 use super::diff::{Diff, is_plain_text, may_be_shown};
@@ -96,9 +96,10 @@ impl SessionWork {
         // A credential file that the change moved is no longer where the survey looks.
         let withheld = plan.files.iter().filter(|file| !screen.shows(&file.path));
         let moved = Known::new(withheld.flat_map(|file| {
-            let lists_variables = is_dotenv(file.path.rsplit('/').next().unwrap_or_default());
+            let name = file.path.rsplit('/').next().unwrap_or_default();
+            let holds = if is_dotenv(name) { Holds::Variables } else { Holds::Credentials };
             let texts = file.texts.iter().flatten();
-            texts.flat_map(move |text| values_in(&file.path, &String::from_utf8_lossy(text), lists_variables))
+            texts.flat_map(move |text| values_in(&file.path, &String::from_utf8_lossy(text), holds))
         }));
         let diffs = plan.files.iter().enumerate().map(|(index, file)| {
             let texts = file.texts.as_ref().filter(|_| index < MAX_DIFFS);
