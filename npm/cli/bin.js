@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import process from 'node:process'
 import { main } from './main.js'
 import { Status } from './status.js'
 

@@ -37,7 +37,7 @@ proptest! {
         let mut found: Vec<_> = known.find(text.as_bytes()).into_iter().map(|(range, it)| (range.start, &it.value)).collect();
         found.sort();
         let starts = (0..text.len()).flat_map(|at| values.iter().map(move |value| (at, value)));
-        prop_assert_eq!(found, starts.filter(|(at, value)| text[*at..].starts_with(*value)).collect::<Vec<_>>());
+        prop_assert_eq!(found, starts.filter(|(at, value)| text.split_at(*at).1.starts_with(*value)).collect::<Vec<_>>());
         let masked = known.mask(&text);
         prop_assert!(!values.iter().any(|value| masked.contains(value)));
     }

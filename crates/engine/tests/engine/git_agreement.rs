@@ -59,8 +59,11 @@ impl Project {
         let listed = ["", "sub/"].into_iter().flat_map(|folder| {
             let options = "-z --no-renames --untracked-files=all --ignored --ignore-submodules";
             let listing = self.output(&format!("-C ./{folder} status {options}"));
-            let entries = listing.split_terminator('\0').filter(|entry| is_wanted(&entry[..2]));
-            entries.map(|entry| format!("{folder}{}", &entry[3..])).collect::<Vec<_>>()
+            let entries = listing.split_terminator('\0').map(|entry| entry.split_at(3));
+            entries
+                .filter(|(code, _)| is_wanted(code.trim_end()))
+                .map(|(_, path)| format!("{folder}{path}"))
+                .collect::<Vec<_>>()
         });
         listed.collect()
     }
