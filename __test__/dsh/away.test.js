@@ -73,4 +73,22 @@ describe('headless', () => {
     expect(steps[1].result).toMatch(/^Error: Nobody can be asked.*message is too long/)
     expect(posts).toMatchObject([{ event: 'refused', calls: [{ command: 'node job.cjs', cause: 'long-message' }] }])
   })
+
+  test('an https hook is reached through the proxy, and a proxy that refuses is named', async () => {
+    const address = new URL(notify).host
+    const tunnels = []
+    server.once('connect', ({ url }, socket) => {
+      tunnels.push(url)
+      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n')
+    })
+    const dsh = newDsh()
+    await dsh.addCheckout('headless')
+    dsh.patch('headless', [{ id: 'warrant', config: { notify: `https://${address}/private-topic` } }])
+    dsh.scratch.env.HTTPS_PROXY = `http://${address}`
+    const project = dsh.scratch.project()
+    const { stderr } = await dsh.headless(project, [homeDelete(project).call])
+
+    expect(tunnels).toEqual([address])
+    expect(stderr).toContain('the notify webhook failed: it could not be reached through the proxy in HTTPS_PROXY')
+  })
 })

@@ -1,5 +1,6 @@
 // Sends what the engine has for the `notify` webhook. No call, card or turn waits for it.
 import { setTimeout as sleep } from 'node:timers/promises'
+import { fetchThroughProxy, ProxyError } from '../proxy.js'
 import { contained, listen, warn } from './process.js'
 import { sessionFacts } from './sessions.js'
 
@@ -69,7 +70,8 @@ async function failureOf({ url, format, headers, body }, unloaded) {
   const timeout = AbortSignal.timeout(POST_TIMEOUT_MS)
   const signal = AbortSignal.any([unloaded, timeout])
   try {
-    const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' })
+    const send = new URL(url).protocol === 'https:' ? fetchThroughProxy : fetch
+    const response = await send(url, { method: 'POST', headers, body, signal, redirect: 'manual' })
     if (response.ok && format === 'feishu') {
       // Feishu refuses a message with the status 200.
       const code = Number(Object(await response.json()).code)
@@ -78,7 +80,9 @@ async function failureOf({ url, format, headers, body }, unloaded) {
     await response.body?.cancel()
     return response.ok ? undefined : `it answered with the status ${response.status}`
   } catch (error) {
+    if (unloaded.aborted || timeout.aborted) return 'it did not answer in time'
+    if (error instanceof ProxyError) return `it ${error.message}`
     const { name, cause } = Object(error)
-    return unloaded.aborted || timeout.aborted ? 'it did not answer in time' : (cause?.code ?? name)
+    return cause?.code ?? name
   }
 }

@@ -1,8 +1,8 @@
 // Fetches a task's authority from a GitHub Issue. The engine says what to ask for, and judges the reply.
 import { unlessAborted } from '../host/abort.js'
 import * as native from '../native/index.js'
+import { fetchThroughProxy, ProxyError } from '../proxy.js'
 import { frozen } from './frozen.js'
-import { fetchThroughProxy, ProxyError } from './github-proxy.js'
 
 /** @import { AuthorityRejected, AuthorityResult, BlockAccepted } from '../native/index.js' */
 
@@ -68,7 +68,7 @@ export class GitHubIssueAuthorityProvider {
     } catch (error) {
       if (signal?.aborted) return frozen(issue.unavailable('the request was cancelled'))
       if (deadline.signal.aborted) return frozen(issue.unavailable(`the request timed out after ${issue.timeoutMs} ms`))
-      if (error instanceof ProxyError) return frozen(issue.unavailable(`${error.message}${codeOf(error.cause)}`))
+      if (error instanceof ProxyError) return frozen(issue.unavailable(`GitHub ${error.message}${codeOf(error.cause)}`))
       return frozen(issue.unavailable(`GitHub could not be reached${codeOf(error)}`))
     } finally {
       clearTimeout(timer)

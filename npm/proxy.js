@@ -19,9 +19,11 @@ export async function fetchThroughProxy(url, init) {
   try {
     // As for curl, an address with no scheme is an HTTP proxy.
     const dispatcher = new undici.ProxyAgent(proxy.includes('://') ? proxy : `http://${proxy}`)
-    return /** @type {Response} */ (await undici.fetch(url, { .../** @type {object} */ (init), dispatcher }))
+    /** @type {unknown} undici and Node declare the same class apart */
+    const response = await undici.fetch(url, { .../** @type {object} */ (init), dispatcher })
+    return /** @type {Response} */ (response)
   } catch (cause) {
-    throw new ProxyError(`GitHub could not be reached through the proxy in ${name}`, { cause })
+    throw new ProxyError(`could not be reached through the proxy in ${name}`, { cause })
   }
 }
 
