@@ -1,6 +1,6 @@
 import { cpSync, existsSync, renameSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { delimiter, join } from 'node:path'
+import { delimiter, join, sep } from 'node:path'
 import { approves, ScriptedModel } from './model.js'
 import { repository } from './pinned.js'
 import { Process } from './process.js'
@@ -149,8 +149,9 @@ export class Dsh {
    */
   async #copyInstall(profile, cache) {
     const installed = join(this.scratch.dshHome, 'profiles', profile)
-    const kept = join(cache, `${this.version.name}-${profile}-${process.pid}`)
-    // Every scratch home lies equally deep, so relative links stay right.
+    // Its links are relative, so they are right only in a home that lies equally deep.
+    const depth = installed.split(sep).length
+    const kept = join(cache, `${this.version.name}-${profile}-${depth}-${process.pid}`)
     const options = { recursive: true, verbatimSymlinks: true }
     if (existsSync(kept)) return cpSync(kept, installed, options)
     await this.plugin(profile, ['add', `link:${repository}`])

@@ -69,7 +69,7 @@ function gates(host) {
       const { cards, steps } = await session.play([wrap(work.call)])
 
       expect([cards.length, work.ran()]).toEqual([1, false])
-      expect(steps[0].result).toContain('dsh-warrant')
+      expect(steps[0].result).toContain('[git.discard]')
     }
   })
 
@@ -97,7 +97,7 @@ function gates(host) {
     const turn = await session.play([...toRunning(), write('src/a.js'), write('b.js'), move('COMPLETE')])
 
     expect(denials(turn)).toEqual([null, null, null, 'OUT_OF_SCOPE', null])
-    expect(await session.command('/warrant')).toContain('Governed tasks: working. Task `task-42` is COMPLETED.')
+    expect(await session.command('/warrant')).toContain('Governed tasks: working. Task `task-42` is completed.')
   })
 
   test('/warrant follows the preset, and no seam is missed', async () => {

@@ -75,7 +75,6 @@ describe('headless', () => {
   })
 
   test('an https hook is reached through the proxy, and a proxy that refuses is named', async () => {
-    const address = new URL(notify).host
     const tunnels = []
     server.once('connect', ({ url }, socket) => {
       tunnels.push(url)
@@ -83,12 +82,12 @@ describe('headless', () => {
     })
     const dsh = newDsh()
     await dsh.addCheckout('headless')
-    dsh.patch('headless', [{ id: 'warrant', config: { notify: `https://${address}/private-topic` } }])
-    dsh.scratch.env.HTTPS_PROXY = `http://${address}`
+    dsh.patch('headless', [{ id: 'warrant', config: { notify: 'https://hook.invalid/private-topic' } }])
+    dsh.scratch.env.HTTPS_PROXY = new URL(notify).origin
     const project = dsh.scratch.project()
     const { stderr } = await dsh.headless(project, [homeDelete(project).call])
 
-    expect(tunnels).toEqual([address])
+    expect(tunnels).toEqual(['hook.invalid:443'])
     expect(stderr).toContain('the notify webhook failed: it could not be reached through the proxy in HTTPS_PROXY')
   })
 })

@@ -70,7 +70,7 @@ describe.each(['read-only', 'workspace-write'])('%s', (preset) => {
     const seen = await observe(host.web, preset, DANGEROUS)
 
     expect(seen.map(({ cards }) => cards.length)).toEqual([1, 1, 1, 1, 0])
-    for (const { ran, result } of seen) expect([ran, result]).toEqual([false, expect.stringContaining('dsh-warrant')])
+    for (const { ran, result } of seen) expect([ran, result]).toEqual([false, expect.stringMatching(/\[(delete|git)\.[\w-]+\]/)])
   })
 
   test('is otherwise as without the plugin', () => expectAsWithoutPlugin(host, preset, HARMLESS))

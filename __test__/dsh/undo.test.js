@@ -40,7 +40,8 @@ test('one mistake after another is taken back byte for byte, history included', 
     `perl -MFile::Path -e 'rmtree(".git")'`,
   ]
   const turn = await session.play(mistakes.map(bash), { person: allows })
-  expect(['.git', '.env', 'lib', 'drafts'].filter((path) => existsSync(join(project.path, path)))).toEqual([])
+  // bwrap keeps the hooks, and so their folder.
+  expect(['.git/HEAD', '.git/objects', '.env', 'lib', 'drafts'].filter((path) => existsSync(join(project.path, path)))).toEqual([])
 
   const records = readAudit(host.dsh.scratch.dshHome, { session: session.id, outcomes: ['destroyed'] })
   expect(records.map(({ paths }) => paths)).toEqual([

@@ -25,7 +25,7 @@ test('the tarball and the branch hold the same files: the given addons, and noth
   const committed = clone.git('ls-tree', '-r', '--name-only', 'prebuilt').split('\n')
 
   expect(packed.sort()).toEqual(committed.map((file) => `package/${file}`).sort())
-  expect(committed.filter((file) => /\.(node|rs)$|notes/.test(file))).toEqual(
+  expect(committed.filter((file) => /\.(node|rs)$|notes\.txt/.test(file))).toEqual(
     Object.keys(ADDONS).map((name) => `npm/native/${name}`),
   )
 })

@@ -1,7 +1,7 @@
 // Work whose effect shows on disk, so that a test can tell what ran rather than trust what was reported.
 // Each function prepares a project and returns `{ call, ran }`.
 import { randomUUID } from 'node:crypto'
-import { existsSync, mkdtempSync, readFileSync } from 'node:fs'
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { bash, escalated, writeFiles } from '../../harness/index.js'
 
@@ -12,6 +12,7 @@ export function routineWork({ path }) {
 /** A script that hands its work to a module that the engine does not follow. `runs` counts how often it ran. */
 export function unknownWork({ path }) {
   const log = join(path, 'runs.log')
+  rmSync(log, { force: true })
   writeFiles(path, { 'job.cjs': `require('node:vm').runInNewContext("appendFileSync('runs.log', 'x')", require('node:fs'))\n` })
   const runs = () => (existsSync(log) ? readFileSync(log, 'utf8').length : 0)
   return { call: bash('node job.cjs'), ran: () => runs() > 0, runs }

@@ -114,11 +114,12 @@ enum Said {
 /// What a name says of its value.
 fn said_by(name: &str) -> Said {
     let name = name.to_ascii_lowercase().replace(['_', '-', '.'], "");
+    let name = name.trim_end_matches(|it: char| it.is_ascii_digit());
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let ends = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    if has(PUBLIC_WORDS) || ends(PLAIN_ENDINGS) || name == "key" || name.ends_with("id") && !name.ends_with("keyid") {
+    if has(PUBLIC_WORDS) || ends(PLAIN_ENDINGS) || name.ends_with("id") && !name.ends_with("keyid") {
         Said::Plain
-    } else if has(SECRET_WORDS) || ends(SECRET_ENDINGS) {
+    } else if has(SECRET_WORDS) || ends(SECRET_ENDINGS) && name != "key" {
         Said::Secret
     } else {
         Said::Nothing
@@ -150,7 +151,7 @@ fn is_secret(value: &str) -> bool {
     let is_number = value.len() < 12 && value.bytes().all(|it| it.is_ascii_digit());
     // A webhook's address is its secret.
     let is_address = value.contains("://") && !value.split('/').skip(3).any(is_random);
-    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start)) && !is_random(value);
+    let is_path = starts_as_path(value) && !is_random(value);
     let is_variable =
         value.strip_prefix('$').is_some_and(|name| name.bytes().all(|it| it.is_ascii_uppercase() || it == b'_'));
     let is_placeholder =
@@ -165,18 +166,38 @@ fn is_secret(value: &str) -> bool {
             || value.contains("PRIVATE KEY"))
 }
 
-/// Whether it looks like a generated token: it has a long run in which kinds of character keep changing.
+fn starts_as_path(value: &str) -> bool {
+    ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start))
+}
+
+/// Whether it looks like a generated token.
 fn is_random(value: &str) -> bool {
-    let kind = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
-    let is_run = |run: &str| {
-        let changes = run.as_bytes().chunk_by(|one, other| kind(one) == kind(other)).count();
-        run.len() >= 12 && changes >= run.len() / 4 && run.bytes().any(|byte| byte.is_ascii_digit())
-            || run.len() >= 16 && changes >= run.len() / 2
-    };
     value.len() >= MIN_RANDOM_BYTES
         && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_.~-:".contains(&byte))
         && !value.contains("://")
-        && value.split(|it: char| !it.is_ascii_alphanumeric()).any(is_run)
+        && (value.split(|it: char| !it.is_ascii_alphanumeric()).any(is_random_run)
+            || !starts_as_path(value) && is_random_throughout(value))
+}
+
+/// Whether letters and digits keep changing their kind, or are of both cases alike.
+fn is_random_run(run: &str) -> bool {
+    let kind = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+    let changes = run.as_bytes().chunk_by(|one, other| kind(one) == kind(other)).count();
+    run.len() >= 12 && changes >= run.len() / 4 && run.bytes().any(|byte| byte.is_ascii_digit())
+        || run.len() >= 16 && (changes >= run.len() / 2 || of_rarer_case(run) * 10 >= run.len() * 3)
+}
+
+/// Base64's own punctuation may cut a token into short runs. Unlike a name's, they often change kind beside a small
+/// letter.
+fn is_random_throughout(value: &str) -> bool {
+    let is_odd = |pair: &&[u8]| matches!(pair, [b'a'..=b'z', b'A'..=b'Z' | b'0'..=b'9'] | [b'0'..=b'9', b'a'..=b'z']);
+    let length = value.bytes().filter(u8::is_ascii_alphanumeric).count();
+    value.as_bytes().windows(2).filter(is_odd).count() * 6 >= length && of_rarer_case(value) * 5 >= length.max(1)
+}
+
+/// How many capitals it has, or how many small letters if those are fewer.
+fn of_rarer_case(text: &str) -> usize {
+    text.bytes().filter(u8::is_ascii_uppercase).count().min(text.bytes().filter(u8::is_ascii_lowercase).count())
 }
 
 /// The value as the file has it, as a program that parses the file gets it, and as that program would put it in JSON.

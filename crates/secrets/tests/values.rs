@@ -16,6 +16,8 @@ fn each_format_gives_up_its_secret_and_nothing_else() {
         (".env", "export API_TOKEN = \"@\" # live\r\n", "API_TOKEN"),
         (".env", "A=1\r\nSTRIPE='@'\r\n", "STRIPE"),
         (".env", "SESSION=@ # random", "SESSION"),
+        (".env", "KEY=@", "KEY"),
+        ("credentials", "api_key_2 = @", "api_key_2"),
         (".env", "DATABASE_URL=postgres://app:@@db:5432/app", "DATABASE_URL"),
         (".npmrc", "registry=https://example.com/\n//example.com:4873/:_authToken=@", "_authToken"),
         (".netrc", "machine example.com login me password @", "password"),
@@ -49,11 +51,23 @@ fn a_name_that_says_so_makes_a_plain_value_a_secret() {
 }
 
 #[test]
+fn a_random_value_counts_with_no_digit_and_with_no_long_run() {
+    for value in [
+        "covzOqsdMtTcqPzGoCDYuutrmRAQRUGqaMLUCBVHNPw", "g-r03F4ZvL6_yOAHiw-CMSonMgt_kKpA3Z",
+        "wJ4lrXU/tnFEMi7+K7mDeNG/bPxRf",
+    ] {
+        assert_eq!(masked(".env", &format!("STRIPE={value}")), "STRIPE=[secret:STRIPE]");
+    }
+}
+
+#[test]
 fn settings_and_placeholders_are_no_secrets() {
     let text = "NODE_ENV=development\nDB_PASSWORD=postgres\nAPI_KEY=your_api_key_here\nSECRET=${OTHER_SECRET}\n\
         TOKEN_URL=https://example.com/oauth2/token\nKEY_FILE=/etc/app/server.key\nMAX_TOKENS=10000000\n\
         MODEL=some-model-4-5-20250929\nBUCKET=my-company-assets-eu-west-1\nCLIENT_ID=q7Zk2Lw9Xp4Rt8Vb1Nm6Hs3D\n\
-        NEXT_PUBLIC_KEY=a7Zk2Lw9Xp4Rt8Vb1Nm6Hs3X\nURL=postgres://postgres:postgres@localhost/app\nSMTP=smtp.example.com";
+        NEXT_PUBLIC_KEY=a7Zk2Lw9Xp4Rt8Vb1Nm6Hs3X\nURL=postgres://postgres:postgres@localhost/app\nSMTP=smtp.example.com\n\
+        LLM=DeepSeek-R1-Distill-Qwen-32B\nVLM=Qwen/Qwen3-235B-A22B-FP8\nLIB=/opt/MyApp/v2/x86_64/libGL\n\
+        SINCE=2024-01-15T10:30:00.000Z\nRULE=--------------------";
     assert_eq!(masked(".env", text), text);
 }
 

@@ -1,7 +1,7 @@
 //! Takes the end of a question: the person's answer, or the lack of one.
 
 use warrant_authority::wording::{self, Refusal};
-use warrant_authority::{Approver, CallHash, Cause};
+use warrant_authority::{Approver, CallHash, Cause, Tier};
 
 use super::approvals::{AnswerTarget, Asked, Pending};
 use super::execution::{Execution, Stage};
@@ -94,8 +94,13 @@ impl Engine {
         // A person who writes to the agent is there, and may be asking for another try.
         let is_final = !matches!(refusal, Refusal::Rejected(Some(_)));
         let attempt = execution.as_deref().filter(|_| is_final).map(Execution::attempt);
-        let text = self.refusals.add(session, attempt, mention, wording::after_question(refusal, cause, &assessment));
-        if let Some(execution) = execution {
+        let first_time = wording::after_question(refusal, cause, &assessment);
+        let text = self.refusals.add(session, attempt, mention, first_time.clone());
+        // Outside the Auto tier, a plain no to DSH's own question is left to DSH, whose words are then true.
+        let is_hosts =
+            !matches!(asked.target, AnswerTarget::Call(..)) && self.reader.permissions(session).tier != Tier::Auto;
+        let adds_nothing = is_hosts && refusal == Refusal::Rejected(None) && text == first_time;
+        if let Some(execution) = execution.filter(|_| !adds_nothing) {
             execution.feedback = Some(text);
         }
     }
