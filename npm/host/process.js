@@ -69,22 +69,38 @@ export function listen(ctx, name, listener) {
 }
 
 /**
- * Whether the profile has the row switched on, loaded yet or not.
+ * Those of the rows that the profile has switched on, loaded yet or not.
+ * @template {{ id: string, name: string }} Row
  * @param {Context} ctx
- * @param {{ id: string, name: string }} row
+ * @param {Row[]} rows
  */
-export function isRowEnabled(ctx, { id, name }) {
+export function enabledRows(ctx, rows) {
   const entries = [...(ctx.get('loader')?.entries() ?? [])]
-  return entries.some(({ options, disabled }) => (options.id === id || options.name === name) && !disabled)
+  // `disabled` runs the row's expression, which may search all rows, so it is read last.
+  return rows.filter(({ id, name }) => entries.some(it => (it.options.id === id || it.options.name === name) && !it.disabled))
 }
 
 /**
- * Calls `listener` after a row has been edited, disabled or removed.
+ * @param {Context} ctx
+ * @param {{ id: string, name: string }} row
+ */
+export const isRowEnabled = (ctx, row) => enabledRows(ctx, [row]).length > 0
+
+/**
+ * Calls `listener` after rows have been edited, disabled or removed. On a reload DSH announces hundreds at once.
  * @param {Context} ctx
  * @param {() => void} listener
  */
 export function onRowsChanged(ctx, listener) {
-  ctx.on('loader/partial-dispose', listener)
+  let isDue = false
+  ctx.on('loader/partial-dispose', () => {
+    if (isDue) return
+    isDue = true
+    queueMicrotask(() => {
+      isDue = false
+      contained(ctx, 'a change of rows was not followed', listener)
+    })
+  })
 }
 
 /**

@@ -1,16 +1,16 @@
 // Tells the engine which rows have loaded, and lets DSH's agent loop start once the engine says so.
-import { isRowEnabled, onRowsChanged } from './process.js'
+import { enabledRows, onRowsChanged } from './process.js'
 
 /** @import { Engine, Row } from '../native/index.js' */
 /** @import { Context, Dispose } from './types.js' */
 
-/** @type {Record<Row, { id: string, name: string }>} */
-const ROWS = {
-  autoTier: { id: 'auto-approve', name: 'dsh-warrant/auto-approve' },
-  authority: { id: 'governed-workflow', name: 'dsh-warrant/governance' },
-  guard: { id: 'governed-workflow-guard', name: 'dsh-warrant/guard-service' },
-  approvals: { id: 'hook-dsh-workspace-approve', name: 'dsh-warrant/workspace-approve' },
-}
+/** @type {{ row: Row, id: string, name: string }[]} */
+const ROWS = [
+  { row: 'autoTier', id: 'auto-approve', name: 'dsh-warrant/auto-approve' },
+  { row: 'authority', id: 'governed-workflow', name: 'dsh-warrant/governance' },
+  { row: 'guard', id: 'governed-workflow-guard', name: 'dsh-warrant/guard-service' },
+  { row: 'approvals', id: 'hook-dsh-workspace-approve', name: 'dsh-warrant/workspace-approve' },
+]
 
 /**
  * @param {Context} ctx
@@ -29,7 +29,7 @@ export function rowTracker(ctx, engine) {
     ctx.provide(service, true)
   }
   const update = () => {
-    const enabled = /** @type {Row[]} */ (Object.keys(ROWS)).filter(row => isRowEnabled(ctx, ROWS[row]))
+    const enabled = enabledRows(ctx, ROWS).map(({ row }) => row)
     const { tier, tasks } = engine.followRows([...loaded], enabled)
     if (tasks) provideOnce('warrantTasksReady')
     if (tier) provideOnce('warrantReady')
