@@ -61,6 +61,7 @@ try {
   await session.play([escalated(bash('git status')), bash('rm -rf drafts')], { prompt: PROMPT })
   const page = await openPage(browser, web, session, { viewport: { width: 1280, height: 800 }, deviceScaleFactor: 1.5 })
   await page.locator('.warrant-mark[data-state]').click()
+  await page.getByRole('tab', { name: 'Timeline' }).click()
   await page.getByRole('button', { name: 'Show diff' }).click()
   await page.locator('dialog del').first().waitFor()
   const path = join(repository, 'docs/images/panel-en-light.png')

@@ -29,7 +29,7 @@ fn attempt(host: &mut Host, command: &str, answer: Answer) -> (bool, String) {
     if is_asked {
         _ = host.answer(step, answer);
     }
-    let told = explain_refusal(&mut host.engine, call.execution, HOST_SAYS, &host.session).unwrap();
+    let told = explain_refusal(&mut host.engine, call.execution, HOST_SAYS, &host.session).unwrap_or_default();
     host.engine.finish(call.execution, false);
     (is_asked, told)
 }
@@ -120,6 +120,15 @@ fn different_inline_code_and_different_routine_work_are_not_retries() {
             assert!(is_asked && !told.contains("Stop trying"), "{command}: {told}");
         }
     }
+}
+
+#[test]
+fn outside_the_tier_a_plain_no_is_left_to_the_host_until_it_is_retried() {
+    let mut host = Host::new();
+    host.session.preset = Preset::Named("workspace-write".to_owned());
+    assert_eq!(attempt(&mut host, "touch a", Answer::Rejected).1, "");
+    assert!(attempt(&mut host, "touch a", Answer::Rejected).1.contains("Stop trying"));
+    assert!(attempt(&mut host, "touch b", Answer::TimedOut).1.contains("Nobody answered"));
 }
 
 #[test]
