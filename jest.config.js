@@ -1,4 +1,5 @@
 import { globSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
 import { DSH_0_1, DSH_0_1_ON_BWRAP, DSH_0_2 } from './harness/versions.js'
 
 const ON_BOTH = ['browser', 'contract', 'dsh', 'sandbox']
@@ -39,8 +40,8 @@ export default {
   ],
   globalSetup: './__test__/support/run-cache.js',
   testSequencer: './__test__/support/longest-first.js',
-  // Jest would leave one core idle, though it only waits for its workers.
-  maxWorkers: '100%',
+  // A worker often waits, for a timeout or a browser, so there is one more than there are cores.
+  maxWorkers: availableParallelism() + 1,
   // Generous, because a test may boot DSH on a busy machine.
   testTimeout: 120_000,
 }

@@ -1,7 +1,7 @@
 // Photographs two cards, in both languages and both themes, and the panel. Chinese needs a CJK font on the machine.
 import { join } from 'node:path'
 import { launchBrowser, openPage } from '../harness/browser.js'
-import { bash, Dsh, escalated, says, tool, writeFiles } from '../harness/index.js'
+import { bash, Dsh, escalated, says, Scratch, tool, writeFiles } from '../harness/index.js'
 import { repository } from '../harness/pinned.js'
 import { createProject, PROMPT } from './task.js'
 
@@ -32,7 +32,8 @@ const CARDS = [
 const MARGIN = 8
 
 const browser = await launchBrowser()
-const dsh = new Dsh()
+// In /tmp, which the sandbox opens, the mark would warn that nothing can be hidden.
+const dsh = new Dsh(undefined, new Scratch('/var/tmp'))
 try {
   await dsh.addCheckout('web')
   const web = await dsh.web()
