@@ -33,3 +33,24 @@ fn long_input_to_an_unlisted_program_is_data() {
     let settings = "NAME=value\n".repeat(40_000);
     assert_eq!(assess(&format!("acme import <<'END'\n{settings}END")).risk(), Unknown);
 }
+
+#[test]
+fn a_command_that_unread_code_quotes_to_a_shell_is_searched_for_danger() {
+    let dangerous = [
+        r#"perl -e 'system("rm -rf ~/Documents")'"#,
+        r#"perl -e 'system "git push --force origin $branch"'"#,
+        "ruby -e 'puts `git reset --hard`'",
+        "ruby <<'END'\nputs 1\nsystem('git clean -fdx')\nEND",
+        r#"php -r 'echo shell_exec("cat ~/.ssh/id_rsa");'"#,
+        r#"lua -e 'os.execute("terraform destroy")'"#,
+    ];
+    let unknown = [
+        r#"perl -e 'system("ls")'"#,
+        r#"perl -e 'system("rm -rf ./$name")'"#,
+        r#"ruby -e 'system("rm -rf /" + folder)'"#,
+        r#"ruby -e 'puts "git reset --hard"'"#,
+        "perl -pi -e 's/`git reset --hard`/undo/' README.md",
+    ];
+    Disk::with(&[]).expect(Dangerous, &dangerous);
+    Disk::with(&[]).expect(Unknown, &unknown);
+}

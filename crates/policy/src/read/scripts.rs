@@ -78,6 +78,7 @@ impl Walker<'_> {
             Language::Code(runtime) => self.read_program(runtime, code, arguments, false, state),
             Language::Other => {
                 self.unread_text(code, state);
+                programs::foreign_code(self, code, state);
                 if code.taint.downloaded {
                     self.check_readable(code);
                 }

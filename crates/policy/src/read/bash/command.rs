@@ -1,6 +1,6 @@
 //! One simple command: its assignments, its redirects, and what its first word names.
 
-use warrant_shell::{Assigned, Assignment, Command, Node, Part, Redirect, RedirectKind, Word};
+use warrant_shell::{Assigned, Assignment, Command, Node, Part, Redirect, RedirectKind, Span, Word};
 
 use super::builtins::builtin_or_program;
 use super::control::{call, node, pass_on};
@@ -116,7 +116,10 @@ pub fn redirected(walker: &mut Walker, body: &Node, redirects: &[Redirect], mut 
                 if redirect.kind == RedirectKind::ReadWrite {
                     walker.write(&target, false, &Value::unknown(target.span), &state);
                 }
+                let words = plain_words(body, target.span, &state).filter(|_| is_standard(0)).unwrap_or_default();
+                let outer = std::mem::replace(&mut walker.disk.shown, programs::shown_of_input(&words));
                 let taint = walker.access(&target, Access::Read { tree: false }, &state);
+                walker.disk.shown = outer;
                 let content = Value { taint, ..Value::unknown(target.span) };
                 let stream = match target.text.strip_prefix(PROCESS_PATH) {
                     Some(text) => Stream::of(Value { pattern: text.contains("**/"), ..target.with(text) }),
@@ -178,6 +181,18 @@ pub fn redirected(walker: &mut Walker, body: &Node, redirects: &[Redirect], mut 
         ends.join(Scenarios::one(start, status));
     }
     ends
+}
+
+/// The words of a simple command that names no function, if no expansion can change them.
+fn plain_words(body: &Node, span: Span, state: &State) -> Option<Vec<Value>> {
+    let Node::Command(command) = body else { return None };
+    let plain = |part: &Part| match part {
+        Part::Text { text, quoted } if *quoted || !text.contains(['*', '?', '[', '{', '~']) => Some(text.clone()),
+        _ => None,
+    };
+    let value = |word: &Word| Some(Value::new(word.parts.iter().map(plain).collect::<Option<String>>()?, span));
+    let words: Vec<_> = command.words.iter().map(value).collect::<Option<_>>()?;
+    (!state.functions.contains_key(&words.first()?.text)).then_some(words)
 }
 
 /// `> file` with nothing to write destroys the content, as `truncate` does.

@@ -64,14 +64,33 @@ impl Reader<'_, '_, '_> {
     }
 
     fn fetch(&mut self, call: &Call, state: &State) -> Taint {
-        let urls = self.texts(&call.given(Role::Url));
+        let urls = self.texts(&[call.given(Role::Url), call.given(Role::DeleteUrl)].concat());
         programs::check_secrets(self.walker, &urls);
         for url in &urls {
             if url.text.starts_with(UNKNOWN) { self.unread(call.known.name) } else { self.walker.fetch(url, state) }
         }
+        self.delete_remotely(call, &urls);
         let sent: Possible = call.given(Role::Send).into_iter().filter(|it| !it.is_null()).collect();
         self.texts(&sent).iter().for_each(|data| self.walker.send(&data.with(call.known.name)));
         Taint { downloaded: !urls.is_empty(), ..Taint::default() }
+    }
+
+    fn delete_remotely(&mut self, call: &Call, urls: &[Value]) {
+        let methods = call.given(Role::Method);
+        let is = |method: &Thing, name| method.exact().is_some_and(|it| it.eq_ignore_ascii_case(name));
+        if !methods.iter().all(|it| is(it, "GET")) {
+            self.unread(call.known.name);
+        }
+        if call.given(Role::DeleteUrl).is_empty() && !methods.iter().any(|it| is(it, "DELETE")) {
+            return;
+        }
+        // A computed host may be this machine, and a bare path is relative to one that is not seen.
+        let has_host = |url: &&Value| url.text.split_once("://").is_some_and(|(_, rest)| !rest.starts_with(UNKNOWN));
+        for url in urls.iter().filter(has_host) {
+            if programs::is_remote_delete(self.walker, &url.text) {
+                self.walker.report(&rules::REMOTE_DELETE, &url.text);
+            }
+        }
     }
 
     fn use_files(&mut self, call: &Call, mut taint: Taint, state: &State) -> Taint {

@@ -156,6 +156,8 @@ pub enum Role {
     Operand,
     Chdir,
     Url,
+    DeleteUrl,
+    Method,
     Send,
     Shell,
     Program,

@@ -20,11 +20,14 @@ pub use binding::Passed;
 use entry::Entry;
 pub use entry::{Prints, Rating, Role, Words};
 use foldhash::HashMap;
+pub use guess::foreign_code;
 use once_cell::sync::{Lazy, OnceCell};
 pub use program::{
     SOME_PATHS, check_own_script, check_secrets, known_program, program, read_invocation, unexplained_paths,
 };
+pub use requests::is_remote_delete;
 pub use roles::apply;
+pub use showing::shown_of_input;
 pub use wrapping::forward;
 
 use crate::wildcard;

@@ -225,7 +225,7 @@ fn effects(walker: &mut Walker, call: &Invocation, state: &mut State) -> Taint {
     content.span = walker.here;
     call.words.iter().for_each(|word| content.taint |= word.taint);
     content.taint.downloaded |= does(Trait::Queries) || does(Trait::Sends);
-    let outer = std::mem::replace(&mut walker.disk.shown, showing::shown_by(call, does(Trait::ShowsNothing)));
+    let outer = std::mem::replace(&mut walker.disk.shown, showing::shown_by(call));
     pairing::arguments(walker, call, &mut content, state);
     walker.disk.shown = outer;
     // Code that an operand gives takes the place of code on standard input.

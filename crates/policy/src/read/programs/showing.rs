@@ -1,16 +1,23 @@
 //! How much a call shows of the files that it reads. `cut -d= -f1 .env` lists the names, and no secret.
 
-use super::Invocation;
+use super::entry::Trait;
+use super::{Invocation, knows};
 use crate::disk::Shown;
+use crate::value::Value;
 
 /// Pieces of a pattern that match no `=`.
 const NAME_PATTERNS: &[&str] = &["[^=]", "[^#=]", "[^=#]", "A-Z", "a-z", "0-9", "\\w"];
 
-/// `shows_nothing` is what the call's entry says.
-pub fn shown_by(call: &Invocation, shows_nothing: bool) -> Shown {
+/// For a file that is redirected to the command `words`.
+pub fn shown_of_input(words: &[Value]) -> Shown {
+    let known = words.split_first().filter(|(name, _)| knows(&name.text));
+    known.map_or(Shown::All, |(name, arguments)| shown_by(&Invocation::parse(&name.text, arguments)))
+}
+
+pub fn shown_by(call: &Invocation) -> Shown {
     match () {
         _ if !call.unexplained.is_empty() => Shown::All,
-        _ if shows_nothing || lists_keys(call) => Shown::Nothing,
+        _ if call.does(Trait::ShowsNothing) || lists_keys(call) => Shown::Nothing,
         _ if shows_only_names(call) => Shown::Names,
         _ => Shown::All,
     }

@@ -111,7 +111,7 @@ fn is_program(word: &str) -> bool {
     !word.starts_with('-') && (knows(name) || knows(&Dialect::Windows.key(name)))
 }
 
-fn text(walker: &mut Walker, code: &Value, is_announced: bool, state: &State) {
+pub fn text(walker: &mut Walker, code: &Value, is_announced: bool, state: &State) {
     if !is_announced && code.text.len() > MAX_UNANNOUNCED_BYTES {
         return;
     }

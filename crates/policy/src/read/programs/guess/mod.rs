@@ -1,9 +1,11 @@
 //! Danger that shows in the arguments of a program which the catalogue does not describe. No list of programs is ever
 //! whole. A guess can only make a call dangerous, and never makes one routine.
 
+mod foreign;
 mod handed;
 mod verbs;
 
+pub use foreign::foreign_code;
 use handed::Start;
 pub use verbs::names_rehearsal_stage;
 
