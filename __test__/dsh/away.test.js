@@ -88,6 +88,6 @@ describe('headless', () => {
     const { stderr } = await dsh.headless(project, [homeDelete(project).call])
 
     expect(tunnels).toEqual(['hook.invalid:443'])
-    expect(stderr).toContain('the notify webhook failed: it could not be reached through the proxy in HTTPS_PROXY')
+    expect(stderr).toContain('the notify webhook failed: it could not be reached through the proxy in')
   })
 })

@@ -1,19 +1,20 @@
-import { appendFileSync, readFileSync, symlinkSync } from 'node:fs'
+import { appendFileSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { AUTO_TIER, escalated, Scratch } from '../../harness/index.js'
 import { repository } from '../../harness/pinned.js'
+import { targetDirectory } from '../../scripts/lib/addon.js'
 import { decisions, hostPerTest } from '../support/hosts.js'
 import { gitUrl, hideRust, release, run, snapshot } from '../support/package.js'
 import { routineWork } from '../support/work.js'
 
-/** Enough for a first release build on a small machine. */
-const COMPILE_TIMEOUT_MS = 30 * 60_000
+const COMPILE_TIMEOUT_MS = 15 * 60_000
 
 /** Optimising is most of an install's time, and none of what can go wrong with it. */
 const UNOPTIMISED = `
-[profile.release]
-opt-level = 0
-package = { libsqlite3-sys.opt-level = 0, zstd-sys.opt-level = 0 }
+[profile.dev.package]
+warrant-policy.opt-level = 0
+warrant-secrets.opt-level = 0
+warrant-shell.opt-level = 0
 `
 
 const newDsh = hostPerTest()
@@ -77,10 +78,13 @@ test(
     const dsh = newDsh()
     const { path, git } = snapshot(dsh.scratch)
     appendFileSync(join(path, '.cargo/config.toml'), UNOPTIMISED)
+    const manifest = JSON.parse(readFileSync(join(path, 'package.json'), 'utf8'))
+    manifest.scripts.prepare += ' --profile=dev'
+    writeFileSync(join(path, 'package.json'), JSON.stringify(manifest))
     git('commit', '--quiet', '--all', '--message=Build quickly')
     const url = `${gitUrl(path)}#${git('rev-parse', 'HEAD')}`
-    // Kept between runs, so that only our own crates are compiled again.
-    const env = { CARGO_TARGET_DIR: join(repository, 'target/git-install') }
+    // The dependencies are already there, so only our own crates are compiled.
+    const env = { CARGO_TARGET_DIR: targetDirectory() }
     await dsh.plugin('web', ['add', url, `--allow-build=dsh-warrant@${url}`], env)
 
     expect(await playRoutineEscalation(dsh)).toEqual(APPROVED)
