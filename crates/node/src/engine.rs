@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use napi::Env;
-use napi::bindgen_prelude::{FunctionRef, Unknown};
+use napi::bindgen_prelude::{FunctionRef, Unknown, Utf16String};
 use napi_derive::napi;
 use warrant_dsh::status::{HostFacts, Overview, Seam};
 use warrant_dsh::{RUNTIME, sandbox};
@@ -19,6 +19,7 @@ use crate::host::{CallFacts, SessionFacts};
 use crate::job::Job;
 use crate::json::{self, Json};
 use crate::panel::{SessionReport, SessionWork};
+use crate::text;
 use crate::{js_error, log};
 
 /// What came of "Allow this task".
@@ -150,8 +151,13 @@ impl Engine {
 
     /// Null if there is nothing to mask.
     #[napi(catch_unwind)]
-    pub fn mask(&self, execution: i64, text: String, workspace: String) -> Option<String> {
-        if let Cow::Owned(masked) = self.0.mask(execution, &text, &workspace) { Some(masked) } else { None }
+    pub fn mask(&self, execution: i64, text: Utf16String, workspace: String) -> Option<Utf16String> {
+        let text = text::from_utf16(&text);
+        if let Cow::Owned(masked) = self.0.mask(execution, &text, &workspace) {
+            Some(text::to_utf16(&masked).into())
+        } else {
+            None
+        }
     }
 
     #[napi(catch_unwind)]

@@ -86,7 +86,7 @@ impl Known {
     /// A value stays if any of the files that hold it `is_shown`.
     pub fn mask_unless<'t>(&self, text: &'t str, is_shown: impl Fn(&str) -> bool) -> Cow<'t, str> {
         let found = self.find(text.as_bytes());
-        let (mut masked, mut copied) = (String::new(), 0);
+        let (mut masked, mut copied) = (String::with_capacity(if found.is_empty() { 0 } else { text.len() }), 0);
         for same in found.chunk_by(|(one, _), (other, _)| one == other) {
             let Some((range, secret)) = same.first() else { continue };
             if range.end > copied && !same.iter().any(|(_, secret)| is_shown(&secret.file)) {

@@ -3,8 +3,8 @@
 /** Controls, format and unassigned characters, and whatever draws as nothing or passes for a plain space. */
 const HIDDEN = /[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]--[ ]]/gv
 
-/** Joiners and variation selectors are in order inside a real emoji. */
-const EMOJI_OR_HIDDEN = new RegExp(`(\\p{RGI_Emoji})|${HIDDEN.source}`, 'gv')
+/** @type {RegExp | undefined} made when it is first needed, as that takes longer than most commands run */
+let emojiOrHidden
 
 const TAB = '    '
 
@@ -14,9 +14,12 @@ const TAB = '    '
  * @param {string} text
  */
 export function visible(text) {
+  if (text.search(HIDDEN) < 0) return text
+  // Joiners and variation selectors are in order inside a real emoji.
+  emojiOrHidden ??= new RegExp(`(\\p{RGI_Emoji})|${HIDDEN.source}`, 'gv')
   return text
     .replaceAll('\t', TAB)
-    .replace(EMOJI_OR_HIDDEN, (match, emoji) => emoji ?? `<U+${hex(match.codePointAt(0) ?? 0).toUpperCase()}>`)
+    .replace(emojiOrHidden, (match, emoji) => emoji ?? `<U+${hex(match.codePointAt(0) ?? 0).toUpperCase()}>`)
 }
 
 /**
