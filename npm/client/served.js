@@ -31,10 +31,12 @@ var import_react17 = require("react");
 
 // npm/cli/text/visible.js
 var HIDDEN = /[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]--[ ]]/gv;
-var EMOJI_OR_HIDDEN = new RegExp(`(\\p{RGI_Emoji})|${HIDDEN.source}`, "gv");
+var emojiOrHidden;
 var TAB = "    ";
 function visible(text) {
-  return text.replaceAll("	", TAB).replace(EMOJI_OR_HIDDEN, (match, emoji) => emoji ?? `<U+${hex(match.codePointAt(0) ?? 0).toUpperCase()}>`);
+  if (text.search(HIDDEN) < 0) return text;
+  emojiOrHidden ??= new RegExp(`(\\p{RGI_Emoji})|${HIDDEN.source}`, "gv");
+  return text.replaceAll("	", TAB).replace(emojiOrHidden, (match, emoji) => emoji ?? `<U+${hex(match.codePointAt(0) ?? 0).toUpperCase()}>`);
 }
 var hex = (code) => code.toString(16).padStart(4, "0");
 
