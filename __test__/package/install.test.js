@@ -1,7 +1,8 @@
-import { appendFileSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { appendFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { AUTO_TIER, escalated, Scratch } from '../../harness/index.js'
 import { repository } from '../../harness/pinned.js'
+import { hiderPath } from '../../npm/native/load.js'
 import { targetDirectory } from '../../scripts/lib/addon.js'
 import { decisions, hostPerTest } from '../support/hosts.js'
 import { gitUrl, hideRust, release, run, snapshot } from '../support/package.js'
@@ -29,6 +30,12 @@ async function playRoutineEscalation(dsh) {
   return { cards: cards.length, ran: work.ran(), decisions: decisions(dsh, steps) }
 }
 
+/** A package manager may drop a file's mode, and Landlock would then hide nothing. */
+function expectHiderToRun({ scratch }) {
+  const hider = join(scratch.dshHome, 'profiles/web/node_modules/dsh-warrant/npm/native', basename(hiderPath))
+  if (process.platform === 'linux') expect(statSync(hider).mode & 0o100).toBe(0o100)
+}
+
 const APPROVED = { cards: 0, ran: true, decisions: ['allowed by rule'] }
 
 describe('with no Rust', () => {
@@ -54,11 +61,13 @@ describe('with no Rust', () => {
   ])('the prebuilt %s installs with no build permission, and approves a routine escalation', async (_, ref) => {
     await dsh.plugin('web', ['add', `${gitUrl(clone.path)}#${ref()}`])
 
+    expectHiderToRun(dsh)
     expect(await playRoutineEscalation(dsh)).toEqual(APPROVED)
   })
 
   test('the tarball installs, approves a routine escalation, brings the command and can be removed', async () => {
     await dsh.plugin('web', ['add', released.tarball])
+    expectHiderToRun(dsh)
     expect(await playRoutineEscalation(dsh)).toEqual(APPROVED)
 
     const link = join(dsh.scratch.home, 'dsh-warrant')
@@ -87,6 +96,7 @@ test(
     const env = { CARGO_TARGET_DIR: targetDirectory() }
     await dsh.plugin('web', ['add', url, `--allow-build=dsh-warrant@${url}`], env)
 
+    expectHiderToRun(dsh)
     expect(await playRoutineEscalation(dsh)).toEqual(APPROVED)
   },
   COMPILE_TIMEOUT_MS,
