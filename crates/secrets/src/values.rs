@@ -114,12 +114,13 @@ enum Said {
 /// What a name says of its value.
 fn said_by(name: &str) -> Said {
     let name = name.to_ascii_lowercase().replace(['_', '-', '.'], "");
-    let name = name.trim_end_matches(|it: char| it.is_ascii_digit());
+    // `API_KEY_2` is a key, but `TOKEN_USER1` is no user's name.
+    let unnumbered = name.trim_end_matches(|it: char| it.is_ascii_digit());
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let ends = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    if has(PUBLIC_WORDS) || ends(PLAIN_ENDINGS) || name.ends_with("id") && !name.ends_with("keyid") {
+    let ends = |name: &str, endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    if has(PUBLIC_WORDS) || ends(&name, PLAIN_ENDINGS) || name.ends_with("id") && !name.ends_with("keyid") {
         Said::Plain
-    } else if has(SECRET_WORDS) || ends(SECRET_ENDINGS) && name != "key" {
+    } else if has(SECRET_WORDS) || ends(unnumbered, SECRET_ENDINGS) && unnumbered != "key" {
         Said::Secret
     } else {
         Said::Nothing

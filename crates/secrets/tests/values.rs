@@ -17,6 +17,8 @@ fn each_format_gives_up_its_secret_and_nothing_else() {
         (".env", "A=1\r\nSTRIPE='@'\r\n", "STRIPE"),
         (".env", "SESSION=@ # random", "SESSION"),
         (".env", "KEY=@", "KEY"),
+        (".env", "API_TOKEN_USER1=@", "API_TOKEN_USER1"),
+        (".env", "HMAC_SECRET_SHA256=@", "HMAC_SECRET_SHA256"),
         ("credentials", "api_key_2 = @", "api_key_2"),
         (".env", "DATABASE_URL=postgres://app:@@db:5432/app", "DATABASE_URL"),
         (".npmrc", "registry=https://example.com/\n//example.com:4873/:_authToken=@", "_authToken"),
