@@ -214,7 +214,8 @@ impl Repository {
         read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
     ) -> Result<T, GitError> {
         let failed = |problem: String| GitError { command: name, problem };
-        let mut child = self.command().arg(name).args(arguments).spawn().map_err(|error| failed(error.to_string()))?;
+        let started = self.command().and_then(|mut git| git.arg(name).args(arguments).spawn());
+        let mut child = started.map_err(|error| failed(error.to_string()))?;
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -254,17 +255,21 @@ impl Repository {
         }
     }
 
-    fn command(&self) -> Command {
-        let mut git = Command::new("git");
+    fn command(&self) -> io::Result<Command> {
+        // `npx` puts the project's own programs first on the path.
+        let path = env::var_os("PATH").unwrap_or_default();
+        let trusted = env::split_paths(&path).filter(|folder| folder.is_absolute() && !self.holds_programs(folder));
+        let path = env::join_paths(trusted).unwrap_or_default();
+        // Given only a name and another path, the standard library would fork, and so copy the whole host.
+        let found = which::which_in_global(format!("git{}", env::consts::EXE_SUFFIX), Some(&path));
+        let program = found.into_iter().flatten().find(|program| program.is_absolute());
+        let mut git = Command::new(program.ok_or_else(|| io::Error::other("git is not on the PATH"))?);
         for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
             if !KEPT_VARIABLES.iter().any(|kept| name == *kept) {
                 git.env_remove(name);
             }
         }
-        // `npx` puts the project's own programs first on the path.
-        let path = env::var_os("PATH").unwrap_or_default();
-        let trusted = env::split_paths(&path).filter(|folder| folder.is_absolute() && !self.holds_programs(folder));
-        git.env("PATH", env::join_paths(trusted).unwrap_or_default())
+        git.env("PATH", &path)
             // A partial clone would fetch what it lacks, with the transport that its config names.
             .envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", ""), ("GIT_OPTIONAL_LOCKS", "0")])
             .env("GIT_DIR", self.root.join(".git"))
@@ -276,7 +281,7 @@ impl Repository {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        git
+        Ok(git)
     }
 
     fn holds_programs(&self, folder: &Path) -> bool {
