@@ -23,6 +23,7 @@ fn words_match_those_of_bash() {
     let samples = [
         r#"\*b\ c\~ x\$y "q\$z\n\"" 'a'\''b' "" '' a""b"#,
         r#"$'a\x41\n' $'\162\155' $'a\0b' $'\u0072m' $'\'' $"x" "a\\" \\ "$" a$ "a$" "\`""#,
+        r#"]a ]]b "\$" "a$ b$'" "\a\\\"" a\'b"#,
         "a\\\nb \"c\\\nd\" 'e\\\nf'",
         r#"{a,b}c {a,{b,c}}d {a} {} a{,b} {1..3} {03..1} {a..e..2} \{a,b} '{a,b}' {"a b",c} {a,b}{c,d} {{a,b}"#,
         r#"a#b "it's" 'say "x"' é"中"文 a=b --x="y z" "a|b" \"a\" a\;b"#,
@@ -129,5 +130,22 @@ fn limits_are_named() {
     assert_eq!(parse(&format!("echo {}", "{a,b}".repeat(30))), Err(Limit::Expansion));
     assert_eq!(parse(&format!("{}:", ":&&".repeat(300_000))), Err(Limit::Expansion));
     assert_eq!(parse(&"(${".repeat(60_000)), Err(Limit::Expansion));
-    assert_eq!(parse_bash("ls", &Deadline::after(Duration::ZERO)), Err(Limit::Time));
+    assert_eq!(parse_bash("(ls)", &Deadline::after(Duration::ZERO)), Err(Limit::Time));
+}
+
+#[test]
+fn a_command_ends_before_the_operator_that_follows_it() {
+    fn commands<'t>(node: &Node, text: &'t str) -> Vec<&'t str> {
+        match node {
+            Node::Command(command) => vec![text.get(command.span.start..command.span.end).unwrap()],
+            Node::Redirected { body, .. } | Node::Subshell(body) | Node::Background(body) => commands(body, text),
+            Node::Sequence(nodes) | Node::Pipeline(nodes) => nodes.iter().flat_map(|it| commands(it, text)).collect(),
+            Node::Chain(links) => links.iter().flat_map(|(_, it)| commands(it, text)).collect(),
+            other => panic!("{other:?}"),
+        }
+    }
+    let plain = "a 1 && b 2>&1 | c=3 d; exit\ne # note";
+    assert_eq!(commands(&parse(plain).unwrap(), plain), ["a 1", "b 2>&1", "c=3 d", "exit", "e"]);
+    let other = "(a {1,2} || export b=2) & c \\; ;";
+    assert_eq!(commands(&parse(other).unwrap(), other), ["a {1,2}", "export b=2", "c \\;"]);
 }

@@ -134,3 +134,14 @@ fn parts_of(atoms: &[Atom]) -> Vec<Part> {
     }
     parts
 }
+
+/// `text` with something harmless before each word that starts with a brace or with `]`, and goes on after that.
+pub(super) fn kept_whole(text: &str) -> String {
+    let goes_on = |word: &str| word.trim_start_matches(['{', '}', ']']).starts_with(|it| !" \t\n;&|)".contains(it));
+    let prefix = |word: &str| match word.chars().next().filter(|_| goes_on(word)) {
+        Some('{') => "\"\"",
+        Some('}' | ']') => "\\",
+        _ => "",
+    };
+    text.split_inclusive(' ').flat_map(|word| [prefix(word), word]).collect()
+}

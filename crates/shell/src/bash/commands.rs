@@ -3,7 +3,7 @@
 use shuck_ast as ast;
 
 use super::Source;
-use crate::{Assigned, Assignment, Command, Modifier, Node, Part, Redirect, RedirectKind, RunsIf, Word};
+use crate::{Assigned, Assignment, Command, Modifier, Node, Part, Redirect, RunsIf, Span, Word};
 
 impl Source<'_> {
     pub(super) fn sequence(self, sequence: &ast::StmtSeq) -> Node {
@@ -12,8 +12,11 @@ impl Source<'_> {
 
     fn statement(self, statement: &ast::Stmt) -> Node {
         let mut node = self.command(statement);
+        let redirects: Vec<_> = statement.redirects.iter().flat_map(|redirect| self.redirects(redirect)).collect();
+        if let Node::Command(command) = &mut node {
+            command.span.end = end_of(command, &redirects);
+        }
         if !statement.redirects.is_empty() {
-            let redirects = statement.redirects.iter().flat_map(|redirect| self.redirects(redirect)).collect();
             node = Node::Redirected { body: Box::new(node), redirects };
         }
         if statement.negated {
@@ -29,8 +32,11 @@ impl Source<'_> {
         match &statement.command {
             ast::Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| name.span.start != name.span.end);
-                let words = self.words(name.into_iter().chain(&simple.args));
-                self.simple(&simple.assignments, words, Vec::new(), simple.span)
+                let all = || name.into_iter().chain(&simple.args);
+                let is_stray = |word: &ast::Word| statement.redirects.iter().any(|it| self.belongs_to(word, it));
+                let words = self.words(all().filter(|word| !is_stray(word)));
+                let node = self.simple(&simple.assignments, words, Vec::new(), simple.span);
+                if all().any(is_stray) { self.unparsed(simple.span, vec![node]) } else { node }
             }
             ast::Command::Builtin(builtin) => self.jump(builtin),
             ast::Command::Decl(declaration) => self.declaration(declaration),
@@ -69,7 +75,12 @@ impl Source<'_> {
             ast::BuiltinCommand::Exit(it) => ("exit", &it.code, &it.extra_args, &it.assignments, it.span),
         };
         let arguments = first.iter().chain(rest).map(|word| self.word(word));
-        self.simple(prefix, std::iter::once(self.keyword(name, span)).chain(arguments).collect(), Vec::new(), span)
+        // The parser keeps no place for the name itself.
+        let Span { start, end } = self.span(span);
+        let is_first = self.stands_at.is_none() && self.slice(span).is_some_and(|raw| raw.starts_with(name));
+        let place = Span { start, end: if is_first { start + name.len() } else { end } };
+        let program = Word::of(Part::Text { text: name.to_owned(), quoted: false }, place);
+        self.simple(prefix, std::iter::once(program).chain(arguments).collect(), Vec::new(), span)
     }
 
     fn declaration(self, declaration: &ast::DeclClause) -> Node {
@@ -215,31 +226,11 @@ impl Source<'_> {
         };
         Node::For { variable: variable.to_owned(), items, body: Box::new(self.sequence(body)) }
     }
+}
 
-    /// More than one only where braces make the target ambiguous.
-    fn redirects(self, redirect: &ast::Redirect) -> Vec<Redirect> {
-        use ast::RedirectKind as Kind;
-        let kind = match redirect.kind {
-            Kind::Output | Kind::Clobber | Kind::OutputBoth => RedirectKind::Write,
-            Kind::Append => RedirectKind::Append,
-            Kind::Input => RedirectKind::Read,
-            Kind::ReadWrite => RedirectKind::ReadWrite,
-            Kind::HereDoc | Kind::HereDocStrip | Kind::HereString => RedirectKind::Text,
-            Kind::DupOutput => RedirectKind::CopyOutput,
-            Kind::DupInput => RedirectKind::CopyInput,
-        };
-        let targets = match &redirect.target {
-            ast::RedirectTarget::Heredoc(heredoc) => vec![self.heredoc(heredoc)],
-            // The parser spells `&>>` as two redirects, and the second has no source.
-            ast::RedirectTarget::Word(word) if word.span.start == word.span.end && kind == RedirectKind::CopyOutput => {
-                Vec::new()
-            }
-            ast::RedirectTarget::Word(word) if kind == RedirectKind::Text => vec![self.word(word)],
-            ast::RedirectTarget::Word(word) => self.words([word]),
-        };
-        // `{name}<file` takes the first free descriptor from 10 up.
-        let descriptor = redirect.fd_var.as_ref().map_or(redirect.fd, |_| Some(10));
-        let span = self.span(redirect.span);
-        targets.into_iter().map(|target| Redirect { kind, descriptor, target, span }).collect()
-    }
+/// The parser counts the operator that follows a command as a part of it.
+fn end_of(command: &Command, redirects: &[Redirect]) -> usize {
+    let assignments = command.assignments.iter().chain(&command.declared).map(|it| it.span);
+    let parts = command.words.iter().map(|it| it.span).chain(assignments).chain(redirects.iter().map(|it| it.span));
+    parts.map(|span| span.end).max().unwrap_or(command.span.end)
 }

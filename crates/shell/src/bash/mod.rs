@@ -1,4 +1,4 @@
-//! Bash, read by shuck-parser behind a fence.
+//! Bash. Text that is not [plain] is read by shuck-parser, behind a fence.
 //!
 //! The parser can be slow on nested input, and can report a clean parse while leaving code as text. So large input
 //! gets a deadline, and the lowering checks each word against its source.
@@ -6,7 +6,9 @@
 mod braces;
 mod commands;
 mod expansions;
-mod outline;
+mod heredocs;
+mod plain;
+mod redirects;
 mod words;
 
 use std::cell::Cell;
@@ -25,17 +27,15 @@ const MAX_PARAMETERS: usize = 4_000;
 /// The parser can take twice as long for each one more of these.
 const OPENERS: [u8; 4] = *b"({[`";
 
-const MAX_QUICK_BYTES: usize = 4096;
-
 /// Parses `text` as `bash -c` would. What does not parse comes back as [`Node::Unparsed`].
 pub fn parse_bash(text: &str, deadline: &Deadline) -> Result<Node, Limit> {
-    if is_quick(text) {
-        return parse_here(text, None, deadline);
-    } else if let Some(node) = outline::parse(text, deadline) {
+    if let Some(node) = plain::parse(text) {
         return Ok(node);
+    } else if is_quick(text) {
+        return parse_here(text, deadline);
     }
     let text = text.to_owned();
-    run_before(deadline, move |deadline| parse_here(&text, None, deadline)).unwrap_or(Err(Limit::Time))
+    run_before(deadline, move |deadline| parse_here(&text, deadline)).unwrap_or(Err(Limit::Time))
 }
 
 /// Whether the text parses in milliseconds on a small stack, and so is not worth a thread.
@@ -43,31 +43,29 @@ fn is_quick(text: &str) -> bool {
     let openers = || text.bytes().filter(|byte| OPENERS.contains(byte)).count();
     match text.len() {
         0..=1024 => openers() <= 8,
-        1025..=MAX_QUICK_BYTES => openers() <= 4,
+        1025..=4096 => openers() <= 4,
         _ => false,
     }
 }
 
-fn parse_here(text: &str, outline: Option<&str>, deadline: &Deadline) -> Result<Node, Limit> {
-    let (words, exceeded, misread_braces, cut_braces, misread_heredoc) = Default::default();
-    let budget = Budget { deadline, outline, words, exceeded, misread_braces, cut_braces, misread_heredoc };
+fn parse_here(text: &str, deadline: &Deadline) -> Result<Node, Limit> {
+    let (words, exceeded, misread_braces, cut_word, misread_lines) = Default::default();
+    let budget = Budget { deadline, words, exceeded, misread_braces, cut_word, misread_lines };
     let node = Source { text, stands_at: None, depth: 0, budget: &budget }.script();
     budget.exceeded.get().map_or(Ok(node), Err)
 }
 
 struct Budget<'a> {
     deadline: &'a Deadline,
-    /// An [outline] that the parser gets in place of the whole text. It may then get nothing else.
-    outline: Option<&'a str>,
     /// How many words brace expansion has made.
     words: Cell<usize>,
     exceeded: Cell<Option<Limit>>,
     /// The parser took `{a; b}` for one word, where the shell sees two commands.
     misread_braces: Cell<bool>,
-    /// The parser took `{a,b}"c"` for two words, where the shell sees one.
-    cut_braces: Cell<bool>,
-    /// The parser ended a heredoc that the shell goes on with, so what follows was read in the wrong way.
-    misread_heredoc: Cell<bool>,
+    /// The parser took `{a,b}"c"` or `]a` for two words, where the shell sees one.
+    cut_word: Cell<bool>,
+    /// The parser may have taken other lines for a heredoc or a substitution than the shell does.
+    misread_lines: Cell<bool>,
 }
 
 /// Text that is being lowered into the syntax model.
@@ -86,7 +84,7 @@ impl Source<'_> {
         let body = self.sequence(&parsed.file.body);
         let respelled = self.respelled(parsed.is_ok());
         // A NUL ends the text for the shell but not for the parser.
-        if parsed.is_ok() && respelled.is_empty() && !self.text.contains('\0') && !self.budget.misread_heredoc.get() {
+        if parsed.is_ok() && respelled.is_empty() && !self.text.contains('\0') && !self.budget.misread_lines.get() {
             return body;
         }
         let span = self.stands_at.unwrap_or(Span { start: 0, end: self.text.len() });
@@ -106,8 +104,7 @@ impl Source<'_> {
         let respellings = [
             text.contains("$\\\n").then(|| text.replace("\\\n", "")),
             (depth == 0 && (budget.misread_braces.get() || may_have_swallowed)).then(|| braces::escaped(text)),
-            (depth == 0 && budget.cut_braces.get())
-                .then(|| text.replace(" {", " \"\"{").replace("\"\"{ ", "{ ").replace("\"\"{\n", "{\n")),
+            (depth == 0 && budget.cut_word.get()).then(|| braces::kept_whole(text)),
             // Only in a process substitution does the parser take a `case` pattern's parenthesis for the end.
             (!is_clean && (text.contains("<(") || text.contains(">(")))
                 .then(|| text.replace("<(", " $(").replace(">(", " $(")),
@@ -133,7 +130,7 @@ impl Source<'_> {
 
     fn parse(self) -> Option<ParseResult> {
         let has_too_many = |mark| self.text.matches(mark).nth(MAX_PARAMETERS).is_some();
-        if self.depth > MAX_NESTING || self.budget.outline.is_some() && self.stands_at.is_some() {
+        if self.depth > MAX_NESTING {
             self.exceed(Limit::Nesting);
         } else if self.text.len() > MAX_PARAMETERS && ['$', '{'].into_iter().all(has_too_many) {
             self.exceed(Limit::Expansion);
@@ -144,8 +141,7 @@ impl Source<'_> {
             return None;
         }
         let profile = ShellProfile::native(ShellDialect::Bash);
-        let text = self.budget.outline.unwrap_or(self.text);
-        let parsed = Parser::with_limits_and_profile(text, MAX_NESTING, MAX_PARSER_STEPS, profile).parse();
+        let parsed = Parser::with_limits_and_profile(self.text, MAX_NESTING, MAX_PARSER_STEPS, profile).parse();
         // The parser tells its limits from syntax errors only in words.
         let errors = parsed.terminal_error.iter().map(ToString::to_string);
         for message in errors.chain(parsed.diagnostics.iter().map(|diagnostic| diagnostic.message.clone())) {
@@ -172,11 +168,5 @@ impl Source<'_> {
 impl<'a> Source<'a> {
     fn slice(self, span: shuck_ast::Span) -> Option<&'a str> {
         self.text.get(span.start.offset()..span.end.offset())
-    }
-
-    /// The source of text that the parser has taken, as it stood, from an outline. Any other text stays.
-    fn original(self, taken: &'a str, span: shuck_ast::Span) -> &'a str {
-        let copied = self.budget.outline.and_then(|text| Source { text, ..self }.slice(span));
-        self.slice(span).filter(|_| copied == Some(taken)).unwrap_or(taken)
     }
 }

@@ -53,7 +53,7 @@ impl Source<'_> {
 
     pub(super) fn word_in(self, word: &ast::Word, quoting: Quoting) -> Word {
         if quoting == Quoting::Bare && self.is_cut_short(word.span) {
-            self.budget.cut_braces.set(true);
+            self.budget.cut_word.set(true);
         }
         let mut parts = Vec::with_capacity(word.parts.len());
         self.parts(&word.parts, word.span.start.offset()..word.span.end.offset(), quoting, &mut parts);
@@ -66,9 +66,10 @@ impl Source<'_> {
         Word { parts, span: self.span(word.span) }
     }
 
-    /// The parser ends a word that starts with a brace at the first quote, escape or parenthesis after it.
+    /// The parser ends a word that starts with `{` at the first quote, escape or parenthesis, and one that starts with
+    /// `}` or `]` at once.
     fn is_cut_short(self, span: ast::Span) -> bool {
-        let Some(raw) = self.slice(span).filter(|raw| raw.starts_with('{')) else { return false };
+        let Some(raw) = self.slice(span).filter(|raw| raw.starts_with(['{', '}', ']'])) else { return false };
         let next = self.text.get(span.end.offset()..).and_then(|rest| rest.chars().next());
         raw.ends_with('\\') || next.is_some_and(|next| !" \t\r\n;&|<>)`".contains(next))
     }
@@ -125,7 +126,7 @@ impl Source<'_> {
     }
 
     /// The parser leaves quotes in a literal where they stand inside braces.
-    fn literal(self, raw: &str, span: ast::Span, outer: Quoting, out: &mut Vec<Part>) {
+    pub(super) fn literal(self, raw: &str, span: ast::Span, outer: Quoting, out: &mut Vec<Part>) {
         if raw.bytes().all(|byte| is_plain(byte, outer)) {
             return push_text(out, raw.to_owned(), outer.is_quoted());
         }
@@ -159,51 +160,6 @@ impl Source<'_> {
         }
     }
 
-    pub(super) fn heredoc(self, heredoc: &ast::Heredoc) -> Word {
-        if !self.is_ended_as_by_the_shell(heredoc) {
-            self.budget.misread_heredoc.set(true);
-        }
-        let mut parts = Vec::new();
-        // The shell joins continued lines before it looks for the end, and the parser does not.
-        let raw = self.slice(heredoc.body.span).unwrap_or_default();
-        if heredoc.delimiter.expands_body && raw.contains("\\\n") {
-            let joined = raw.replace("\\\n", "");
-            if joined.lines().any(|line| line.trim_start_matches('\t') == heredoc.delimiter.cooked.as_str()) {
-                let readable = vec![self.nested(&joined, self.span(heredoc.body.span))];
-                let body = Box::new(self.unparsed(heredoc.body.span, readable));
-                parts.push(Part::Substitution { body, quoted: true });
-            }
-        }
-        for node in &heredoc.body.parts {
-            match &node.kind {
-                ast::HeredocBodyPart::Literal(text) if heredoc.body.mode == ast::HeredocBodyMode::Literal => {
-                    push_text(&mut parts, self.original(text.as_str(self.text, node.span), node.span).to_owned(), true);
-                }
-                ast::HeredocBodyPart::Literal(_) => match self.slice(node.span) {
-                    Some(raw) => self.literal(raw, node.span, Quoting::Heredoc, &mut parts),
-                    None => parts.push(self.hidden("", heredoc.body.span)),
-                },
-                ast::HeredocBodyPart::Variable(name) => parts.push(self.variable(name, node.span, true)),
-                ast::HeredocBodyPart::CommandSubstitution { body, .. } => {
-                    parts.push(self.substitution(body, node.span, Quoting::Heredoc));
-                }
-                ast::HeredocBodyPart::ArithmeticExpansion { expression_ast, .. } => {
-                    parts.push(self.arithmetic(expression_ast.as_deref(), node.span));
-                }
-                ast::HeredocBodyPart::Parameter(parameter) => parts.push(self.parameter(parameter, Quoting::Heredoc)),
-            }
-        }
-        Word { parts, span: self.span(heredoc.body.span) }
-    }
-
-    /// The parser also ends a heredoc at its delimiter with spaces after it, and where it thinks a `$( )` ends.
-    fn is_ended_as_by_the_shell(self, ast::Heredoc { delimiter, body }: &ast::Heredoc) -> bool {
-        let Some(rest) = self.text.get(body.span.end.offset()..) else { return false };
-        let line = if delimiter.strip_tabs { rest.trim_start_matches('\t') } else { rest };
-        let after = line.strip_prefix(delimiter.cooked.as_str());
-        rest.is_empty() || after.is_some_and(|after| after.is_empty() || after.starts_with(['\n', ')']))
-    }
-
     pub(super) fn pattern(self, pattern: &ast::Pattern) -> Word {
         let mut parts = Vec::new();
         for node in &pattern.parts {
@@ -219,7 +175,7 @@ impl Source<'_> {
         Word { parts, span: self.span(pattern.span) }
     }
 
-    fn substitution(self, body: &ast::StmtSeq, span: ast::Span, quoting: Quoting) -> Part {
+    pub(super) fn substitution(self, body: &ast::StmtSeq, span: ast::Span, quoting: Quoting) -> Part {
         let backticked = self.slice(span).and_then(|raw| raw.strip_prefix('`')?.strip_suffix('`'));
         let body = match backticked {
             Some(inner) => self.nested(&unescape_backticks(inner, quoting), self.span(span)),
@@ -230,6 +186,10 @@ impl Source<'_> {
 
     /// The body of `$( )` or `<( )`. One that does not parse comes out of the parser empty.
     fn enclosed(self, body: &ast::StmtSeq, span: ast::Span) -> Node {
+        // In `$(#)` the parser misses the comment, and takes its parenthesis for the end.
+        if self.slice(span).and_then(|raw| raw.get(2..)).is_some_and(|inner| inner.starts_with('#')) {
+            self.budget.misread_lines.set(true);
+        }
         if !body.stmts.is_empty() {
             return self.sequence(body);
         }
@@ -274,7 +234,7 @@ fn is_syntax(character: char, next: Option<char>, quoting: Quoting) -> bool {
     }
 }
 
-fn push_text(parts: &mut Vec<Part>, text: String, quoted: bool) {
+pub(super) fn push_text(parts: &mut Vec<Part>, text: String, quoted: bool) {
     match parts.last_mut() {
         _ if text.is_empty() => {}
         Some(Part::Text { text: last, quoted: same }) if *same == quoted => last.push_str(&text),
