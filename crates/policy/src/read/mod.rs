@@ -72,6 +72,10 @@ pub struct Walker<'a> {
     project_scripts: Vec<String>,
     /// The last pattern whose files were read.
     read_pattern: Option<String>,
+    /// `exec` has run with no program, which leaves its redirects in place.
+    keeps_redirects: bool,
+    /// From then on even `>&2` may fail.
+    has_closed_descriptor: bool,
     heap: powershell::Heap,
     code: code::Usage,
 }
@@ -100,6 +104,8 @@ impl<'a> Walker<'a> {
             is_early_trap: false,
             project_scripts: Vec::new(),
             read_pattern: None,
+            keeps_redirects: false,
+            has_closed_descriptor: false,
             heap: powershell::Heap::default(),
             code: code::Usage::default(),
         }

@@ -26,6 +26,7 @@ const SCRIPTS: &[&str] = &[
     "for x in a*; do touch $x; done",
     "for x in az*; do stat $x; done",
     "echo az* | xargs stat",
+    "stat $(echo a b >&2; echo b)",
     // Variables.
     "declare x=a{,1}; touch w$x",
     "list=(a w); list=c; touch \"${list[@]}\"",

@@ -5,6 +5,7 @@
 
 mod findings;
 mod interpreters;
+mod redirects;
 mod scratch;
 
 use globset::GlobBuilder;

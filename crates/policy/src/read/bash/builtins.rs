@@ -26,6 +26,7 @@ pub fn builtin_or_program(
 ) -> Scenarios {
     let Some((name, arguments)) = words.split_first() else { return Scenarios::one(state, Status::Either) };
     walker.tell(Event::Builtin(words), &state);
+    walker.keeps_redirects |= name.text == "exec" && arguments.iter().all(is_flag);
     let status = match name.text.as_str() {
         "cd" | "pushd" | "popd" => return change_directory(walker, &name.text, arguments, state),
         "read" | "mapfile" | "readarray" | "getopts" => return read(walker, &name.text, arguments, state),

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use warrant_shell::{Node, Part, RunsIf, Word};
 
 use super::command;
-use super::command::redirected;
 use super::expand::{expand_all, expand_one};
+use super::redirects::redirected;
 use crate::read::state::{Function, Scenario, Scenarios, State, Status};
 use crate::read::{Walker, powershell};
 use crate::value::{NAME, Stream, UNKNOWN, Value};

@@ -5,6 +5,7 @@ mod command;
 mod control;
 mod expand;
 mod parameters;
+mod redirects;
 mod substitution;
 
 pub use builtins::{directory, moved_to, popped};
