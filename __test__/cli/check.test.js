@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { Scratch } from '../../harness/index.js'
 import { repository } from '../../harness/pinned.js'
@@ -36,6 +36,20 @@ test.each([
 test('the command is not run', () => {
   expect(cli(['check', 'touch ran.txt']).status).toBe(0)
   expect(existsSync(join(project.path, 'ran.txt'))).toBe(false)
+})
+
+test("the project's own git is not run, even if the PATH has no other", () => {
+  const own = scratch.project()
+  for (const name of ['git', 'node_modules/.bin/git']) {
+    mkdirSync(dirname(join(own.path, name)), { recursive: true })
+    writeFileSync(join(own.path, name), `#!/bin/sh\n: > '${own.path}/ran.txt'\n`, { mode: 0o755 })
+  }
+  const env = { ...scratch.env, PATH: join(own.path, 'node_modules/.bin') }
+
+  const { stdout } = run(usersNode, [BIN, 'check', 'git reset --hard'], { cwd: own.path, env })
+
+  expect(existsSync(join(own.path, 'ran.txt'))).toBe(false)
+  expect(stdout).toContain('dangerous: git reset --hard')
 })
 
 test('a reason is underlined, and the effects are listed', () => {

@@ -33,7 +33,7 @@ impl Source<'_> {
             ast::Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| name.span.start != name.span.end);
                 let all = || name.into_iter().chain(&simple.args);
-                let is_stray = |word: &ast::Word| statement.redirects.iter().any(|it| self.belongs_to(word, it));
+                let is_stray = |word: &ast::Word| self.belongs_to_any(word, &statement.redirects);
                 let words = self.words(all().filter(|word| !is_stray(word)));
                 let node = self.simple(&simple.assignments, words, Vec::new(), simple.span);
                 if all().any(is_stray) { self.unparsed(simple.span, vec![node]) } else { node }

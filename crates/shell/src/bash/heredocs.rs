@@ -1,4 +1,4 @@
-//! Lowers heredocs, and checks that the parser took the same lines for each as the shell does.
+//! Lowers heredocs, and checks that the parser read each as the shell does.
 
 use shuck_ast as ast;
 
@@ -10,7 +10,7 @@ impl Source<'_> {
     pub(super) fn heredoc(self, heredoc: &ast::Heredoc) -> Word {
         if self.budget.deadline.is_past() {
             self.exceed(Limit::Time);
-        } else if !self.is_begun_as_by_the_shell(heredoc) || !self.is_ended_as_by_the_shell(heredoc) {
+        } else if !(self.begins_right(heredoc) && self.ends_right(heredoc) && self.expands_right(heredoc)) {
             self.budget.misread_lines.set(true);
         }
         let mut parts = Vec::new();
@@ -47,7 +47,7 @@ impl Source<'_> {
     }
 
     /// The parser finds the end of the command's line by a rough count of quotes, and can stop for good within it.
-    fn is_begun_as_by_the_shell(self, ast::Heredoc { delimiter, body }: &ast::Heredoc) -> bool {
+    fn begins_right(self, ast::Heredoc { delimiter, body }: &ast::Heredoc) -> bool {
         let after = delimiter.span.end.offset();
         let line = self.text.get(after..).and_then(|rest| rest.split('\n').next()).unwrap_or_default();
         let may_be_miscounted = line.contains('\\') || line.contains("$(");
@@ -55,10 +55,17 @@ impl Source<'_> {
     }
 
     /// The parser also ends a heredoc at its delimiter with spaces after it, and where it thinks a `$( )` ends.
-    fn is_ended_as_by_the_shell(self, ast::Heredoc { delimiter, body }: &ast::Heredoc) -> bool {
+    fn ends_right(self, ast::Heredoc { delimiter, body }: &ast::Heredoc) -> bool {
         let Some(rest) = self.text.get(body.span.end.offset()..) else { return false };
         let line = if delimiter.strip_tabs { rest.trim_start_matches('\t') } else { rest };
         let after = line.strip_prefix(delimiter.cooked.as_str());
         rest.is_empty() || after.is_some_and(|after| after.is_empty() || after.starts_with(['\n', ')']))
+    }
+
+    /// The parser takes a delimiter for quoted if its line is continued, or if it is not the first on its line.
+    fn expands_right(self, ast::Heredoc { delimiter, body }: &ast::Heredoc) -> bool {
+        let Some(raw) = self.slice(delimiter.span).filter(|raw| !raw.contains('\n')) else { return false };
+        let is_quoted = raw.contains(['\'', '"', '\\']);
+        is_quoted != delimiter.expands_body || self.slice(body.span).is_some_and(|it| !it.contains(['$', '`', '\\']))
     }
 }

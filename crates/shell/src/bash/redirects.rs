@@ -40,12 +40,18 @@ impl Source<'_> {
     }
 
     /// The parser takes the `0` of `0<<<text`, and the `x` of `1>&2x`, for arguments.
-    pub(super) fn belongs_to(self, word: &ast::Word, redirect: &ast::Redirect) -> bool {
-        let is_descriptor = || {
-            self.slice(word.span).is_some_and(|raw| raw.replace("\\\n", "").bytes().all(|it| it.is_ascii_digit()))
+    pub(super) fn belongs_to_any(self, word: &ast::Word, redirects: &[ast::Redirect]) -> bool {
+        let (before, after) =
+            redirects.split_at(redirects.partition_point(|it| it.span.start.offset() < word.span.start.offset()));
+        let is_descriptor_of = |redirect: &ast::Redirect| {
+            self.is_joined(word.span, redirect.span)
+                && self
+                    .slice(word.span)
+                    .is_some_and(|raw| raw.replace("\\\n", "").bytes().all(|it| it.is_ascii_digit()))
                 && self.slice(redirect.span).is_some_and(|raw| !raw.starts_with('&'))
         };
-        self.is_joined(redirect.span, word.span) || self.is_joined(word.span, redirect.span) && is_descriptor()
+        before.last().is_some_and(|it| self.is_joined(it.span, word.span))
+            || after.first().is_some_and(is_descriptor_of)
     }
 
     fn is_joined(self, first: ast::Span, second: ast::Span) -> bool {

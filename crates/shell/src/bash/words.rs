@@ -127,7 +127,7 @@ impl Source<'_> {
 
     /// The parser leaves quotes in a literal where they stand inside braces.
     pub(super) fn literal(self, raw: &str, span: ast::Span, outer: Quoting, out: &mut Vec<Part>) {
-        if raw.bytes().all(|byte| is_plain(byte, outer)) {
+        if raw.bytes().all(|byte| is_text(byte, outer)) {
             return push_text(out, raw.to_owned(), outer.is_quoted());
         }
         let mut quoting = outer;
@@ -213,7 +213,7 @@ fn is_hidden(part: &Part) -> bool {
 }
 
 /// Whether a byte is sure to be text, whatever stands around it.
-fn is_plain(byte: u8, quoting: Quoting) -> bool {
+fn is_text(byte: u8, quoting: Quoting) -> bool {
     match byte {
         b'\\' | b'$' | b'`' => false,
         b'\'' | b'"' | b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')' => quoting.is_quoted(),

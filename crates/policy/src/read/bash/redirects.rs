@@ -9,6 +9,7 @@ use crate::read::state::{Scenarios, State, Status};
 use crate::read::{Walker, programs};
 use crate::rules;
 use crate::value::{NAME, Stream, UNKNOWN, Value};
+use crate::wildcard::has_wildcard;
 
 const NULL_DEVICE: &str = "/dev/null";
 
@@ -97,7 +98,7 @@ impl<'r> Streams<'r> {
         let (descriptor, is_text) = (descriptor_of(redirect), redirect.kind == RedirectKind::Text);
         // `> >(program)` is a pipe, so the program is walked once its input is known.
         let pipe = match redirect.target.parts.as_slice() {
-            [Part::Process { body, writes: true }] => Some(&**body),
+            [Part::Process { body, writes: true }] if !reads(redirect) => Some(&**body),
             _ => None,
         };
         let target = if pipe.is_some() { Vec::new() } else { expand(walker, &redirect.target, !is_text, state) };
@@ -107,6 +108,9 @@ impl<'r> Streams<'r> {
         let copied = copied_descriptor(&target).filter(|_| may_copy);
         let writes = copied.is_none() && !reads(redirect);
         let changes_stdin = descriptor == STDIN || copied.is_some_and(|it| it.parse() == Ok(STDIN));
+        if may_copy && writes {
+            expand_again(walker, &target, state);
+        }
 
         let is_output =
             matches!(copied, Some("1" | "2" | "")) || ["/dev/stdout", "/dev/stderr"].contains(&&*target.text);
@@ -145,6 +149,14 @@ fn copied_descriptor(target: &Value) -> Option<&str> {
     Some(target.text.trim_end_matches('-')).filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
+/// Where the word after `>&` names a file, bash expands it a second time.
+fn expand_again(walker: &mut Walker, file: &Value, state: &State) {
+    if file.text.contains(['$', '`', '~', '\'', '"', '\\', '{', '(']) || has_wildcard(&file.text) {
+        walker.report_value(&rules::CODE_UNREAD, file);
+        walker.evaluate(&file.with(format!(": > {}", file.text)), state.clone());
+    }
+}
+
 /// As `/dev/stderr` does. To open such a file is to copy the descriptor.
 fn names_descriptor(walker: &Walker, path: &Value, state: &State) -> bool {
     let is_descriptor = |path: &str| ["/dev/std", "/dev/fd/", "/proc/"].iter().any(|start| path.starts_with(start));
@@ -156,7 +168,7 @@ fn read(walker: &mut Walker, redirect: &Redirect, file: &Value, body: &Node, sta
     if redirect.kind == RedirectKind::ReadWrite {
         walker.write(file, false, &Value::unknown(file.span), state);
     }
-    let words = plain_words(body, file.span, state).filter(|_| descriptor_of(redirect) == STDIN).unwrap_or_default();
+    let words = fixed_words(body, file.span, state).filter(|_| descriptor_of(redirect) == STDIN).unwrap_or_default();
     let outer = std::mem::replace(&mut walker.disk.shown, programs::shown_of_input(&words));
     let taint = walker.access(file, Access::Read { tree: false }, state);
     walker.disk.shown = outer;
@@ -170,13 +182,13 @@ fn read(walker: &mut Walker, redirect: &Redirect, file: &Value, body: &Node, sta
 }
 
 /// The words of a simple command that names no function, if no expansion can change them.
-fn plain_words(body: &Node, span: Span, state: &State) -> Option<Vec<Value>> {
+fn fixed_words(body: &Node, span: Span, state: &State) -> Option<Vec<Value>> {
     let Node::Command(command) = body else { return None };
-    let plain = |part: &Part| match part {
+    let fixed = |part: &Part| match part {
         Part::Text { text, quoted } if *quoted || !text.contains(['*', '?', '[', '{', '~']) => Some(text.clone()),
         _ => None,
     };
-    let value = |word: &Word| Some(Value::new(word.parts.iter().map(plain).collect::<Option<String>>()?, span));
+    let value = |word: &Word| Some(Value::new(word.parts.iter().map(fixed).collect::<Option<String>>()?, span));
     let words: Vec<_> = command.words.iter().map(value).collect::<Option<_>>()?;
     (!state.functions.contains_key(&*words.first()?.text)).then_some(words)
 }
