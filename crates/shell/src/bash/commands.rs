@@ -3,6 +3,7 @@
 use shuck_ast as ast;
 
 use super::Source;
+use super::words::is_hidden;
 use crate::{Assigned, Assignment, Command, Modifier, Node, Part, Redirect, RunsIf, Span, Word};
 
 impl Source<'_> {
@@ -96,11 +97,6 @@ impl Source<'_> {
                 }
             }
         }
-        // Here it drops such an array altogether.
-        let start = declaration.span.start.offset();
-        let line =
-            self.text.get(start..).unwrap_or_default().split(['\n', ';', '"', '\'', '#']).next().unwrap_or_default();
-        words.extend(line.find("=(").and_then(|open| self.unclosed_array(start + open, declaration.span)));
         self.simple(&declaration.assignments, words, declared, declaration.span)
     }
 
@@ -121,7 +117,6 @@ impl Source<'_> {
         match &assignment.value {
             ast::AssignmentValue::Scalar(word) => values.push(self.word(word)),
             ast::AssignmentValue::Compound(array) => {
-                let mut end = assignment.span.start.offset();
                 for element in &array.elements {
                     let (key, value) = match element {
                         ast::ArrayElem::Sequential(value) => (None, value),
@@ -131,9 +126,12 @@ impl Source<'_> {
                     };
                     subscripts.extend(self.subscript(key));
                     values.extend(self.words([&value.word]));
-                    end = value.word.span.end.offset();
                 }
-                values.extend(self.unclosed_array(end, assignment.span));
+                // The parser accepts an array that is open or has an operator in it. The shell goes on at the next line.
+                let is_closed = self.slice(assignment.span).is_some_and(|raw| raw.ends_with(')'));
+                if !is_closed || values.iter().flat_map(|word| &word.parts).any(is_hidden) {
+                    self.budget.misread_lines.set(true);
+                }
             }
         }
         let value = match assignment.value {
@@ -143,14 +141,6 @@ impl Source<'_> {
         };
         let name = assignment.target.name.to_string();
         Assignment { name, value, append: assignment.append, span: self.span(assignment.span) }
-    }
-
-    /// The parser accepts an array that runs to the end of the text. `end` is that of its last element.
-    fn unclosed_array(self, end: usize, span: ast::Span) -> Option<Word> {
-        let mut after = self.text.get(end..).unwrap_or_default().lines();
-        let is_closed = after.any(|line| line.split(" #").next().is_some_and(|code| code.contains(')')));
-        let body = Box::new(self.unparsed(span, Vec::new()));
-        (!is_closed).then(|| Word::of(Part::Substitution { body, quoted: true }, self.span(span)))
     }
 
     /// The parser nests a chain to the left, one level for each link.

@@ -64,7 +64,7 @@ struct Budget<'a> {
     misread_braces: Cell<bool>,
     /// The parser took `{a,b}"c"` or `]a` for two words, where the shell sees one.
     cut_word: Cell<bool>,
-    /// The parser may have read the lines of a heredoc or a substitution otherwise than the shell does.
+    /// The parser may have read the lines of a heredoc, a substitution or an array otherwise than the shell does.
     misread_lines: Cell<bool>,
 }
 

@@ -55,6 +55,11 @@ impl Source<'_> {
         if quoting == Quoting::Bare && self.is_cut_short(word.span) {
             self.budget.cut_word.set(true);
         }
+        // Among arguments, the parser drops an array that is not closed, and all that follows it.
+        let around = self.text.split_at_checked(word.span.end.offset());
+        if around.is_some_and(|(before, after)| before.ends_with('=') && after.starts_with('(')) {
+            self.budget.misread_lines.set(true);
+        }
         let mut parts = Vec::with_capacity(word.parts.len());
         self.parts(&word.parts, word.span.start.offset()..word.span.end.offset(), quoting, &mut parts);
         if parts.iter().any(is_hidden) && self.slice(word.span).is_none_or(|raw| raw.contains('{')) {
@@ -208,7 +213,7 @@ impl Source<'_> {
     }
 }
 
-fn is_hidden(part: &Part) -> bool {
+pub(super) fn is_hidden(part: &Part) -> bool {
     matches!(part, Part::Substitution { body, .. } if matches!(**body, Node::Unparsed { .. }))
 }
 
