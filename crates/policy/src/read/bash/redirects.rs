@@ -46,9 +46,11 @@ pub fn redirected(walker: &mut Walker, body: &Node, redirects: &[Redirect], mut 
     }
     let stdin = stdin.unwrap_or_else(|| walker.stdin.clone());
     let scenarios = Scenarios::one(state, Status::Either);
+    // This command may be a trap's, which is read between an `exec` and the end of its redirects.
+    let outer = std::mem::take(&mut walker.keeps_redirects);
     let (mut ends, printed) = walker.capture(|it| it.with_stdin(stdin, |walker| node(walker, body, scenarios)));
     // Later commands are not followed through the redirects that `exec` leaves in place.
-    if std::mem::take(&mut walker.keeps_redirects) {
+    if std::mem::replace(&mut walker.keeps_redirects, outer) {
         (is_mixed, is_diverted) = (true, false);
         if redirects.iter().any(|redirect| descriptor_of(redirect) == STDIN) {
             walker.report(&rules::PROGRAM_NOT_ROUTINE, "exec");
