@@ -260,7 +260,7 @@ impl Repository {
         let path = env::var_os("PATH").unwrap_or_default();
         let trusted = env::split_paths(&path).filter(|folder| folder.is_absolute() && !self.holds_programs(folder));
         let path = env::join_paths(trusted).unwrap_or_default();
-        // Given only a name and another path, the standard library would fork, and so copy the whole host.
+        // Started by name alone, git would be sought in the workspace if `path` is empty, and the host would be forked.
         let found = which::which_in_global(format!("git{}", env::consts::EXE_SUFFIX), Some(&path));
         let program = found.into_iter().flatten().find(|program| program.is_absolute());
         let mut git = Command::new(program.ok_or_else(|| io::Error::other("git is not on the PATH"))?);

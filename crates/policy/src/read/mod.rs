@@ -74,7 +74,7 @@ pub struct Walker<'a> {
     read_pattern: Option<String>,
     /// `exec` has run with no program, which leaves its redirects in place.
     keeps_redirects: bool,
-    /// From then on even `>&2` may fail.
+    /// A redirect such as `2>&-` has been read, after which even `>&2` may fail.
     has_closed_descriptor: bool,
     heap: powershell::Heap,
     code: code::Usage,

@@ -33,11 +33,10 @@ impl Source<'_> {
         match &statement.command {
             ast::Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| name.span.start != name.span.end);
-                let all = || name.into_iter().chain(&simple.args);
-                let is_stray = |word: &ast::Word| self.belongs_to_any(word, &statement.redirects);
-                let words = self.words(all().filter(|word| !is_stray(word)));
-                let node = self.simple(&simple.assignments, words, Vec::new(), simple.span);
-                if all().any(is_stray) { self.unparsed(simple.span, vec![node]) } else { node }
+                let is_stray = |word: &&ast::Word| self.belongs_to_any(word, &statement.redirects);
+                let (strays, words): (Vec<_>, Vec<_>) = name.into_iter().chain(&simple.args).partition(is_stray);
+                let node = self.simple(&simple.assignments, self.words(words), Vec::new(), simple.span);
+                if strays.is_empty() { node } else { self.unparsed(simple.span, vec![node]) }
             }
             ast::Command::Builtin(builtin) => self.jump(builtin),
             ast::Command::Decl(declaration) => self.declaration(declaration),

@@ -55,7 +55,6 @@ impl Source<'_> {
     }
 
     fn is_joined(self, first: ast::Span, second: ast::Span) -> bool {
-        let between = self.text.get(first.end.offset()..second.start.offset());
-        between.is_some_and(|text| text.as_bytes().chunks(2).all(|pair| pair == b"\\\n"))
+        self.is_empty_to_the_shell(first.end.offset()..second.start.offset())
     }
 }

@@ -92,10 +92,14 @@ impl Source<'_> {
     }
 
     fn gap(self, range: std::ops::Range<usize>, near: ast::Span, out: &mut Vec<Part>) {
-        let text = self.text.get(range);
-        if !text.is_some_and(|text| text.as_bytes().chunks(2).all(|pair| pair == b"\\\n")) {
-            out.push(self.hidden(text.unwrap_or_default(), near));
+        if !self.is_empty_to_the_shell(range.clone()) {
+            out.push(self.hidden(self.text.get(range).unwrap_or_default(), near));
         }
+    }
+
+    /// Whether it holds nothing but backslashes that continue a line.
+    pub(super) fn is_empty_to_the_shell(self, range: std::ops::Range<usize>) -> bool {
+        self.text.get(range).is_some_and(|text| text.as_bytes().chunks(2).all(|pair| pair == b"\\\n"))
     }
 
     fn part(self, node: &ast::WordPartNode, quoting: Quoting, out: &mut Vec<Part>) {
